@@ -1,0 +1,3 @@
+//! Times the algorithms.
+
+fn main() {}

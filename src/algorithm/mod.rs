@@ -1,0 +1,3 @@
+//! Parallel algorithms over buffers.
+
+mod sort;

@@ -1,0 +1,1 @@
+//! Closures traced to OpenCL C.

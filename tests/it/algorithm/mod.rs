@@ -1,0 +1,1 @@
+//! Iterators, reductions and scans.
