@@ -1,0 +1,96 @@
+// The few operations that differ between devices. Everything else is written once, on top of them.
+//
+// A work-group of GROUP items is made of warps of WARP lanes that can exchange words:
+//   WARP_PTX        NVIDIA's warps, through inline PTX
+//   WARP_SUB_GROUP  OpenCL sub-groups, whose size is a multiple of WARP
+//   neither         the whole group acts as one warp, through local memory and barriers
+// Every lane of a warp must reach an exchange together.
+
+#define WARPS (GROUP / WARP)
+#define INLINE static inline __attribute__((always_inline))
+#define GROUP_SIZE __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+
+#if defined(WARP_PTX)
+
+#define KERNEL kernel GROUP_SIZE
+#define EXCHANGE_MEMORY local uint* const exchange = 0
+
+INLINE uint thread_id(void) { return get_local_id(0); }
+
+INLINE uint warp_shuffle(uint word, uint lane, local uint* exchange) {
+    asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(word) : "r"(lane));
+    return word;
+}
+
+// Makes the local memory that a warp wrote visible to its own lanes.
+INLINE void warp_barrier(void) { asm volatile("bar.warp.sync -1;" ::: "memory"); }
+
+#elif defined(WARP_SUB_GROUP)
+
+#ifdef cl_intel_required_subgroup_size
+#define KERNEL kernel GROUP_SIZE __attribute__((intel_reqd_sub_group_size(WARP)))
+#else
+#define KERNEL kernel GROUP_SIZE
+#endif
+#define EXCHANGE_MEMORY local uint* const exchange = 0
+
+INLINE uint thread_id(void) {
+    return get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id();
+}
+
+INLINE uint warp_shuffle(uint word, uint lane, local uint* exchange) {
+    const uint source = get_sub_group_local_id() / WARP * WARP + lane % WARP;
+#ifdef cl_intel_subgroups
+    return intel_sub_group_shuffle(word, source);
+#else
+    return sub_group_shuffle(word, source);
+#endif
+}
+
+INLINE void warp_barrier(void) { sub_group_barrier(CLK_LOCAL_MEM_FENCE); }
+
+#else
+
+#define KERNEL kernel GROUP_SIZE
+#define EXCHANGE_MEMORY local uint exchange[GROUP]
+
+INLINE uint thread_id(void) { return get_local_id(0); }
+
+INLINE void warp_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
+
+INLINE uint warp_shuffle(uint word, uint lane, local uint* exchange) {
+    exchange[thread_id()] = word;
+    warp_barrier();
+    word = exchange[lane % WARP];
+    warp_barrier();
+    return word;
+}
+
+#endif
+
+INLINE uint lane_id(void) { return thread_id() % WARP; }
+INLINE uint warp_id(void) { return thread_id() / WARP; }
+
+// Words through which work-groups talk while they run. Each is read and written whole, past any
+// cache that other groups cannot see, and orders nothing else: a word must carry its own status.
+#ifdef WARP_PTX
+
+INLINE ulong load_shared_word(global ulong* address) {
+    ulong word;
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(address));
+    return word;
+}
+
+INLINE void store_shared_word(global ulong* address, ulong word) {
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(address), "l"(word));
+}
+
+#else
+
+INLINE ulong load_shared_word(global ulong* address) { return *(volatile global ulong*)address; }
+
+INLINE void store_shared_word(global ulong* address, ulong word) {
+    *(volatile global ulong*)address = word;
+}
+
+#endif
