@@ -1,1 +1,36 @@
 //! Closures traced to OpenCL C.
+//!
+//! A closure is called once with [`Expr`] values that stand for its arguments. Each operation on
+//! them appends a node to the thread's graph, which is then printed as C functions. Nothing here
+//! touches a device.
+
+mod control;
+mod emit;
+mod float;
+mod graph;
+mod integer;
+mod kind;
+mod operators;
+mod primitive;
+mod semantics;
+mod table;
+#[cfg(test)]
+mod tests;
+mod trace;
+mod traced;
+mod value;
+
+pub(crate) use self::{
+    control::only_if,
+    graph::{CAPTURED_ARGUMENTS, Graph},
+    kind::Kind,
+    trace::{Trace, TraceError, call},
+    traced::{fields, kinds},
+};
+pub use self::{
+    control::{repeat, repeat_while},
+    primitive::{Bits, Float, Integer, Number, Primitive, Signed},
+    table::Table,
+    traced::{IntoTraced, Traced},
+    value::Expr,
+};

@@ -1,0 +1,171 @@
+//! Prints a graph as OpenCL C.
+//!
+//! Besides the functions, the source defines:
+//! - for each result type `R`, a struct with fields `f0`, `f1`, ..., and `R_FIELDS(F)`, which
+//!   applies `F(type, number)` to each;
+//! - `ENV_PARAMS` and `ENV`, the tables and captured values as parameters and as arguments. Each
+//!   starts with a comma unless it is empty.
+
+use std::collections::HashMap;
+
+use super::{
+    graph::{CAPTURED_ARGUMENTS, Function, Graph, Node, Op},
+    kind::Kind,
+    semantics,
+};
+
+impl Graph {
+    /// The source, with the struct `Row` of the given fields declared for its functions to take.
+    pub(crate) fn source(&self, row: &[Kind]) -> String {
+        let mut source = include_str!("prelude.cl").to_owned();
+        source += &self.environment();
+        source += &structure("Row", row);
+        let mut declared = Vec::new();
+        for function in &self.functions {
+            if !declared.contains(&function.result) {
+                declared.push(function.result);
+                let nodes = self.nodes[function.nodes.clone()].iter();
+                let results = nodes.filter(|node| node.op == Op::Return);
+                let kinds: Vec<_> = results.map(|node| node.kind).collect();
+                source += &structure(function.result, &kinds);
+            }
+            source += &Printer::new(self).function(function);
+        }
+        source
+    }
+
+    fn environment(&self) -> String {
+        let mut parameters = Vec::new();
+        for (slot, kind) in self.tables.iter().enumerate() {
+            let pointer = format!("global const {}*", kind.c_name());
+            parameters.push((pointer, format!("table{slot}")));
+            parameters.push(("ulong".to_owned(), format!("table{slot}_start")));
+            parameters.push(("ulong".to_owned(), format!("table{slot}_len")));
+        }
+        for (slot, (kind, _)) in self.captured.iter().take(CAPTURED_ARGUMENTS).enumerate() {
+            parameters.push((kind.c_name().to_owned(), format!("captured{slot}")));
+        }
+        if self.captured.len() > CAPTURED_ARGUMENTS {
+            parameters.push(("global const ulong*".to_owned(), "captured".to_owned()));
+        }
+        let (typed, names): (String, String) = parameters
+            .iter()
+            .map(|(c_type, name)| (format!(", {c_type} {name}"), format!(", {name}")))
+            .unzip();
+        format!("\n#define ENV_PARAMS {typed}\n#define ENV {names}\n")
+    }
+}
+
+fn structure(name: &str, kinds: &[Kind]) -> String {
+    let (mut fields, list): (String, String) = (kinds.iter().map(|kind| kind.c_name()).enumerate())
+        .map(|(i, c_type)| (format!("{c_type} f{i}; "), format!(" F({c_type}, {i})")))
+        .unzip();
+    if kinds.is_empty() {
+        fields += "char none; ";
+    }
+    format!("\ntypedef struct {{ {fields}}} {name};\n#define {name}_FIELDS(F){list}\n")
+}
+
+/// Prints one function, with each distinct value computed once.
+struct Printer<'a> {
+    graph: &'a Graph,
+    body: String,
+    /// For the function and each open loop, the C expressions that a variable already holds.
+    scopes: Vec<HashMap<(Kind, String), u32>>,
+    /// The nodes that repeat an earlier one.
+    repeats: HashMap<u32, u32>,
+    results: Vec<String>,
+}
+
+impl<'a> Printer<'a> {
+    fn new(graph: &'a Graph) -> Self {
+        Self {
+            graph,
+            body: String::new(),
+            scopes: vec![HashMap::new()],
+            repeats: HashMap::new(),
+            results: Vec::new(),
+        }
+    }
+
+    fn function(mut self, function: &Function) -> String {
+        for id in function.nodes.clone() {
+            self.statement(id as u32, self.graph.nodes[id]);
+        }
+        let Function {
+            result,
+            name,
+            parameters,
+            ..
+        } = function;
+        let (body, results) = (self.body, self.results.join(", "));
+        format!(
+            "\nstatic inline {result} {name}({parameters} ENV_PARAMS) {{\n\
+             {body}    return ({result}){{{results}}};\n}}\n"
+        )
+    }
+
+    fn line(&mut self, text: &str) {
+        self.body += &format!("{}{text}\n", "    ".repeat(self.scopes.len()));
+    }
+
+    fn variable(&self, id: u32) -> String {
+        format!("v{}", self.repeats.get(&id).unwrap_or(&id))
+    }
+
+    fn statement(&mut self, id: u32, node: Node) {
+        let c_type = node.kind.c_name();
+        let [a, b, _] = node.args.map(|arg| self.variable(arg));
+        match node.op {
+            Op::Variable | Op::Snapshot => self.line(&format!("{c_type} v{id} = {a};")),
+            Op::Assign => self.line(&format!("{a} = {b};")),
+            Op::BreakUnless => self.line(&format!("if (!{a}) break;")),
+            Op::Return => self.results.push(a),
+            Op::Loop => {
+                self.line(&format!("for (uint v{id} = 0; v{id} < {a}; v{id}++) {{"));
+                self.scopes.push(HashMap::new());
+            }
+            Op::EndLoop => {
+                self.scopes.pop();
+                self.line("}");
+            }
+            _ => {
+                let value = (node.kind, self.value(node));
+                if let Some(&earlier) = self.scopes.iter().find_map(|scope| scope.get(&value)) {
+                    self.repeats.insert(id, earlier);
+                } else {
+                    self.line(&format!("const {c_type} v{id} = {};", value.1));
+                    let innermost = self.scopes.len() - 1;
+                    self.scopes[innermost].insert(value, id);
+                }
+            }
+        }
+    }
+
+    fn value(&self, Node { op, kind, args }: Node) -> String {
+        let [first, second, third] = args;
+        match op {
+            Op::Literal => semantics::literal(kind, u64::from(second) << 32 | u64::from(first)),
+            Op::Captured => match (first as usize).checked_sub(CAPTURED_ARGUMENTS) {
+                None => format!("captured{first}"),
+                Some(index) => {
+                    let (c_type, unsigned) = (kind.c_name(), kind.unsigned().c_name());
+                    format!("as_{c_type}(({unsigned})captured[{index}])")
+                }
+            },
+            Op::Parameter => self.graph.names[first as usize].to_owned(),
+            Op::Field => format!("{}.f{second}", self.graph.names[first as usize]),
+            Op::TableLen => format!("table{first}_len"),
+            Op::TableGet => {
+                let table = format!("table{}", self.graph.nodes[first as usize].args[0]);
+                let (index, default) = (self.variable(second), self.variable(third));
+                format!("{index} < {table}_len ? {table}[{table}_start + {index}] : {default}")
+            }
+            _ => {
+                let used = args.into_iter().filter(|&arg| arg != Node::UNUSED);
+                let operands: Vec<_> = used.map(|arg| self.variable(arg)).collect();
+                semantics::operation(op, kind, self.graph.nodes[first as usize].kind, &operands)
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! What a trace records: functions as lists of operations in the order they were made.
+
+use std::ops::Range;
+
+use super::kind::Kind;
+
+/// How many captured values become kernel arguments. The others travel in a buffer, since a device
+/// may allow only 1,024 bytes of arguments.
+pub(crate) const CAPTURED_ARGUMENTS: usize = 32;
+
+/// What a node does. Unless a variant says otherwise, its `args` are the nodes of its operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Op {
+    /// `args` are the low and high halves of the bits.
+    Literal,
+    /// `args[0]` indexes [`Graph::captured`].
+    Captured,
+    /// `args[0]` indexes [`Graph::names`].
+    Parameter,
+    /// The same, and `args[1]` is the number of a field of that struct.
+    Field,
+    /// `args[0]` indexes [`Graph::tables`].
+    TableLen,
+    /// The table's `TableLen`, the index, and the value for an index out of bounds.
+    TableGet,
+
+    /// Loop state with its first value: the only node that changes.
+    Variable,
+    /// Opens a loop with the given limit, and counts its turns.
+    Loop,
+    BreakUnless,
+    /// A value as it is now, so that variables can be assigned all at once.
+    Snapshot,
+    /// The variable, and its new value.
+    Assign,
+    EndLoop,
+    /// The next field of the function's result.
+    Return,
+
+    Select,
+    Cast,
+    Reinterpret,
+    Less,
+    LessOrEqual,
+    Equal,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Neg,
+    Abs,
+    Pow,
+
+    And,
+    Or,
+    Xor,
+    Not,
+    Shl,
+    Shr,
+    CountOnes,
+    LeadingZeros,
+
+    Powi,
+    Fma,
+    Copysign,
+    Floor,
+    Ceil,
+    Round,
+    Rint,
+    Trunc,
+    Sqrt,
+    Cbrt,
+    Hypot,
+    Exp,
+    Exp2,
+    Expm1,
+    Log,
+    Log2,
+    Log10,
+    Log1p,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Atan2,
+    Sinh,
+    Cosh,
+    Tanh,
+    Asinh,
+    Acosh,
+    Atanh,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Node {
+    pub op: Op,
+    pub kind: Kind,
+    pub args: [u32; 3],
+}
+
+impl Node {
+    /// Fills the places in `args` that an operation does not use.
+    pub const UNUSED: u32 = u32::MAX;
+}
+
+#[derive(Debug)]
+pub(super) struct Function {
+    /// The name of the struct that it returns.
+    pub result: &'static str,
+    pub name: &'static str,
+    pub parameters: &'static str,
+    pub nodes: Range<usize>,
+}
+
+/// The functions of one kernel, and the values that they captured.
+#[derive(Debug, Default)]
+pub(crate) struct Graph {
+    pub(super) nodes: Vec<Node>,
+    pub(super) functions: Vec<Function>,
+    pub(super) names: Vec<&'static str>,
+    /// The element type of each table.
+    pub(super) tables: Vec<Kind>,
+    pub(super) captured: Vec<(Kind, u64)>,
+}
+
+impl Graph {
+    /// The type and bits of each captured value.
+    pub(crate) fn captured(&self) -> &[(Kind, u64)] {
+        &self.captured
+    }
+
+    /// Appends bytes that two graphs share only if their source is the same.
+    pub(crate) fn write_key(&self, key: &mut Vec<u8>) {
+        key.extend((self.nodes.len() as u32).to_le_bytes());
+        for node in &self.nodes {
+            key.extend([node.op as u8, node.kind as u8]);
+            key.extend_from_slice(bytemuck::bytes_of(&node.args));
+        }
+        key.push(self.tables.len() as u8);
+        key.extend(self.tables.iter().map(|&kind| kind as u8));
+        let signatures = self.functions.iter();
+        let signatures = signatures.flat_map(|f| [f.result, f.name, f.parameters]);
+        for text in signatures.chain(self.names.iter().copied()) {
+            key.extend_from_slice(text.as_bytes());
+            key.push(0);
+        }
+    }
+
+    pub(crate) fn uses_f64(&self) -> bool {
+        self.nodes.iter().any(|node| node.kind == Kind::F64)
+    }
+
+    /// Whether so much work goes into an item that memory speed is beside the point, and that
+    /// unrolling would only slow the compiler down.
+    pub(crate) fn is_heavy(&self) -> bool {
+        self.nodes.len() > 256 || self.nodes.iter().any(|node| node.op == Op::Loop)
+    }
+}

@@ -1,0 +1,258 @@
+//! The thread's graph under construction.
+
+use std::{
+    cell::{Cell, RefCell},
+    marker::PhantomData,
+    mem,
+};
+
+use super::{
+    graph::{Function, Graph, Node, Op},
+    kind::Kind,
+    traced::Traced,
+};
+
+const MAX_OPERATIONS: usize = 10_000;
+const MAX_LOOP_DEPTH: usize = 16;
+
+/// Why closures could not be traced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TraceError {
+    TooLarge { limit: usize },
+    TooDeep { limit: usize },
+    Escaped,
+}
+
+/// A node of one particular trace.
+#[derive(Clone, Copy, Debug)]
+pub struct Handle {
+    /// Zero if it was made outside any trace.
+    trace: u64,
+    node: u32,
+    /// Trace numbers are unique only within a thread.
+    _not_send: PhantomData<*const ()>,
+}
+
+#[derive(Default)]
+struct Recorder {
+    id: u64,
+    graph: Graph,
+    /// For each node, whether the function or loop that holds it is still open.
+    in_scope: Vec<bool>,
+    /// The first node of each open loop.
+    loops: Vec<usize>,
+    /// Whether constants may differ from call to call.
+    capturing: bool,
+    /// When this is false, the values being computed will be thrown away.
+    wanted: Option<Handle>,
+    error: Option<TraceError>,
+}
+
+thread_local! {
+    static RECORDER: RefCell<Recorder> = RefCell::default();
+    static LAST_ID: Cell<u64> = const { Cell::new(0) };
+}
+
+impl Recorder {
+    fn push(&mut self, op: Op, kind: Kind, args: [u32; 3]) -> Handle {
+        let node = self.graph.nodes.len();
+        if node == MAX_OPERATIONS {
+            self.fail(TraceError::TooLarge { limit: node });
+        }
+        if self.is_recording() {
+            self.graph.nodes.push(Node { op, kind, args });
+            self.in_scope.push(true);
+        }
+        Handle {
+            trace: self.id,
+            node: node as u32,
+            _not_send: PhantomData,
+        }
+    }
+
+    fn is_recording(&self) -> bool {
+        self.id != 0 && self.error.is_none()
+    }
+
+    fn fail(&mut self, error: TraceError) {
+        self.error.get_or_insert(error);
+    }
+
+    fn apply(&mut self, op: Op, kind: Kind, operands: &[Handle]) -> Handle {
+        let mut args = [Node::UNUSED; 3];
+        for (arg, operand) in args.iter_mut().zip(operands) {
+            if operand.trace != self.id || self.in_scope.get(operand.node as usize) != Some(&true) {
+                self.fail(TraceError::Escaped);
+            }
+            *arg = operand.node;
+        }
+        self.push(op, kind, args)
+    }
+
+    /// Pushes a node that refers to the next entry of one of the graph's lists.
+    fn push_listed<T>(
+        &mut self,
+        (op, kind, detail): (Op, Kind, u32),
+        list: impl Fn(&mut Graph) -> &mut Vec<T>,
+        entry: T,
+    ) -> Handle {
+        let index = list(&mut self.graph).len() as u32;
+        if self.is_recording() {
+            list(&mut self.graph).push(entry);
+        }
+        self.push(op, kind, [index, detail, Node::UNUSED])
+    }
+}
+
+pub(super) fn apply(op: Op, kind: Kind, operands: &[Handle]) -> Handle {
+    RECORDER.with_borrow_mut(|recorder| recorder.apply(op, kind, operands))
+}
+
+pub(super) fn literal(kind: Kind, bits: u64) -> Handle {
+    let args = [bits as u32, (bits >> 32) as u32, Node::UNUSED];
+    RECORDER.with_borrow_mut(|recorder| recorder.push(Op::Literal, kind, args))
+}
+
+pub(super) fn captured(kind: Kind, bits: u64) -> Handle {
+    RECORDER.with_borrow_mut(|recorder| {
+        recorder.push_listed((Op::Captured, kind, 0), |g| &mut g.captured, (kind, bits))
+    })
+}
+
+/// A constant in a user's closure.
+pub(super) fn constant(kind: Kind, bits: u64) -> Handle {
+    if RECORDER.with_borrow(|recorder| recorder.capturing) {
+        captured(kind, bits)
+    } else {
+        literal(kind, bits)
+    }
+}
+
+/// The parameter `name` of the open function, or one of its fields.
+pub(super) fn parameter(kind: Kind, name: &'static str, field: Option<usize>) -> Handle {
+    let node = match field {
+        Some(field) => (Op::Field, kind, field as u32),
+        None => (Op::Parameter, kind, 0),
+    };
+    RECORDER.with_borrow_mut(|recorder| recorder.push_listed(node, |g| &mut g.names, name))
+}
+
+/// Declares the next table, and gives its length.
+pub(super) fn table(element: Kind) -> Handle {
+    RECORDER.with_borrow_mut(|recorder| {
+        recorder.push_listed((Op::TableLen, Kind::U64, 0), |g| &mut g.tables, element)
+    })
+}
+
+/// Opens a loop and gives its counter, or `None` if its body need not be traced.
+pub(super) fn begin_loop(limit: Handle) -> Option<Handle> {
+    RECORDER.with_borrow_mut(|recorder| {
+        if recorder.loops.len() == MAX_LOOP_DEPTH {
+            recorder.fail(TraceError::TooDeep {
+                limit: MAX_LOOP_DEPTH,
+            });
+        }
+        let counter = recorder.apply(Op::Loop, Kind::U32, &[limit]);
+        recorder.is_recording().then(|| {
+            recorder.loops.push(counter.node as usize);
+            counter
+        })
+    })
+}
+
+pub(super) fn end_loop() {
+    RECORDER.with_borrow_mut(|recorder| {
+        recorder.apply(Op::EndLoop, Kind::Bool, &[]);
+        if let Some(first) = recorder.loops.pop() {
+            recorder.in_scope[first..].fill(false);
+        }
+    });
+}
+
+pub(super) fn wanted() -> Option<Handle> {
+    RECORDER.with_borrow(|recorder| recorder.wanted)
+}
+
+pub(super) fn set_wanted(wanted: Option<Handle>) {
+    RECORDER.with_borrow_mut(|recorder| recorder.wanted = wanted);
+}
+
+/// Calls a user's closure through `invoke`.
+///
+/// A trace cannot tell a captured value from one that was written out. But a closure of size zero
+/// captures nothing, so its constants can be literals, which the compiler can fold.
+pub(crate) fn call<F, R>(closure: &F, invoke: impl FnOnce(&F) -> R) -> R {
+    let set = |capturing| RECORDER.with_borrow_mut(|r| mem::replace(&mut r.capturing, capturing));
+    let outer = set(size_of::<F>() != 0);
+    let result = invoke(closure);
+    set(outer);
+    result
+}
+
+/// Records operations on this thread until it is finished or dropped.
+pub(crate) struct Trace {
+    /// A closure may itself run an algorithm, which suspends the trace that called it.
+    outer: Recorder,
+}
+
+impl Trace {
+    pub(crate) fn begin() -> Self {
+        LAST_ID.set(LAST_ID.get() + 1);
+        let recorder = Recorder {
+            id: LAST_ID.get(),
+            graph: Graph {
+                nodes: Vec::with_capacity(64),
+                names: Vec::with_capacity(16),
+                ..Graph::default()
+            },
+            in_scope: Vec::with_capacity(64),
+            ..Recorder::default()
+        };
+        Self {
+            outer: RECORDER.replace(recorder),
+        }
+    }
+
+    /// Records the C function `result name(parameters ENV_PARAMS)`, where `result` names a struct
+    /// of what `body` returns. `body` reads its parameters with [`Expr::parameter`] and
+    /// [`fields`](super::fields).
+    ///
+    /// [`Expr::parameter`]: super::Expr::parameter
+    pub(crate) fn function<R: Traced>(
+        &self,
+        result: &'static str,
+        name: &'static str,
+        parameters: &'static str,
+        body: impl FnOnce() -> R,
+    ) {
+        let first = RECORDER.with_borrow(|recorder| recorder.graph.nodes.len());
+        body().for_each_field(&mut |kind, field| _ = apply(Op::Return, kind, &[field]));
+        RECORDER.with_borrow_mut(|recorder| {
+            if !recorder.loops.is_empty() {
+                // The closure caught a panic from the body of a loop.
+                recorder.fail(TraceError::Escaped);
+            }
+            recorder.in_scope[first..].fill(false);
+            let nodes = first..recorder.graph.nodes.len();
+            recorder.graph.functions.push(Function {
+                result,
+                name,
+                parameters,
+                nodes,
+            });
+        });
+    }
+
+    pub(crate) fn finish(self) -> Result<Graph, TraceError> {
+        RECORDER.with_borrow_mut(|recorder| match recorder.error {
+            Some(error) => Err(error),
+            None => Ok(mem::take(&mut recorder.graph)),
+        })
+    }
+}
+
+impl Drop for Trace {
+    fn drop(&mut self) {
+        RECORDER.set(mem::take(&mut self.outer));
+    }
+}
