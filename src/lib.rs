@@ -2,10 +2,75 @@
 
 #![deny(unsafe_code)]
 
-#[cfg(feature = "algorithms")]
-mod algorithm;
+/// Fails to compile unless the types can be shared by threads.
+macro_rules! assert_send_sync {
+    ($($ty:ty),+) => {
+        const _: () = {
+            const fn check<T: Send + Sync>() {}
+            $(check::<$ty>();)+
+        };
+    };
+}
+
+// Each group of modules uses only those above it.
+mod capabilities;
+mod logging;
+mod version;
+
+mod element;
+mod error;
+mod lock;
+
+mod ffi;
+
+mod platform;
+
+mod device;
+
+mod runtime;
+
+mod context;
+mod event;
+mod profile;
+
+mod queue;
+
+mod memory;
+
+mod program;
+
+mod kernel;
+
+mod interop;
+
 #[cfg(feature = "algorithms")]
 mod expr;
 
 #[cfg(feature = "algorithms")]
+mod algorithm;
+
+#[cfg(test)]
+mod fault_tests;
+
+#[cfg(feature = "algorithms")]
+#[allow(unused_imports)]
 pub use self::{algorithm::*, expr::*};
+#[allow(unused_imports)]
+pub use self::{
+    capabilities::Capabilities,
+    context::*,
+    device::*,
+    element::*,
+    error::*,
+    event::*,
+    interop::*,
+    kernel::*,
+    logging::{LogLevel, ParseLogLevelError, log_level, set_log_level},
+    memory::*,
+    platform::Platform,
+    profile::Profile,
+    program::*,
+    queue::{Queue, QueueBuilder},
+    runtime::{CommandRecord, PoolStats, Timing},
+    version::Version,
+};

@@ -2,5 +2,8 @@
 
 #[cfg(feature = "algorithms")]
 mod algorithm;
+mod extras;
+mod program;
 #[cfg(feature = "algorithms")]
 mod sort;
+mod support;

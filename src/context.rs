@@ -1,0 +1,155 @@
+#![allow(unsafe_code)]
+
+use std::{ffi::c_void, fmt, ptr, sync::Arc};
+
+use crate::{
+    device::Device,
+    error::{Error, Result},
+    ffi::{Handle, sys},
+    runtime::{ContextState, PoolStats},
+    version::Version,
+};
+
+/// One or more devices of a platform that share memory and programs. Clones are cheap and refer
+/// to the same context, which lives as long as anything made in it.
+///
+/// A command that fails while it runs *poisons* its context: every later operation returns
+/// [`Error::Poisoned`], never stale data. An operation that is refused beforehand does no harm.
+///
+/// ```
+/// use safecl::{Context, Device};
+///
+/// let device = Device::best()?;
+/// let context = Context::new(&device)?;
+/// assert_eq!(context.devices(), [device]);
+/// # Ok::<(), safecl::Error>(())
+/// ```
+#[derive(Clone)]
+#[doc(alias = "cl_context")]
+pub struct Context(pub(crate) Arc<ContextState>);
+
+assert_send_sync!(Context);
+
+impl Context {
+    /// A context of one device, which needs OpenCL 1.2 or later.
+    #[doc(alias = "clCreateContext")]
+    pub fn new(device: &Device) -> Result<Self> {
+        Self::with_devices(std::slice::from_ref(device))
+    }
+
+    /// A context of several devices of one platform. One that is listed twice counts once.
+    pub fn with_devices(devices: &[Device]) -> Result<Self> {
+        let first = devices
+            .first()
+            .ok_or_else(|| Error::invalid_input("a context needs at least one device"))?;
+        let mut distinct = Vec::new();
+        for device in devices {
+            device.require_version("computing", Version::V1_2)?;
+            if device.platform() != first.platform() {
+                return Err(Error::invalid_input(format_args!(
+                    "{first} and {device} are on different platforms, so each needs its own context"
+                )));
+            }
+            if !distinct.contains(device) {
+                distinct.push(device.clone());
+            }
+        }
+
+        let api = first.api();
+        let platform = first.platform().as_raw().expose_provenance();
+        let properties = [sys::CL_CONTEXT_PLATFORM, platform as isize, 0];
+        let ids: Vec<_> = distinct.iter().map(Device::as_raw).collect();
+        // SAFETY: the properties end in 0, the devices are alive, and the new reference is ours.
+        let handle = unsafe {
+            let count = ids.len() as u32;
+            Handle::own(
+                api,
+                api.clCreateContext(
+                    properties.as_ptr(),
+                    count,
+                    ids.as_ptr(),
+                    ptr::null(),
+                    ptr::null_mut(),
+                )?,
+            )
+        };
+        Ok(Self(ContextState::new(handle, distinct)))
+    }
+
+    /// The context's first device.
+    pub fn device(&self) -> &Device {
+        &self.0.devices[0]
+    }
+
+    /// All the context's devices.
+    pub fn devices(&self) -> &[Device] {
+        &self.0.devices
+    }
+
+    /// Whether a command is known to have failed.
+    pub fn is_poisoned(&self) -> bool {
+        self.0.settle().is_err()
+    }
+
+    /// What the memory pool holds, and how often it has helped.
+    ///
+    /// The memory of a dropped [`Buffer`](crate::Buffer) goes to its context's pool, and later
+    /// buffers of about that size reuse it.
+    pub fn pool_stats(&self) -> PoolStats {
+        self.0.pool.stats()
+    }
+
+    /// Sets the most bytes that the pool keeps; 0 turns it off. The default is an eighth of the
+    /// device's memory, and at most 4 GiB.
+    pub fn set_pool_limit(&self, bytes: u64) {
+        self.0.pool.set_limit(bytes);
+    }
+
+    /// Gives the pool's memory and the idle staging memory back to the driver.
+    pub fn trim(&self) {
+        self.0.pool.shrink_to(0);
+        self.0.staging.trim();
+    }
+
+    /// The most host threads that copy for this context's large transfers, all together.
+    pub fn transfer_threads(&self) -> usize {
+        self.0.staging.threads()
+    }
+
+    /// Limits [`transfer_threads`](Self::transfer_threads). With 1, the driver copies alone.
+    pub fn set_transfer_threads(&self, threads: usize) {
+        self.0.staging.set_threads(threads);
+    }
+
+    /// The `cl_context`, valid while `self` lives.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.0.handle.raw()
+    }
+
+    /// This context's one `T`, made on first use. It must not hold the context.
+    #[allow(dead_code)]
+    pub(crate) fn attachment<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+        self.0.attachments.get()
+    }
+
+    pub(crate) fn index_of(&self, device: &Device) -> Result<usize> {
+        self.devices().iter().position(|member| member == device).ok_or_else(|| {
+            Error::invalid_input(format_args!("{device} is not one of this context's devices"))
+        })
+    }
+}
+
+impl PartialEq for Context {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Context {}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Context").field("devices", &self.devices()).finish()
+    }
+}

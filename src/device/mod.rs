@@ -1,0 +1,294 @@
+//! Devices: finding them, describing them and choosing one.
+
+#![allow(unsafe_code)]
+
+mod features;
+mod info;
+mod properties;
+mod quirks;
+mod selector;
+
+use std::{ffi::c_void, fmt, sync::Arc};
+
+#[allow(unused_imports)]
+pub(crate) use self::quirks::{Driver, Quirks};
+pub use self::{
+    properties::{
+        AffinityDomains, AtomicCapabilities, CacheKind, DeviceEnqueueCapabilities, DeviceKind,
+        FloatConfig, IntegerDotProduct, LocalMemoryKind, PartitionScheme, PciAddress,
+        QueueProperties, SvmCapabilities, Uuid,
+    },
+    selector::DeviceSelector,
+};
+use crate::{
+    capabilities::Capabilities,
+    error::{Error, Requirement, Result, Unsupported},
+    ffi::{self, Api, InfoValue, Raw, sys},
+    platform::{self, DISCOVERY, Platform},
+    version::Version,
+};
+
+/// A GPU, CPU or accelerator. Clones are cheap and refer to the same device.
+///
+/// What every program needs is read once and returned without a `Result`; the other methods ask
+/// the driver.
+///
+/// ```
+/// use safecl::{Capabilities, Device};
+///
+/// let device = Device::best()?;
+/// println!("{} runs OpenCL {}", device.name(), device.version());
+/// assert!(device.capabilities().contains(Capabilities::EXEC_KERNEL));
+/// # Ok::<(), safecl::Error>(())
+/// ```
+#[derive(Clone)]
+#[doc(alias = "cl_device_id", alias = "clGetDeviceInfo")]
+pub struct Device(Arc<Described>);
+
+assert_send_sync!(Device);
+
+struct Described {
+    id: DeviceId,
+    platform: Platform,
+    quirks: Quirks,
+    name: String,
+    kind: DeviceKind,
+    version: Version,
+    extensions: Vec<String>,
+    capabilities: Capabilities,
+    max_compute_units: u32,
+    max_work_group_size: usize,
+    max_work_item_sizes: [usize; 3],
+    address_bits: u32,
+    global_mem_size: u64,
+    max_mem_alloc_size: u64,
+    local_mem_size: u64,
+    max_constant_buffer_size: u64,
+    mem_base_addr_align: u32,
+}
+
+/// A device that is known to be alive, and so can be asked about itself.
+#[derive(Clone, Copy)]
+struct DeviceId {
+    api: &'static Api,
+    raw: Raw,
+}
+
+impl DeviceId {
+    fn info<T: InfoValue>(self, name: u32) -> Result<T> {
+        // SAFETY: the device is alive, and `query` passes room for `size` bytes.
+        ffi::query(|size, value, needed| unsafe {
+            self.api.clGetDeviceInfo(self.raw.0, name, size, value, needed)
+        })
+    }
+}
+
+impl Platform {
+    /// The platform's devices; there may be none.
+    #[doc(alias = "clGetDeviceIDs")]
+    pub fn devices(&self) -> Result<Vec<Device>> {
+        let _discovery = DISCOVERY.lock();
+        let api = self.device_api();
+        // SAFETY: platforms live as long as the process, and `list` passes room for `capacity`.
+        let listed = platform::list(|capacity, ids, count| unsafe {
+            api.clGetDeviceIDs(self.as_raw(), sys::CL_DEVICE_TYPE_ALL, capacity, ids, count)
+        })?;
+        // SAFETY: these are root devices of this platform, which live as long as it does.
+        let described = listed.into_iter().map(|raw| unsafe { Device::describe(self, raw) });
+        platform::keep_working("device", described)
+    }
+
+    fn device_api(&self) -> &'static Api {
+        if Quirks::of(self.name()).simulator { self.api.serialized() } else { self.api }
+    }
+}
+
+impl Device {
+    /// The devices of all platforms, in the order that `SAFECL_DEVICE` numbers them.
+    pub fn all() -> Result<Vec<Self>> {
+        Self::of_platforms(&Platform::all()?)
+    }
+
+    pub(crate) fn of_platforms(platforms: &[Platform]) -> Result<Vec<Self>> {
+        Ok(platform::keep_working("platform", platforms.iter().map(Platform::devices))?.concat())
+    }
+
+    /// The strongest GPU of any platform, or else the strongest other device.
+    ///
+    /// `SAFECL_DEVICE` overrides the choice; see [`DeviceSelector::best`].
+    pub fn best() -> Result<Self> {
+        Self::selector().best()
+    }
+
+    /// Starts a search for devices that meet given needs.
+    pub fn selector() -> DeviceSelector {
+        DeviceSelector::default()
+    }
+
+    /// # Safety
+    ///
+    /// `raw` must be a device of `platform` that outlives the result.
+    unsafe fn describe(platform: &Platform, raw: Raw) -> Result<Self> {
+        let id = DeviceId { api: platform.device_api(), raw };
+        let version =
+            Version::parse(&id.info::<String>(sys::CL_DEVICE_VERSION)?).unwrap_or_default();
+        let extensions = platform::words(&id.info::<String>(sys::CL_DEVICE_EXTENSIONS)?);
+        let item_sizes: Vec<usize> = id.info(sys::CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
+        Ok(Self(Arc::new(Described {
+            id,
+            platform: platform.clone(),
+            quirks: Quirks::of(platform.name()),
+            name: id.info::<String>(sys::CL_DEVICE_NAME)?.trim().to_owned(),
+            kind: DeviceKind::from_bits(id.info(sys::CL_DEVICE_TYPE)?),
+            version,
+            capabilities: features::read(id, version, &extensions)?,
+            extensions,
+            max_compute_units: id.info(sys::CL_DEVICE_MAX_COMPUTE_UNITS)?,
+            max_work_group_size: id.info(sys::CL_DEVICE_MAX_WORK_GROUP_SIZE)?,
+            max_work_item_sizes: std::array::from_fn(|d| item_sizes.get(d).copied().unwrap_or(1)),
+            address_bits: id.info(sys::CL_DEVICE_ADDRESS_BITS)?,
+            global_mem_size: id.info(sys::CL_DEVICE_GLOBAL_MEM_SIZE)?,
+            max_mem_alloc_size: id.info(sys::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
+            local_mem_size: id.info(sys::CL_DEVICE_LOCAL_MEM_SIZE)?,
+            max_constant_buffer_size: id.info(sys::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,
+            mem_base_addr_align: id.info(sys::CL_DEVICE_MEM_BASE_ADDR_ALIGN)?,
+        })))
+    }
+
+    /// The device's name.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The platform that the device belongs to.
+    pub fn platform(&self) -> &Platform {
+        &self.0.platform
+    }
+
+    /// The names of the device's extensions.
+    pub fn extensions(&self) -> &[String] {
+        &self.0.extensions
+    }
+
+    /// Whether the device has the extension of exactly this name.
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.0.extensions.iter().any(|extension| extension == name)
+    }
+
+    /// The `cl_device_id`.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.0.id.raw.0
+    }
+
+    pub(crate) fn api(&self) -> &'static Api {
+        self.0.id.api
+    }
+
+    #[inline]
+    pub(crate) fn quirks(&self) -> &Quirks {
+        &self.0.quirks
+    }
+
+    pub(crate) fn info<T: InfoValue>(&self, name: u32) -> Result<T> {
+        self.0.id.info(name)
+    }
+
+    pub(crate) fn unsupported(&self, operation: &'static str, missing: Requirement) -> Error {
+        Unsupported { operation, device: self.name().to_owned(), missing }.into()
+    }
+
+    pub(crate) fn require(&self, operation: &'static str, needed: Capabilities) -> Result<()> {
+        match needed - self.capabilities() {
+            missing if missing.is_empty() => Ok(()),
+            missing => Err(self.unsupported(operation, Requirement::Capabilities(missing))),
+        }
+    }
+
+    pub(crate) fn require_version(&self, operation: &'static str, needed: Version) -> Result<()> {
+        platform::require_version(operation, self.name(), needed, self.version())
+    }
+
+    pub(crate) fn require_extension(
+        &self,
+        operation: &'static str,
+        name: &'static str,
+    ) -> Result<()> {
+        if self.has_extension(name) {
+            Ok(())
+        } else {
+            Err(self.unsupported(operation, Requirement::Extension(name)))
+        }
+    }
+}
+
+macro_rules! described {
+    ($($(#[$doc:meta])+ $name:ident: $value:ty;)+) => {
+        impl Device {$(
+            $(#[$doc])+
+            #[inline]
+            pub fn $name(&self) -> $value {
+                self.0.$name
+            }
+        )+}
+    };
+}
+
+described! {
+    /// Whether this is a GPU, a CPU or something else.
+    kind: DeviceKind;
+    /// The OpenCL version, or 0.0 if the driver's text holds none.
+    version: Version;
+    /// What the device can do.
+    capabilities: Capabilities;
+    /// How many work-groups can run side by side, at the least.
+    max_compute_units: u32;
+    /// The most work-items in a group. A kernel's own limit can be lower.
+    max_work_group_size: usize;
+    /// The largest local size in each dimension.
+    max_work_item_sizes: [usize; 3];
+    /// The width of a pointer and of `size_t` on the device.
+    address_bits: u32;
+    /// Bytes of global memory.
+    global_mem_size: u64;
+    /// The most bytes in one buffer.
+    max_mem_alloc_size: u64;
+    /// Bytes of local memory for a work-group.
+    local_mem_size: u64;
+    /// The most bytes behind a `constant` pointer.
+    max_constant_buffer_size: u64;
+    /// The alignment of buffers and sub-buffers, in bits.
+    mem_base_addr_align: u32;
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_raw() == other.as_raw()
+    }
+}
+
+impl Eq for Device {}
+
+impl std::hash::Hash for Device {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.as_raw().hash(state);
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(&format_args!("{self}")).finish()
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} ({}, OpenCL {}, {})",
+            self.name(),
+            self.kind(),
+            self.version(),
+            self.platform()
+        )
+    }
+}

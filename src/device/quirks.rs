@@ -1,0 +1,54 @@
+//! Every driver workaround, in one table.
+
+/// The drivers that the crate knows by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Driver {
+    Nvidia,
+    Pocl,
+    Rusticl,
+    Oclgrind,
+    Intel,
+    Other,
+}
+
+/// Where a driver departs from the specification, or can be trusted beyond it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Quirks {
+    pub(crate) driver: Driver,
+    /// A checking simulator. It claims every device type, aborts if called from two threads at
+    /// once, and can only find stray accesses in buffers of exact size that are never reused.
+    pub(crate) simulator: bool,
+    /// Creating a buffer always succeeds; its first use allocates, or fails.
+    pub(crate) allocates_lazily: bool,
+    /// A blocking transfer returns an error if a command failed, so it needs no event.
+    pub(crate) blocking_calls_report_failure: bool,
+    /// A sub-buffer may start at any offset.
+    pub(crate) unaligned_sub_buffers: bool,
+    /// `CL_KERNEL_WORK_GROUP_SIZE` is 256 for kernels that run in larger groups.
+    pub(crate) understates_group_size: bool,
+    /// Work sizes are cut to 32 bits, whatever the address width.
+    pub(crate) narrow_work_sizes: bool,
+}
+
+impl Quirks {
+    pub(crate) fn of(platform_name: &str) -> Self {
+        let known = [
+            ("NVIDIA CUDA", Driver::Nvidia),
+            ("Portable Computing Language", Driver::Pocl),
+            ("rusticl", Driver::Rusticl),
+            ("Oclgrind", Driver::Oclgrind),
+            ("Intel", Driver::Intel),
+        ];
+        let found = known.into_iter().find(|(name, _)| platform_name.starts_with(name));
+        let driver = found.map_or(Driver::Other, |(_, driver)| driver);
+        Self {
+            driver,
+            simulator: driver == Driver::Oclgrind,
+            allocates_lazily: matches!(driver, Driver::Nvidia | Driver::Other),
+            blocking_calls_report_failure: driver == Driver::Nvidia,
+            unaligned_sub_buffers: driver == Driver::Nvidia,
+            understates_group_size: driver == Driver::Nvidia,
+            narrow_work_sizes: driver == Driver::Rusticl,
+        }
+    }
+}

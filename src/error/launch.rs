@@ -1,0 +1,81 @@
+use std::fmt;
+
+use super::Status;
+
+/// A launch that was refused before the driver saw it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub struct LaunchError {
+    /// The kernel's name.
+    pub kernel: String,
+    /// The index, from 0, of the argument at fault, and its parameter's declaration if known.
+    pub argument: Option<(usize, Option<String>)>,
+    /// What was wrong.
+    pub problem: LaunchProblem,
+}
+
+impl fmt::Display for LaunchError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "kernel `{}`", self.kernel)?;
+        match &self.argument {
+            Some((index, Some(declaration))) => write!(f, ", argument {index} (`{declaration}`)")?,
+            Some((index, None)) => write!(f, ", argument {index}")?,
+            None => {}
+        }
+        write!(f, ": {}", self.problem)
+    }
+}
+
+/// What was wrong with a launch.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum LaunchProblem {
+    /// Too few or too many arguments.
+    #[error("expected {expected} arguments{parameters}, found {found}")]
+    ArgumentCount { expected: usize, found: usize, parameters: String },
+
+    /// An argument of the wrong kind or type. `detail` is empty, or lines that compare layouts.
+    #[error("expected {expected}, found {found}{detail}")]
+    Type { expected: String, found: String, detail: String },
+
+    /// An argument whose type could not be checked, and which the driver then refused.
+    #[error("clSetKernelArg failed with {0}, so its type is not the parameter's")]
+    RefusedByDriver(Status),
+
+    /// An argument from another context.
+    #[error("it belongs to another context than the kernel")]
+    WrongContext,
+
+    /// Too much data for a `constant` pointer.
+    #[error("{bytes} bytes exceed the device's limit of {limit} for `constant` memory")]
+    ConstantMemory { bytes: usize, limit: u64 },
+
+    /// The kernel's own local memory and its `Local` arguments are too much together.
+    #[error("needs {bytes} bytes of local memory, but the device has {limit}")]
+    LocalMemory { bytes: u128, limit: u64 },
+
+    /// The local size or the offset has another number of dimensions than the global size.
+    #[error("the {part} has {found} dimensions, but the global size has {expected}")]
+    Dimensions { part: &'static str, expected: usize, found: usize },
+
+    /// More work-items than the device can count.
+    #[error("global size {global:?} at offset {offset:?} exceeds the device's limit of {limit}")]
+    GlobalSize { global: Vec<usize>, offset: Vec<usize>, limit: usize },
+
+    /// A local size of 0, or one past the device's limit in one dimension.
+    #[error("local size {local} in dimension {dimension} is not between 1 and {limit}")]
+    LocalSize { dimension: usize, local: usize, limit: usize },
+
+    /// Too many work-items in a group.
+    #[error("local size {local:?} exceeds this kernel's limit of {limit} work-items in a group")]
+    GroupSize { local: Vec<usize>, limit: usize },
+
+    /// The groups do not tile the range.
+    #[error("local size {local} does not divide global size {global} in dimension {dimension}")]
+    Indivisible { dimension: usize, global: usize, local: usize },
+
+    /// The range contradicts the kernel's `reqd_work_group_size`.
+    #[error("local size {local:?} differs from the kernel's reqd_work_group_size {required:?}")]
+    RequiredGroupSize { local: [usize; 3], required: [usize; 3] },
+}

@@ -1,0 +1,132 @@
+//! Everything that can go wrong. Each message says what was asked, what was wrong, and the numbers.
+
+#[cfg(feature = "algorithms")]
+mod algorithm;
+mod build_failure;
+mod launch;
+mod memory;
+mod status;
+mod unsupported;
+
+use std::fmt;
+
+#[cfg(feature = "algorithms")]
+pub use self::algorithm::AlgorithmError;
+pub use self::{
+    build_failure::{DeviceLog, ProgramBuildFailure},
+    launch::{LaunchError, LaunchProblem},
+    memory::{MemoryError, OutOfMemory},
+    status::Status,
+    unsupported::{Requirement, Unsupported},
+};
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation failed.
+///
+/// `Debug` prints the same text as `Display`, so an error returned from `main` reads well.
+#[derive(Clone, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No OpenCL library or driver is installed.
+    #[error(
+        "no OpenCL driver: {0}. Install the driver of your GPU, or PoCL to compute on the CPU \
+         (on Debian and Ubuntu: `apt install pocl-opencl-icd`)"
+    )]
+    NoDriver(Box<str>),
+
+    /// No device is as asked. The text lists those that there are.
+    #[error("{0}")]
+    NoDevice(Box<str>),
+
+    /// The driver refused a call.
+    #[error("{function} failed with {status}")]
+    Call {
+        /// The name of the OpenCL function.
+        function: &'static str,
+        /// What it returned.
+        status: Status,
+    },
+
+    /// The device lacks a capability, an extension or a version.
+    #[error(transparent)]
+    Unsupported(Box<Unsupported>),
+
+    /// A program did not compile or link.
+    #[error(transparent)]
+    ProgramBuildFailure(#[from] ProgramBuildFailure),
+
+    /// A launch does not fit its kernel or its device. Nothing was enqueued.
+    #[error(transparent)]
+    Launch(Box<LaunchError>),
+
+    /// A size or range does not fit a buffer. Nothing was enqueued.
+    #[error(transparent)]
+    Memory(Box<MemoryError>),
+
+    /// Memory could not be allocated. The context is still usable.
+    #[error(transparent)]
+    OutOfMemory(Box<OutOfMemory>),
+
+    /// An algorithm was given input that it cannot take.
+    #[cfg(feature = "algorithms")]
+    #[error(transparent)]
+    Algorithm(Box<AlgorithmError>),
+
+    /// An object was used with a queue of another context.
+    #[error("the {0} and the queue belong to different contexts; create both from one `Context`")]
+    WrongContext(&'static str),
+
+    /// A request makes no sense as given, for the reason in the text.
+    #[error("{0}")]
+    InvalidInput(Box<str>),
+
+    /// A command failed while it ran, so nothing in its context can be trusted.
+    #[error(
+        "a command failed on the device with {0}, so this context's data cannot be trusted; \
+         create a new `Context`"
+    )]
+    Poisoned(Status),
+}
+
+impl Error {
+    /// The OpenCL status behind this error, if the driver gave one.
+    pub fn status(&self) -> Option<Status> {
+        match self {
+            Self::Call { status, .. } | Self::Poisoned(status) => Some(*status),
+            Self::ProgramBuildFailure(failure) => Some(failure.status()),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn invalid_input(reason: impl fmt::Display) -> Self {
+        Self::InvalidInput(reason.to_string().into())
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// Details are boxed, which keeps every `Result` small.
+macro_rules! boxed_from {
+    ($($variant:ident($detail:ty)),+) => {$(
+        impl From<$detail> for Error {
+            #[cold]
+            fn from(detail: $detail) -> Self {
+                Self::$variant(Box::new(detail))
+            }
+        }
+    )+};
+}
+
+boxed_from!(Unsupported(Unsupported), Launch(LaunchError));
+boxed_from!(Memory(MemoryError), OutOfMemory(OutOfMemory));
+#[cfg(feature = "algorithms")]
+boxed_from!(Algorithm(AlgorithmError));
+
+const _: () = assert!(size_of::<Error>() <= 32);
+assert_send_sync!(Error);

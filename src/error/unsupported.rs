@@ -1,0 +1,37 @@
+use crate::{capabilities::Capabilities, version::Version};
+
+/// An operation needs something that a device or platform lacks.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{operation} is unsupported on `{device}`: it needs {missing}")]
+#[non_exhaustive]
+pub struct Unsupported {
+    /// What was asked for.
+    pub operation: &'static str,
+    /// The name of the device, platform or library.
+    pub device: String,
+    /// What it lacks.
+    pub missing: Requirement,
+}
+
+/// Something that a device may lack.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Requirement {
+    /// These capabilities.
+    #[error("the capability {0}")]
+    Capabilities(Capabilities),
+    /// An extension.
+    #[error("the extension {0}")]
+    Extension(&'static str),
+    /// A newer OpenCL.
+    #[error("OpenCL {needed}, but has {found}")]
+    Version {
+        /// The oldest version that would do.
+        needed: Version,
+        /// The version that there is.
+        found: Version,
+    },
+    /// Something that has no flag or extension, such as an image format.
+    #[error("{0}")]
+    Feature(String),
+}

@@ -1,0 +1,162 @@
+//! The function table, and the one place where calls are traced and statuses become errors.
+
+#![allow(non_snake_case, clippy::too_many_arguments, reason = "these are the C API's functions")]
+
+use std::{fmt, sync::OnceLock, time::Instant};
+
+use super::{
+    functions::{Callback, ConstPtr, Ptr, Sizes, Text},
+    sys,
+};
+use crate::{
+    error::{Error, Requirement, Result, Status, Unsupported},
+    lock::Lock,
+    logging::{self, LogLevel, report},
+};
+
+/// An OpenCL library. Every handle refers to the one that it came from, so a test can use a table
+/// of its own while other tests use the real one.
+///
+/// Each method has the name, the parameters and the safety contract of its C function.
+pub(crate) struct Api {
+    pub(super) table: Table,
+    /// Held during every call, for a driver that is not thread-safe.
+    one_at_a_time: Option<Lock<()>>,
+    serialized: OnceLock<Box<Api>>,
+}
+
+impl Api {
+    pub(super) fn new(table: Table) -> Self {
+        Self { table, one_at_a_time: None, serialized: OnceLock::new() }
+    }
+
+    /// The same functions, of which only one runs at a time.
+    pub(crate) fn serialized(&self) -> &Self {
+        self.serialized.get_or_init(|| {
+            Box::new(Self { one_at_a_time: Some(Lock::new(())), ..Self::new(self.table) })
+        })
+    }
+
+    #[cold]
+    fn observe<R: fmt::Debug>(
+        &self,
+        name: &str,
+        arguments: fmt::Arguments<'_>,
+        call: &mut dyn FnMut() -> R,
+    ) -> R {
+        report!(Trace, "{name}");
+        let start = Instant::now();
+        let result = {
+            let _turn = self.one_at_a_time.as_ref().map(Lock::lock);
+            call()
+        };
+        report!(DebugTrace, "{name}({arguments} ) = {result:?} in {:?}", start.elapsed());
+        result
+    }
+}
+
+#[inline]
+fn check(function: &'static str, code: i32) -> Result<()> {
+    if code == sys::CL_SUCCESS { Ok(()) } else { Err(Error::from_call(function, code)) }
+}
+
+impl Error {
+    /// Logs a failed call and makes its error.
+    #[cold]
+    pub(crate) fn from_call(function: &'static str, code: i32) -> Self {
+        let status = Status::from_code(code);
+        let error = Self::Call { function, status };
+        // These two answer a question; nothing has gone wrong.
+        if !matches!(status, Status::DEVICE_NOT_FOUND | Status::KERNEL_ARG_INFO_NOT_AVAILABLE) {
+            report!(Error, "{error}");
+        }
+        error
+    }
+}
+
+#[cold]
+fn missing(operation: &'static str) -> Error {
+    let missing = Requirement::Feature("a newer OpenCL loader".into());
+    Unsupported { operation, device: "the installed OpenCL library".into(), missing }.into()
+}
+
+/// Evaluates `$call` with `$function` bound to the table's entry.
+macro_rules! invoke {
+    ($api:ident.$name:ident($($argument:ident),*), |$function:ident| $call:expr) => {{
+        let Some($function) = $api.table.$name else { return Err(missing(stringify!($name))) };
+        // SAFETY: the caller keeps the C function's contract.
+        let mut call = || unsafe { $call };
+        if $api.one_at_a_time.is_some() || logging::enabled(LogLevel::Trace) {
+            $api.observe(
+                stringify!($name),
+                format_args!(concat!($(" ", stringify!($argument), "={:?}"),*), $({ $argument }),*),
+                &mut call,
+            )
+        } else {
+            call()
+        }
+    }};
+}
+
+macro_rules! define_api {
+    (
+        status { $($status:ident($($sa:ident: $st:ty),*);)* }
+        pointer { $($pointer:ident($($pa:ident: $pt:ty),*);)* }
+        other { $($other:ident($($oa:ident: $ot:ty),*) -> $result:ty;)* }
+    ) => {
+        /// An entry is `None` if the library is older than the function.
+        #[derive(Clone, Copy)]
+        pub(super) struct Table {
+            $(pub(super) $status: Option<unsafe extern "system" fn($($st),*) -> i32>,)*
+            $(pub(super) $pointer: Option<unsafe extern "system" fn($($pt,)* *mut i32) -> Ptr>,)*
+            $(pub(super) $other: Option<unsafe extern "system" fn($($ot),*) -> $result>,)*
+        }
+
+        impl Table {
+            /// # Safety
+            ///
+            /// `library` must be an OpenCL library, and must never be unloaded.
+            pub(super) unsafe fn resolve(library: &libloading::Library) -> Self {
+                // SAFETY: an OpenCL library gives these names the signatures in the list.
+                unsafe {
+                    Self {
+                        $($status: library.get(stringify!($status).as_bytes()).ok().map(|f| *f),)*
+                        $($pointer: library.get(stringify!($pointer).as_bytes()).ok().map(|f| *f),)*
+                        $($other: library.get(stringify!($other).as_bytes()).ok().map(|f| *f),)*
+                    }
+                }
+            }
+        }
+
+        #[allow(dead_code)]
+        impl Api {
+            $(
+                #[inline]
+                pub(crate) unsafe fn $status(&self, $($sa: $st),*) -> Result<()> {
+                    check(stringify!($status), invoke!(self.$status($($sa),*), |f| f($($sa),*)))
+                }
+            )*
+            $(
+                #[inline]
+                pub(crate) unsafe fn $pointer(&self, $($pa: $pt),*) -> Result<Ptr> {
+                    let (pointer, code) = invoke!(self.$pointer($($pa),*), |f| {
+                        let mut code = sys::CL_SUCCESS;
+                        (f($($pa,)* &mut code), code)
+                    });
+                    check(stringify!($pointer), code)?;
+                    if pointer.is_null() {
+                        return Err(Error::from_call(stringify!($pointer), sys::CL_OUT_OF_RESOURCES));
+                    }
+                    Ok(pointer)
+                }
+            )*
+            $(
+                pub(crate) unsafe fn $other(&self, $($oa: $ot),*) -> Result<$result> {
+                    Ok(invoke!(self.$other($($oa),*), |f| f($($oa),*)))
+                }
+            )*
+        }
+    };
+}
+
+opencl_functions!(define_api);

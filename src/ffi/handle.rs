@@ -1,0 +1,124 @@
+//! Ownership of OpenCL objects.
+
+use std::{fmt, marker::PhantomData};
+
+use super::{
+    Api,
+    functions::Ptr,
+    info::{InfoValue, query},
+};
+use crate::error::Result;
+
+/// A driver's pointer that may cross threads. Holding one promises nothing; using it is `unsafe`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub(crate) struct Raw(pub(crate) Ptr);
+
+// SAFETY: nothing can be reached through the pointer without a further `unsafe` block.
+unsafe impl Send for Raw {}
+// SAFETY: as above.
+unsafe impl Sync for Raw {}
+// SAFETY: null is a valid raw pointer.
+unsafe impl bytemuck::Zeroable for Raw {}
+// SAFETY: so is every other bit pattern, and only the driver looks behind it.
+unsafe impl bytemuck::Pod for Raw {}
+
+impl Raw {
+    pub(crate) const NULL: Self = Self(std::ptr::null_mut());
+}
+
+/// The functions of one type of OpenCL object.
+pub(crate) trait Kind {
+    const RETAIN: unsafe fn(&Api, Ptr) -> Result<()>;
+    const RELEASE: unsafe fn(&Api, Ptr) -> Result<()>;
+    const INFO: unsafe fn(&Api, Ptr, u32, usize, Ptr, *mut usize) -> Result<()>;
+}
+
+pub(crate) mod kind {
+    use super::{Api, Kind, Ptr, Result};
+
+    macro_rules! kinds {
+        ($($kind:ident: $retain:ident, $release:ident, $info:ident;)+) => {$(
+            #[allow(dead_code)]
+            pub(crate) enum $kind {}
+
+            impl Kind for $kind {
+                const RETAIN: unsafe fn(&Api, Ptr) -> Result<()> = Api::$retain;
+                const RELEASE: unsafe fn(&Api, Ptr) -> Result<()> = Api::$release;
+                const INFO: unsafe fn(&Api, Ptr, u32, usize, Ptr, *mut usize) -> Result<()> =
+                    Api::$info;
+            }
+        )+};
+    }
+
+    kinds! {
+        Device: clRetainDevice, clReleaseDevice, clGetDeviceInfo;
+        Context: clRetainContext, clReleaseContext, clGetContextInfo;
+        Queue: clRetainCommandQueue, clReleaseCommandQueue, clGetCommandQueueInfo;
+        Memory: clRetainMemObject, clReleaseMemObject, clGetMemObjectInfo;
+        Sampler: clRetainSampler, clReleaseSampler, clGetSamplerInfo;
+        Program: clRetainProgram, clReleaseProgram, clGetProgramInfo;
+        Kernel: clRetainKernel, clReleaseKernel, clGetKernelInfo;
+        Event: clRetainEvent, clReleaseEvent, clGetEventInfo;
+    }
+}
+
+/// One reference to an OpenCL object, released on drop.
+pub(crate) struct Handle<K: Kind> {
+    api: &'static Api,
+    raw: Raw,
+    kind: PhantomData<K>,
+}
+
+impl<K: Kind> Handle<K> {
+    /// # Safety
+    ///
+    /// `raw` must be an object of kind `K` from `api`, and the caller gives up one reference to it.
+    #[inline]
+    pub(crate) unsafe fn own(api: &'static Api, raw: Ptr) -> Self {
+        Self { api, raw: Raw(raw), kind: PhantomData }
+    }
+
+    /// Takes a new reference.
+    ///
+    /// # Safety
+    ///
+    /// `raw` must be a live object of kind `K` from `api`.
+    #[allow(dead_code)]
+    pub(crate) unsafe fn retain(api: &'static Api, raw: Ptr) -> Result<Self> {
+        // SAFETY: the object is live, and the reference that we own is the one just taken.
+        unsafe { K::RETAIN(api, raw).map(|()| Self::own(api, raw)) }
+    }
+
+    #[inline]
+    pub(crate) fn api(&self) -> &'static Api {
+        self.api
+    }
+
+    #[inline]
+    pub(crate) fn raw(&self) -> Ptr {
+        self.raw.0
+    }
+
+    /// Asks the object's `clGet…Info` function.
+    pub(crate) fn info<T: InfoValue>(&self, name: u32) -> Result<T> {
+        // SAFETY: we hold a reference, and `query` passes room for `size` bytes.
+        query(|size, value, needed| unsafe {
+            K::INFO(self.api, self.raw(), name, size, value, needed)
+        })
+    }
+}
+
+impl<K: Kind> Drop for Handle<K> {
+    fn drop(&mut self) {
+        // SAFETY: this gives up the one reference that we own. A failure has been logged, and
+        // there is nothing more to do about it.
+        let _ = unsafe { K::RELEASE(self.api, self.raw()) };
+    }
+}
+
+impl<K: Kind> fmt::Debug for Handle<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.raw().fmt(f)
+    }
+}

@@ -1,0 +1,22 @@
+//! The thin unsafe layer, and the one user of `opencl-sys`.
+
+#![allow(unsafe_code)]
+
+#[macro_use]
+mod functions;
+
+mod api;
+#[cfg(test)]
+pub(crate) mod fake;
+mod handle;
+mod info;
+mod loader;
+
+pub(crate) use opencl_sys as sys;
+
+pub(crate) use self::{
+    api::Api,
+    handle::{Handle, Raw, kind},
+    info::{InfoValue, query},
+    loader::load,
+};

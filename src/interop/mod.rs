@@ -1,0 +1,1 @@
+//! Raw handles, and other crates' types.

@@ -1,0 +1,175 @@
+//! What can be passed to a kernel.
+
+use std::{fmt, marker::PhantomData};
+
+use crate::{
+    element::{Element, type_of},
+    ffi::Raw,
+    memory::{Buffer, Sink, Source, View, ViewMut, sealed::Source as _},
+    program::ArgType,
+    runtime::{Access, ContextState, Span},
+};
+
+/// One argument of a launch.
+///
+/// | Parameter | Argument |
+/// |---|---|
+/// | `float a`, `int4 v`, a struct | the [`Element`], by value |
+/// | `global` or `constant` pointer, only read | `&buffer`, `&view` or `view` |
+/// | `global` pointer, written | `&mut buffer`, `&mut view_mut` or `view_mut` |
+/// | a pointer that may be null | an `Option` of those |
+/// | `local` pointer | [`Local`] |
+#[diagnostic::on_unimplemented(
+    note = "pass buffers as `&buffer` or `&mut buffer`, and numbers by value",
+    note = "for `usize` or `bool`, convert to the integer type that the kernel declares"
+)]
+pub trait KernelArg: sealed::KernelArg {}
+
+impl<A: sealed::KernelArg> KernelArg for A {}
+
+pub(crate) mod sealed {
+    pub trait KernelArg {
+        fn as_arg(&self) -> super::Arg<'_>;
+    }
+}
+
+/// An argument with its type erased.
+#[derive(Clone, Copy)]
+pub struct Arg<'a> {
+    /// `None` for the crate's own kernels, whose arguments match by construction.
+    pub(crate) ty: Option<ArgType>,
+    pub(crate) value: Value<'a>,
+}
+
+#[derive(Clone, Copy)]
+#[allow(dead_code)]
+pub(crate) enum Value<'a> {
+    Bytes(&'a [u8]),
+    Memory {
+        span: Span<'a>,
+        writes: bool,
+    },
+    Null,
+    Local {
+        bytes: u128,
+    },
+    /// An image, a pipe or a sampler.
+    Object {
+        handle: Raw,
+        context: &'a ContextState,
+        access: Option<Access<'a>>,
+    },
+    /// A pointer into shared virtual memory.
+    Svm {
+        pointer: Raw,
+        access: Access<'a>,
+    },
+}
+
+impl<'a> Value<'a> {
+    #[inline]
+    pub(super) fn access(&self) -> Option<Access<'a>> {
+        match *self {
+            Self::Memory { span, writes } => Some(Access { writes, ..span.read() }),
+            Self::Object { access, .. } => access,
+            Self::Svm { access, .. } => Some(access),
+            Self::Bytes(_) | Self::Null | Self::Local { .. } => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn context(&self) -> Option<&'a ContextState> {
+        match *self {
+            Self::Object { context, .. } => Some(context),
+            _ => self.access().map(|access| &*access.resource.context),
+        }
+    }
+}
+
+#[allow(dead_code)]
+impl<'a> Arg<'a> {
+    /// A value of any type, unchecked.
+    #[inline]
+    pub(crate) fn bytes(bytes: &'a [u8]) -> Self {
+        Self { ty: None, value: Value::Bytes(bytes) }
+    }
+
+    /// The start of the span's whole allocation, unchecked. The kernel adds the span's offset.
+    #[inline]
+    pub(crate) fn allocation(span: Span<'a>, writes: bool) -> Self {
+        let span = Span { offset: 0, bytes: span.offset + span.bytes, ..span };
+        Self { ty: None, value: Value::Memory { span, writes } }
+    }
+
+    /// Local memory, unchecked.
+    #[inline]
+    pub(crate) fn local(bytes: usize) -> Self {
+        Self { ty: None, value: Value::Local { bytes: bytes as u128 } }
+    }
+}
+
+impl fmt::Debug for Arg<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.ty.map_or(Ok(()), |ty| write!(f, "{ty}"))
+    }
+}
+
+impl<T: Element> sealed::KernelArg for T {
+    #[inline]
+    fn as_arg(&self) -> Arg<'_> {
+        Arg {
+            ty: Some(ArgType::Value(type_of::<T>())),
+            value: Value::Bytes(bytemuck::bytes_of(self)),
+        }
+    }
+}
+
+#[inline]
+fn pointer<T: Element>(span: Option<Span<'_>>, writes: bool) -> Arg<'_> {
+    let value = span.map_or(Value::Null, |span| Value::Memory { span, writes });
+    Arg { ty: Some(ArgType::Pointer(type_of::<T>())), value }
+}
+
+macro_rules! pointers {
+    (writes = $writes:literal: $($pointer:ty),+) => {$(
+        impl<T: Element> sealed::KernelArg for $pointer {
+            #[inline]
+            fn as_arg(&self) -> Arg<'_> {
+                pointer::<T>(Some(self.span()), $writes)
+            }
+        }
+
+        impl<T: Element> sealed::KernelArg for Option<$pointer> {
+            #[inline]
+            fn as_arg(&self) -> Arg<'_> {
+                pointer::<T>(self.as_ref().map(|memory| memory.span()), $writes)
+            }
+        }
+    )+};
+}
+
+pointers!(writes = false: &Buffer<T>, View<'_, T>, &View<'_, T>, &ViewMut<'_, T>, &(dyn Source<T> + '_));
+pointers!(writes = true: &mut Buffer<T>, ViewMut<'_, T>, &mut ViewMut<'_, T>, &mut (dyn Sink<T> + '_));
+
+/// Memory that each work-group gets for a `local` pointer. It starts uninitialised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Local<T> {
+    len: usize,
+    element: PhantomData<T>,
+}
+
+impl<T: Element> Local<T> {
+    /// Room for `len` elements.
+    pub fn new(len: usize) -> Self {
+        Self { len, element: PhantomData }
+    }
+}
+
+impl<T: Element> sealed::KernelArg for Local<T> {
+    #[inline]
+    fn as_arg(&self) -> Arg<'_> {
+        // Drivers refuse a size of 0.
+        let bytes = self.len.max(1) as u128 * size_of::<T>() as u128;
+        Arg { ty: Some(ArgType::Local(type_of::<T>())), value: Value::Local { bytes } }
+    }
+}

@@ -1,0 +1,115 @@
+//! What is checked before the driver sees a launch. Drivers accept most of these mistakes, and then
+//! crash or compute nonsense.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Arg, Kernel, NdRange, Value, range::CheckedRange};
+use crate::{
+    capabilities::Capabilities,
+    error::{Error, LaunchError, LaunchProblem, Result, Status},
+    program::{AddressSpace, ArgType, Parameter},
+    queue::Queue,
+};
+
+impl Kernel {
+    #[inline]
+    pub(super) fn check(
+        &self,
+        queue: &Queue,
+        range: &NdRange,
+        args: &[Arg<'_>],
+    ) -> Result<CheckedRange> {
+        if queue.context() != self.program().context() {
+            return Err(Error::WrongContext("kernel"));
+        }
+        self.check_count(args.len())?;
+
+        let (device, info) = (queue.device(), &self.0.work_groups[queue.state.device_index]);
+        let mut local_bytes = u128::from(info.local_mem_size);
+        for (index, Arg { ty, value }) in args.iter().enumerate() {
+            if let Some(ty) = ty {
+                self.check_type(index, *ty)?;
+            }
+            if value.context().is_some_and(|context| !std::ptr::eq(context, &*queue.state.context))
+            {
+                return Err(self.refuse(Some(index), LaunchProblem::WrongContext));
+            }
+            match *value {
+                Value::Local { bytes } => local_bytes = local_bytes.saturating_add(bytes),
+                Value::Memory { span, .. } => {
+                    let (bytes, limit) = (span.bytes, device.max_constant_buffer_size());
+                    if bytes as u64 > limit && self.is_constant(index) {
+                        return Err(self
+                            .refuse(Some(index), LaunchProblem::ConstantMemory { bytes, limit }));
+                    }
+                }
+                _ => {}
+            }
+        }
+        let limit = device.local_mem_size();
+        if local_bytes > limit.into() {
+            return Err(self.refuse(None, LaunchProblem::LocalMemory { bytes: local_bytes, limit }));
+        }
+
+        let non_uniform_groups = self.program().built().non_uniform_groups
+            && device.capabilities().contains(Capabilities::NON_UNIFORM_WORK_GROUPS);
+        range.check(device, info, non_uniform_groups).map_err(|problem| self.refuse(None, problem))
+    }
+
+    #[inline]
+    pub(super) fn check_count(&self, found: usize) -> Result<()> {
+        let expected = self.0.accepted.len();
+        if found == expected {
+            return Ok(());
+        }
+        let parameters = self.signature().parameters().filter(|known| !known.is_empty());
+        let parameters = parameters.map_or(String::new(), |known| {
+            format!(
+                " (`{}`)",
+                known.iter().map(Parameter::to_string).collect::<Vec<_>>().join(", ")
+            )
+        });
+        Err(self.refuse(None, LaunchProblem::ArgumentCount { expected, found, parameters }))
+    }
+
+    #[inline]
+    pub(super) fn check_type(&self, index: usize, ty: ArgType) -> Result<()> {
+        let accepted = &self.0.accepted[index];
+        if accepted.load(Relaxed) != ty.key() {
+            let verdict = self.program().check_argument(self.0.index, index, ty);
+            verdict.map_err(|problem| self.refuse(Some(index), problem))?;
+            accepted.store(ty.key(), Relaxed);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn parameter(&self, index: usize) -> Option<&Parameter> {
+        self.signature().parameters()?.get(index)
+    }
+
+    #[inline]
+    pub(super) fn is_constant(&self, index: usize) -> bool {
+        self.parameter(index).is_some_and(|known| known.address_space == AddressSpace::Constant)
+    }
+
+    /// Names the argument that the driver refused, where its type could not be checked here.
+    #[cold]
+    pub(super) fn explain_refusal(&self, index: usize, error: Error) -> Error {
+        match error.status() {
+            Some(
+                status @ (Status::INVALID_ARG_SIZE
+                | Status::INVALID_ARG_VALUE
+                | Status::INVALID_MEM_OBJECT
+                | Status::INVALID_SAMPLER),
+            ) => self.refuse(Some(index), LaunchProblem::RefusedByDriver(status)),
+            _ => error,
+        }
+    }
+
+    #[cold]
+    fn refuse(&self, index: Option<usize>, problem: LaunchProblem) -> Error {
+        let argument = index.map(|index| (index, self.parameter(index).map(Parameter::to_string)));
+        LaunchError { kernel: self.name().to_owned(), argument, problem }.into()
+    }
+}

@@ -1,0 +1,147 @@
+//! Kernels, their arguments and their launches.
+
+#![allow(unsafe_code)]
+
+mod argument;
+mod arguments;
+mod check;
+mod launch;
+mod range;
+mod typed;
+mod work_group;
+
+use std::{
+    ffi::{CString, c_void},
+    fmt,
+    sync::{Arc, atomic::AtomicUsize},
+};
+
+#[allow(unused_imports)]
+pub(crate) use self::argument::{Arg, Value};
+pub use self::{
+    argument::{KernelArg, Local},
+    arguments::{Args, KernelArgs},
+    range::NdRange,
+    typed::{In, InOut, Param, Params, TypedKernel},
+    work_group::WorkGroupInfo,
+};
+use crate::{
+    device::Device,
+    error::{Error, Result},
+    ffi::{Handle, kind, sys},
+    lock::Lock,
+    program::{Program, Signature},
+};
+
+/// A function of a [`Program`] that a device can run. Clones are cheap, and any number of threads
+/// can launch one kernel at once.
+///
+/// ```
+/// use safecl::{Buffer, Context, Device, Program, Queue};
+///
+/// let context = Context::new(&Device::best()?)?;
+/// let queue = Queue::new(&context)?;
+/// let source = "kernel void scale(global float* x, float a) { x[get_global_id(0)] *= a; }";
+/// let scale = Program::build(&context, source)?.kernel("scale")?;
+///
+/// let mut x = Buffer::from_slice(&queue, &[1.0f32, 2.0])?;
+/// // SAFETY: each work-item touches its own element of `x`.
+/// unsafe { scale.launch(&queue, x.len(), (&mut x, 3.0f32))? };
+/// assert_eq!(x.to_vec(&queue)?, [3.0, 6.0]);
+/// # Ok::<(), safecl::Error>(())
+/// ```
+#[derive(Clone)]
+#[doc(alias = "cl_kernel")]
+pub struct Kernel(Arc<Shared>);
+
+assert_send_sync!(Kernel);
+
+struct Shared {
+    handle: Handle<kind::Kernel>,
+    /// Held from the first argument until the launch is enqueued, as the driver keeps arguments
+    /// in the kernel.
+    setting_arguments: Lock<()>,
+    /// For each parameter, the key of the type that it last accepted.
+    accepted: Box<[AtomicUsize]>,
+    /// For each of the context's devices.
+    work_groups: Box<[WorkGroupInfo]>,
+    /// The position among the program's kernels.
+    index: usize,
+    program: Program,
+}
+
+impl Program {
+    /// The kernel of this name.
+    #[doc(alias = "clCreateKernel")]
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        let index = self.find_kernel(name)?;
+        let name = CString::new(name).map_err(Error::invalid_input)?;
+        let api = self.built().handle.api();
+        // SAFETY: the program is alive, and the new reference is ours.
+        let handle = unsafe { Handle::own(api, api.clCreateKernel(self.as_raw(), name.as_ptr())?) };
+        Kernel::new(self.clone(), index, handle)
+    }
+}
+
+impl Kernel {
+    /// `handle` must be the program's kernel at `index`, with no arguments set yet.
+    pub(crate) fn new(
+        program: Program,
+        index: usize,
+        handle: Handle<kind::Kernel>,
+    ) -> Result<Self> {
+        let devices = program.context().devices().iter();
+        let parameters = program.built().kernels[index].signature.parameter_count();
+        Ok(Self(Arc::new(Shared {
+            work_groups: devices
+                .map(|device| WorkGroupInfo::read(&handle, device))
+                .collect::<Result<_>>()?,
+            accepted: (0..parameters).map(|_| AtomicUsize::new(0)).collect(),
+            setting_arguments: Lock::new(()),
+            handle,
+            index,
+            program,
+        })))
+    }
+
+    /// The kernel's name.
+    #[inline]
+    pub fn name(&self) -> &str {
+        self.signature().name()
+    }
+
+    /// The kernel's name and parameters.
+    #[inline]
+    #[doc(alias = "clGetKernelArgInfo")]
+    pub fn signature(&self) -> &Signature {
+        &self.0.program.built().kernels[self.0.index].signature
+    }
+
+    /// The program that the kernel is part of.
+    pub fn program(&self) -> &Program {
+        &self.0.program
+    }
+
+    /// The `__attribute__`s of the kernel's declaration, as the driver words them.
+    #[doc(alias = "clGetKernelInfo")]
+    pub fn attributes(&self) -> Result<String> {
+        self.0.handle.info(sys::CL_KERNEL_ATTRIBUTES)
+    }
+
+    /// The kernel's limits and needs on one of its context's devices.
+    #[doc(alias = "clGetKernelWorkGroupInfo")]
+    pub fn work_group_info(&self, device: &Device) -> Result<WorkGroupInfo> {
+        Ok(self.0.work_groups[self.program().context().index_of(device)?])
+    }
+
+    /// The `cl_kernel`, valid while `self` lives. Every launch sets all its arguments anew.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.0.handle.raw()
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Kernel").field(&format_args!("{}", self.signature())).finish()
+    }
+}

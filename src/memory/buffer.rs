@@ -1,0 +1,141 @@
+use std::{ffi::c_void, marker::PhantomData};
+
+use super::{sealed, transfer};
+use crate::{
+    context::Context,
+    device::DeviceKind,
+    element::{Element, type_of},
+    error::Result,
+    queue::Queue,
+    runtime::{Allocation, Span},
+};
+
+/// Up to this size, a CPU driver allocates and copies in less time than a command takes to start.
+const MAX_DIRECT_COPY: usize = 256 << 10;
+
+/// An array in a device's memory.
+///
+/// A buffer is initialised from birth and has one owner. Reading takes `&`, writing takes `&mut`,
+/// and those borrows order the commands, across queues too. It may be dropped at any time: its
+/// memory is kept until the commands that use it have ended.
+///
+/// ```
+/// use safecl::{Buffer, Context, Device, Queue};
+///
+/// let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+/// let mut buffer = Buffer::from_slice(&queue, &[1u32, 2, 3, 4])?;
+/// buffer.slice_mut(1..3)?.fill(&queue, 0)?;
+/// assert_eq!(buffer.to_vec(&queue)?, [1, 0, 0, 4]);
+/// # Ok::<(), safecl::Error>(())
+/// ```
+///
+/// It cannot be written through a shared borrow, nor cloned into a second owner:
+///
+/// ```compile_fail,E0596
+/// fn clear(queue: &safecl::Queue, buffer: &safecl::Buffer<u32>) {
+///     buffer.fill(queue, 0);
+/// }
+/// ```
+///
+/// ```compile_fail,E0599
+/// fn alias(buffer: safecl::Buffer<u32>) -> safecl::Buffer<u32> {
+///     buffer.clone()
+/// }
+/// ```
+#[doc(alias = "cl_mem")]
+pub struct Buffer<T> {
+    allocation: Allocation,
+    len: usize,
+    element: PhantomData<T>,
+}
+
+assert_send_sync!(Buffer<f32>);
+
+impl<T: Element> Buffer<T> {
+    /// A buffer with a copy of `values`.
+    #[doc(alias = "clCreateBuffer")]
+    pub fn from_slice(queue: &Queue, values: &[T]) -> Result<Self> {
+        let bytes = bytemuck::cast_slice(values);
+        if queue.device().kind() == DeviceKind::Cpu
+            && (1..=MAX_DIRECT_COPY).contains(&bytes.len())
+            && let Some(allocation) = Allocation::try_copy(&queue.state, bytes)?
+        {
+            // SAFETY: the allocation holds exactly `values`.
+            return Ok(unsafe { Self::from_allocation(allocation, values.len()) });
+        }
+        // SAFETY: it is written in full, or dropped.
+        let mut buffer = unsafe { Self::uninit(queue, values.len())? };
+        buffer.write(queue, values)?;
+        Ok(buffer)
+    }
+
+    /// A buffer of `len` elements whose bytes are all 0.
+    pub fn zeroed(queue: &Queue, len: usize) -> Result<Self> {
+        Self::filled(queue, len, T::zeroed())
+    }
+
+    /// A buffer of `len` copies of `value`.
+    pub fn filled(queue: &Queue, len: usize, value: T) -> Result<Self> {
+        // SAFETY: it is filled in full, or dropped.
+        let mut buffer = unsafe { Self::uninit(queue, len)? };
+        buffer.fill(queue, value)?;
+        Ok(buffer)
+    }
+
+    /// # Safety
+    ///
+    /// The buffer may hold another one's old data, so each element must be written before a user
+    /// can read it.
+    pub(crate) unsafe fn uninit(queue: &Queue, len: usize) -> Result<Self> {
+        let allocation = Allocation::new(&queue.state, len as u128 * size_of::<T>() as u128)?;
+        // SAFETY: the allocation is large enough, and the caller initialises it.
+        Ok(unsafe { Self::from_allocation(allocation, len) })
+    }
+
+    /// # Safety
+    ///
+    /// The allocation must hold `len` elements, initialised before a user can read them.
+    pub(crate) unsafe fn from_allocation(allocation: Allocation, len: usize) -> Self {
+        // Refuses zero-sized elements at compile time.
+        type_of::<T>();
+        Self { allocation, len, element: PhantomData }
+    }
+
+    /// Shortens the buffer to at most `len` elements. It keeps its memory.
+    pub fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    /// The same bytes as elements of another type, such as `f32` as [`Float4`](crate::Float4).
+    ///
+    /// # Errors
+    ///
+    /// If the bytes do not divide into whole `U`, the buffer is handed back with the reason.
+    #[allow(clippy::result_large_err, reason = "the success holds a buffer too")]
+    pub fn into_reinterpreted<U: Element>(self) -> Result<Buffer<U>, (crate::Error, Self)> {
+        match transfer::reinterpreted_len::<U>(sealed::Source::span(&self)) {
+            // SAFETY: these are the same bytes, and any bytes are valid elements.
+            Ok(len) => Ok(unsafe { Buffer::from_allocation(self.allocation, len) }),
+            Err(error) => Err((error, self)),
+        }
+    }
+
+    /// The context that the buffer lives in.
+    pub fn context(&self) -> Context {
+        Context(self.allocation.resource.context.clone())
+    }
+
+    /// The `cl_mem`, valid while `self` lives, or null for a buffer that was created empty. It can
+    /// be larger than the buffer. From now on the pool will not reuse this memory.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.allocation.expose();
+        self.allocation.raw()
+    }
+}
+
+impl<T: Element> sealed::Source<T> for Buffer<T> {
+    #[inline]
+    fn span(&self) -> Span<'_> {
+        Span { allocation: &self.allocation, offset: 0, bytes: self.len * size_of::<T>() }
+    }
+}

@@ -1,0 +1,154 @@
+use std::{
+    fmt,
+    marker::PhantomData,
+    ops::{Deref, DerefMut},
+    slice,
+};
+
+use super::transfer;
+use crate::{
+    element::Element,
+    error::Result,
+    ffi::{Raw, sys},
+    logging::report,
+    queue::Queue,
+    runtime::{Command, Completion, Span, enqueue},
+};
+
+/// A buffer's elements, lent to the host as a slice. The device sees the changes once this is
+/// dropped.
+///
+/// ```
+/// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
+/// let mut buffer = safecl::Buffer::<u32>::zeroed(&queue, 3)?;
+/// buffer.map_host(&queue)?[1] = 7;
+/// assert_eq!(buffer.to_vec(&queue)?, [0, 7, 0]);
+/// # Ok::<(), safecl::Error>(())
+/// ```
+///
+/// The slice cannot outlive the mapping, and the buffer cannot be used during it:
+///
+/// ```compile_fail,E0505
+/// # fn f(queue: &safecl::Queue, mut buffer: safecl::Buffer<u32>) -> safecl::Result<u32> {
+/// let mapped = buffer.map_host(queue)?;
+/// let slice: &[u32] = &mapped;
+/// mapped.unmap()?;
+/// Ok(slice[0])
+/// # }
+/// ```
+///
+/// ```compile_fail,E0502
+/// # fn f(queue: &safecl::Queue, mut buffer: safecl::Buffer<u32>) -> safecl::Result<u32> {
+/// let mapped = buffer.map_host(queue)?;
+/// buffer.to_vec(queue)?;
+/// Ok(mapped[0])
+/// # }
+/// ```
+pub struct Mapped<'a, T: Element> {
+    span: Span<'a>,
+    start: Raw,
+    /// Stands in for memory that the driver mapped at an address too loosely aligned for `T`.
+    copy: Option<(Vec<T>, Queue)>,
+    borrow: PhantomData<&'a mut [T]>,
+}
+
+assert_send_sync!(Mapped<'_, f32>);
+
+impl<'a, T: Element> Mapped<'a, T> {
+    /// `span` must be borrowed exclusively.
+    pub(super) fn new(queue: &Queue, span: Span<'a>) -> Result<Self> {
+        let accesses = [span.write()];
+        let mut start = Raw(std::ptr::dangling_mut::<T>().cast());
+        if span.bytes == 0 {
+            queue.state.admit(&accesses)?;
+        } else {
+            let memory = Raw(span.allocation.raw());
+            let command = Command::new("map", &accesses).completion(Completion::Blocking);
+            queue.state.submit(command, |s| {
+                let flags = sys::CL_MAP_READ | sys::CL_MAP_WRITE;
+                // SAFETY: the span lies within its allocation.
+                start.0 = unsafe {
+                    enqueue!(s.clEnqueueMapBuffer(
+                        memory.0,
+                        s.blocking,
+                        flags,
+                        span.offset,
+                        span.bytes
+                    ))?
+                };
+                span.allocation.resource.set_mapped(&queue.state, move |s| {
+                    let (Raw(memory), Raw(start)) = ({ memory }, { start });
+                    // SAFETY: this undoes that mapping, while the allocation is still alive.
+                    unsafe { enqueue!(s.clEnqueueUnmapMemObject(memory, start)) }
+                });
+                Ok(())
+            })?;
+        }
+
+        let mut copy = None;
+        if !start.0.cast::<T>().is_aligned() {
+            report!(
+                Warning,
+                "mapping by a copy, as the driver's address is not aligned for `{}`",
+                T::TYPE
+            );
+            copy = Some((transfer::to_vec(queue, span)?, queue.clone()));
+        }
+        Ok(Self { span, start, copy, borrow: PhantomData })
+    }
+
+    /// Gives the elements back to the device, as dropping does, but reports a failure at once.
+    #[doc(alias = "clEnqueueUnmapMemObject")]
+    pub fn unmap(mut self) -> Result<()> {
+        self.give_back()
+    }
+
+    fn give_back(&mut self) -> Result<()> {
+        let resource = &self.span.allocation.resource;
+        match self.copy.take() {
+            // The changes exist nowhere else, so without them the buffer is stale.
+            Some((copy, queue)) => transfer::write(&queue, self.span, &copy)
+                .map_err(|cause| resource.context.poison(&cause)),
+            None => resource.unmap(),
+        }
+    }
+}
+
+impl<T: Element> Deref for Mapped<'_, T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        match &self.copy {
+            Some((copy, _)) => copy,
+            // SAFETY: the aligned mapping lasts while we borrow the buffer, and no command uses it.
+            None => unsafe {
+                slice::from_raw_parts(self.start.0.cast(), self.span.bytes / size_of::<T>())
+            },
+        }
+    }
+}
+
+impl<T: Element> DerefMut for Mapped<'_, T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        match &mut self.copy {
+            Some((copy, _)) => copy,
+            // SAFETY: as in `deref`, and the borrow of the buffer is exclusive.
+            None => unsafe {
+                slice::from_raw_parts_mut(self.start.0.cast(), self.span.bytes / size_of::<T>())
+            },
+        }
+    }
+}
+
+impl<T: Element> Drop for Mapped<'_, T> {
+    fn drop(&mut self) {
+        // After a failure, the buffer's next use tries again or reports it.
+        let _ = self.give_back();
+    }
+}
+
+impl<T: Element + fmt::Debug> fmt::Debug for Mapped<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}

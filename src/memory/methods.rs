@@ -1,0 +1,194 @@
+//! The methods that buffers and views share.
+
+use std::ops::RangeBounds;
+
+use super::{
+    Buffer, Extent, HostMemory, HostMemoryMut, Mapped, Pending, Source, View, ViewMut, Window,
+    rect, sealed::Source as _, transfer, view,
+};
+use crate::{element::Element, error::Result, queue::Queue};
+
+/// `$borrow` is how long the views that these return may live, and `$span` gives a span that does.
+macro_rules! reading_methods {
+    ($borrow:lifetime, |$this:ident| $span:expr) => {
+        /// The number of elements.
+        #[inline]
+        pub fn len(&self) -> usize {
+            self.span().bytes / size_of::<T>()
+        }
+
+        /// Whether there are no elements.
+        pub fn is_empty(&self) -> bool {
+            self.len() == 0
+        }
+
+        /// A view of the elements in `range`, or an error if it is out of bounds.
+        #[doc(alias = "clCreateSubBuffer")]
+        pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<View<$borrow, T>> {
+            let $this = self;
+            view::slice::<T>($span, range).map(View::new)
+        }
+
+        /// A view of the same bytes as another type, such as `f32` as [`Float4`](crate::Float4).
+        /// They must start and end on a multiple of its size.
+        pub fn reinterpret<U: Element>(&self) -> Result<View<$borrow, U>> {
+            let $this = self;
+            transfer::reinterpreted_len::<U>($span).map(|_| View::new($span))
+        }
+
+        /// Waits for earlier writes, and copies the elements into a new vector.
+        pub fn to_vec(&self, queue: &Queue) -> Result<Vec<T>> {
+            transfer::to_vec(queue, self.span())
+        }
+
+        /// Waits for earlier writes, and copies the elements into `host`, which has their number.
+        #[doc(alias = "clEnqueueReadBuffer")]
+        pub fn read(&self, queue: &Queue, host: &mut [T]) -> Result<()> {
+            transfer::read(queue, self.span(), host)
+        }
+
+        /// Starts a [`read`](Self::read) into memory that the result owns until it is done.
+        pub fn start_read<H: HostMemoryMut<Element = T>>(
+            &self,
+            queue: &Queue,
+            host: H,
+        ) -> Result<Pending<H>> {
+            Pending::read(queue, self.span(), host)
+        }
+
+        /// Copies a rectangle of `size` from the window `from` of these elements to the window
+        /// `to` of `host`, and waits for that.
+        #[doc(alias = "clEnqueueReadBufferRect")]
+        pub fn read_rect(
+            &self,
+            queue: &Queue,
+            from: Window,
+            host: &mut [T],
+            to: Window,
+            size: impl Extent,
+        ) -> Result<()> {
+            rect::read(queue, self.span(), from, host, to, size.padded(1))
+        }
+
+        /// A new buffer with a copy of the elements, made on the device.
+        pub fn to_buffer(&self, queue: &Queue) -> Result<Buffer<T>> {
+            // SAFETY: it is written in full, or dropped.
+            let mut copy = unsafe { Buffer::uninit(queue, self.len())? };
+            copy.copy_from(queue, self)?;
+            Ok(copy)
+        }
+    };
+}
+
+macro_rules! writing_methods {
+    () => {
+        /// A mutable view of the elements in `range`, or an error if it is out of bounds.
+        pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
+            view::slice::<T>(self.span(), range).map(ViewMut::new)
+        }
+
+        /// Like [`reinterpret`](Self::reinterpret), but mutable.
+        pub fn reinterpret_mut<U: Element>(&mut self) -> Result<ViewMut<'_, U>> {
+            transfer::reinterpreted_len::<U>(self.span()).map(|_| ViewMut::new(self.span()))
+        }
+
+        /// Overwrites the elements with `host`, which has their number. It returns once `host` is
+        /// no longer needed.
+        #[doc(alias = "clEnqueueWriteBuffer")]
+        pub fn write(&mut self, queue: &Queue, host: &[T]) -> Result<()> {
+            transfer::write(queue, self.span(), host)
+        }
+
+        /// Starts a [`write`](Self::write) from memory that the result owns until it is done.
+        pub fn start_write<H: HostMemory<Element = T>>(
+            &mut self,
+            queue: &Queue,
+            host: H,
+        ) -> Result<Pending<H>> {
+            Pending::write(queue, self.span(), host)
+        }
+
+        /// Copies a rectangle of `size` from the window `from` of `host` to the window `to` of
+        /// these elements.
+        #[doc(alias = "clEnqueueWriteBufferRect")]
+        pub fn write_rect(
+            &mut self,
+            queue: &Queue,
+            to: Window,
+            host: &[T],
+            from: Window,
+            size: impl Extent,
+        ) -> Result<()> {
+            rect::write(queue, self.span(), to, host, from, size.padded(1))
+        }
+
+        /// Enqueues the setting of every element to `value`.
+        #[doc(alias = "clEnqueueFillBuffer")]
+        pub fn fill(&mut self, queue: &Queue, value: T) -> Result<()> {
+            transfer::fill(queue, self.span(), bytemuck::bytes_of(&value))
+        }
+
+        /// Enqueues a copy from `source`, which has as many elements.
+        #[doc(alias = "clEnqueueCopyBuffer")]
+        pub fn copy_from(
+            &mut self,
+            queue: &Queue,
+            source: &(impl Source<T> + ?Sized),
+        ) -> Result<()> {
+            transfer::check_lengths("copy", source.as_view().len(), self.len())?;
+            transfer::copy(queue, source.span(), self.span())
+        }
+
+        /// Enqueues a copy of the elements in `from` to those that start at `to`. The two may
+        /// overlap.
+        pub fn copy_within(
+            &mut self,
+            queue: &Queue,
+            from: impl RangeBounds<usize>,
+            to: usize,
+        ) -> Result<()> {
+            let from = self.slice(from)?;
+            let to = self.slice(to..to.saturating_add(from.len()))?;
+            if from.span.offset.abs_diff(to.span.offset) >= from.span.bytes {
+                transfer::copy(queue, from.span, to.span)
+            } else {
+                transfer::copy(queue, from.to_buffer(queue)?.span(), to.span)
+            }
+        }
+
+        /// Enqueues a copy of a rectangle of `size` from the window `from` of `source` to the
+        /// window `to` of these elements.
+        #[doc(alias = "clEnqueueCopyBufferRect")]
+        pub fn copy_rect_from(
+            &mut self,
+            queue: &Queue,
+            to: Window,
+            source: &(impl Source<T> + ?Sized),
+            from: Window,
+            size: impl Extent,
+        ) -> Result<()> {
+            rect::copy::<T>(queue, self.span(), to, source.span(), from, size.padded(1))
+        }
+
+        /// Waits for earlier commands, and lends the elements to the host as a slice. On a device
+        /// with unified memory, nothing is copied.
+        #[doc(alias = "clEnqueueMapBuffer")]
+        pub fn map_host(&mut self, queue: &Queue) -> Result<Mapped<'_, T>> {
+            Mapped::new(queue, self.span())
+        }
+    };
+}
+
+impl<T: Element> Buffer<T> {
+    reading_methods!('_, |buffer| buffer.span());
+    writing_methods!();
+}
+
+impl<'a, T: Element> View<'a, T> {
+    reading_methods!('a, |view| view.span);
+}
+
+impl<T: Element> ViewMut<'_, T> {
+    reading_methods!('_, |view| view.span);
+    writing_methods!();
+}

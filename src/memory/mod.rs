@@ -1,0 +1,22 @@
+//! Typed memory on devices, and its ways to and from the host.
+
+#![allow(unsafe_code)]
+
+mod buffer;
+mod mapped;
+mod methods;
+mod pending;
+mod pinned;
+mod rect;
+mod transfer;
+mod view;
+
+pub use self::{
+    buffer::Buffer,
+    mapped::Mapped,
+    pending::{HostMemory, HostMemoryMut, Pending},
+    pinned::Pinned,
+    rect::{Extent, Window},
+    view::{Sink, Source, View, ViewMut},
+};
+pub(crate) use self::{transfer::copy, view::sealed};

@@ -1,0 +1,178 @@
+//! Transfers that run while the host goes on.
+
+use std::{
+    fmt,
+    mem::MaybeUninit,
+    ops::{Deref, DerefMut},
+    pin::Pin,
+    sync::Arc,
+    task::{self, Poll, ready},
+};
+
+use super::{Pinned, transfer::check_lengths};
+use crate::{
+    element::Element,
+    error::Result,
+    event::Event,
+    queue::Queue,
+    runtime::{Fence, Span},
+};
+
+/// Owned host memory that a transfer can read: `Vec<T>`, `Box<[T]>`, `Arc<[T]>` or [`Pinned<T>`].
+///
+/// These keep their elements in place when they are moved or forgotten. Borrowed memory could be
+/// freed under a forgotten transfer, so it is refused:
+///
+/// ```compile_fail,E0277
+/// # fn f(queue: &safecl::Queue, buffer: &safecl::Buffer<u32>) {
+/// let mut host = [0u32; 4];
+/// std::mem::forget(buffer.start_read(queue, &mut host[..]));
+/// # }
+/// ```
+pub trait HostMemory: Deref<Target = [Self::Element]> + Send + 'static + sealed::Sealed {
+    /// The type of the elements.
+    type Element: Element;
+}
+
+/// Owned host memory that a transfer can write: `Vec<T>`, `Box<[T]>` or [`Pinned<T>`].
+pub trait HostMemoryMut: HostMemory + DerefMut {}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! host_memory {
+    ($($owner:ty),+) => {$(
+        impl<T: Element> sealed::Sealed for $owner {}
+
+        impl<T: Element> HostMemory for $owner {
+            type Element = T;
+        }
+    )+};
+}
+
+host_memory!(Vec<T>, Box<[T]>, Arc<[T]>, Pinned<T>);
+
+impl<T: Element> HostMemoryMut for Vec<T> {}
+impl<T: Element> HostMemoryMut for Box<[T]> {}
+impl<T: Element> HostMemoryMut for Pinned<T> {}
+
+/// A transfer in progress, which owns its host memory. [`wait`](Self::wait) or `.await` hands the
+/// memory back; dropping waits too.
+///
+/// The buffer is not borrowed meanwhile: later commands on it are ordered after the transfer.
+///
+/// ```
+/// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
+/// let mut buffer = safecl::Buffer::from_slice(&queue, &[1u32, 2, 3])?;
+/// let pending = buffer.start_read(&queue, vec![0; 3])?;
+/// buffer.fill(&queue, 0)?;
+/// assert_eq!(pollster::block_on(pending)?, [1, 2, 3]);
+/// # Ok::<(), safecl::Error>(())
+/// ```
+#[must_use = "dropping a transfer waits for it, and discards its memory"]
+pub struct Pending<H> {
+    /// Initialised while `Some`. The wrapper keeps a moved `Box` from claiming to be the only way
+    /// to memory that the driver is using.
+    host: Option<MaybeUninit<H>>,
+    event: Event,
+}
+
+assert_send_sync!(Pending<Vec<f32>>);
+
+impl<H: HostMemory> Pending<H> {
+    pub(super) fn read(queue: &Queue, span: Span<'_>, host: H) -> Result<Self>
+    where
+        H: HostMemoryMut,
+    {
+        check_lengths("read", span.bytes / size_of::<H::Element>(), host.len())?;
+        // SAFETY: the lengths agree, and `start` keeps the memory until the fence has ended.
+        Self::start(queue, span, host, |host| unsafe {
+            queue.state.start_download(span, host.as_mut_ptr().cast())
+        })
+    }
+
+    pub(super) fn write(queue: &Queue, span: Span<'_>, host: H) -> Result<Self> {
+        check_lengths("write", host.len(), span.bytes / size_of::<H::Element>())?;
+        // SAFETY: the lengths agree, and `start` keeps the memory until the fence has ended.
+        Self::start(queue, span, host, |host| unsafe {
+            queue.state.start_upload(span, host.as_ptr().cast())
+        })
+    }
+
+    fn start(
+        queue: &Queue,
+        span: Span<'_>,
+        host: H,
+        enqueue: impl FnOnce(&mut H) -> Result<Arc<Fence>>,
+    ) -> Result<Self> {
+        let mut host = MaybeUninit::new(host);
+        let started = if span.bytes == 0 {
+            queue.marker_for(&[span.read()])
+        } else {
+            // SAFETY: it has just been initialised.
+            enqueue(unsafe { host.assume_init_mut() })
+                .map(|fence| Event::new(&queue.state.context, fence))
+        };
+        // SAFETY: it is initialised, and after an error no command uses it.
+        let event = started.inspect_err(|_| unsafe { host.assume_init_drop() })?;
+        Ok(Self { host: Some(host), event })
+    }
+}
+
+impl<H> Pending<H> {
+    /// Blocks until the transfer is done, and hands its memory back.
+    pub fn wait(mut self) -> Result<H> {
+        let outcome = self.event.wait();
+        self.hand_back(outcome)
+    }
+
+    /// Whether [`wait`](Self::wait) would succeed at once.
+    pub fn is_complete(&self) -> Result<bool> {
+        self.event.is_complete()
+    }
+
+    /// The end of the transfer.
+    pub fn event(&self) -> &Event {
+        &self.event
+    }
+
+    /// `outcome` is that of a wait for the event.
+    fn hand_back(&mut self, outcome: Result<()>) -> Result<H> {
+        let host = self.host.take().expect("a transfer is not polled after it has ended");
+        match outcome {
+            // The driver may still be using the memory, so it is leaked.
+            Err(error) if !self.event.0.fence.has_ended() => Err(error),
+            // SAFETY: it was initialised, and the command that used it has ended.
+            outcome => outcome.and(Ok(unsafe { host.assume_init() })),
+        }
+    }
+}
+
+// The host memory is on the heap, and never pinned in Rust's sense.
+impl<H> Unpin for Pending<H> {}
+
+impl<H> Future for Pending<H> {
+    type Output = Result<H>;
+
+    fn poll(mut self: Pin<&mut Self>, task: &mut task::Context<'_>) -> Poll<Result<H>> {
+        let outcome = ready!(Pin::new(&mut self.event).poll(task));
+        Poll::Ready(self.hand_back(outcome))
+    }
+}
+
+impl<H> Drop for Pending<H> {
+    fn drop(&mut self) {
+        if self.host.is_some() {
+            let outcome = self.event.wait();
+            // A failure has poisoned the context, which reports it from now on.
+            let _ = self.hand_back(outcome);
+        }
+    }
+}
+
+impl<H> fmt::Debug for Pending<H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pending").field("event", &self.event).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,167 @@
+//! What the driver says about a program's kernels and their parameters.
+
+use std::fmt;
+
+use crate::{
+    error::{Error, Result, Status},
+    ffi::{self, Handle, InfoValue, kind, sys},
+    platform,
+};
+
+/// A kernel's name and parameters. It displays as a declaration in OpenCL C.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    name: String,
+    parameter_count: usize,
+    parameters: Option<Vec<Parameter>>,
+}
+
+/// One parameter of a kernel. It displays as its declaration.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Parameter {
+    /// Its name.
+    pub name: String,
+    /// Its type as the driver spells it, without qualifiers and with typedefs unresolved.
+    pub type_name: String,
+    /// Where a pointer points; `Private` for a value.
+    pub address_space: AddressSpace,
+    /// What the kernel may do with an image or a pipe.
+    pub access: Option<ImageAccess>,
+    /// Whether it points to `const` data.
+    pub is_const: bool,
+    /// Whether it is a pipe, of which `type_name` is the packet.
+    pub is_pipe: bool,
+}
+
+/// One of OpenCL C's address spaces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AddressSpace {
+    /// Memory that all work-items share.
+    Global,
+    /// Read-only memory that all work-items share.
+    Constant,
+    /// Memory that a work-group shares.
+    Local,
+    /// A work-item's own memory.
+    Private,
+}
+
+/// What a kernel may do with an image or a pipe.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ImageAccess {
+    /// `read_only`
+    ReadOnly,
+    /// `write_only`
+    WriteOnly,
+    /// `read_write`
+    ReadWrite,
+}
+
+/// What a program knows about one of its kernels.
+pub(crate) struct KernelFacts {
+    pub(crate) signature: Signature,
+}
+
+impl Signature {
+    /// The kernel's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// How many arguments the kernel takes.
+    pub fn parameter_count(&self) -> usize {
+        self.parameter_count
+    }
+
+    /// The parameters, unless the driver does not describe them.
+    pub fn parameters(&self) -> Option<&[Parameter]> {
+        self.parameters.as_deref()
+    }
+}
+
+impl fmt::Display for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parameters = match self.parameters() {
+            Some(known) => known.iter().map(Parameter::to_string).collect(),
+            None => vec!["?".to_owned(); self.parameter_count],
+        };
+        write!(f, "kernel void {}({})", self.name, parameters.join(", "))
+    }
+}
+
+impl fmt::Display for Parameter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match (self.access, self.address_space) {
+            (Some(ImageAccess::ReadOnly), _) => "read_only ",
+            (Some(ImageAccess::WriteOnly), _) => "write_only ",
+            (Some(ImageAccess::ReadWrite), _) => "read_write ",
+            (None, AddressSpace::Global) if self.is_const => "global const ",
+            (None, AddressSpace::Global) => "global ",
+            (None, AddressSpace::Constant) => "constant ",
+            (None, AddressSpace::Local) => "local ",
+            (None, AddressSpace::Private) => "",
+        })?;
+        write!(f, "{}{} {}", if self.is_pipe { "pipe " } else { "" }, self.type_name, self.name)
+    }
+}
+
+/// Creates every kernel to ask about it. `CL_PROGRAM_KERNEL_NAMES` would be quicker, but crashes
+/// NVIDIA's driver if there are none.
+pub(super) fn read_all(program: &Handle<kind::Program>) -> Result<Vec<KernelFacts>> {
+    let api = program.api();
+    // SAFETY: `list` passes room for `capacity` kernels.
+    let created = platform::list(|capacity, kernels, count| unsafe {
+        api.clCreateKernelsInProgram(program.raw(), capacity, kernels, count)
+    });
+    let created = match created {
+        Err(Error::Call { status: Status::INVALID_PROGRAM_EXECUTABLE, .. }) => Vec::new(),
+        other => other?,
+    };
+    // SAFETY: each new kernel's reference is ours.
+    let kernels: Vec<_> =
+        created.into_iter().map(|raw| unsafe { Handle::own(api, raw.0) }).collect();
+    let mut signatures = kernels.iter().map(read).collect::<Result<Vec<_>>>()?;
+    signatures.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(signatures.into_iter().map(|signature| KernelFacts { signature }).collect())
+}
+
+fn read(kernel: &Handle<kind::Kernel>) -> Result<Signature> {
+    let count: u32 = kernel.info(sys::CL_KERNEL_NUM_ARGS)?;
+    let parameters = match (0..count).map(|index| read_parameter(kernel, index)).collect() {
+        Err(Error::Call { status: Status::KERNEL_ARG_INFO_NOT_AVAILABLE, .. }) => None,
+        other => Some(other?),
+    };
+    let name = kernel.info(sys::CL_KERNEL_FUNCTION_NAME)?;
+    Ok(Signature { name, parameter_count: count as usize, parameters })
+}
+
+fn read_parameter(kernel: &Handle<kind::Kernel>, index: u32) -> Result<Parameter> {
+    fn info<T: InfoValue>(kernel: &Handle<kind::Kernel>, index: u32, name: u32) -> Result<T> {
+        // SAFETY: the kernel is alive, and `query` passes room for `size` bytes.
+        ffi::query(|size, value, needed| unsafe {
+            kernel.api().clGetKernelArgInfo(kernel.raw(), index, name, size, value, needed)
+        })
+    }
+
+    // This is 64 bits wide in C, whatever `opencl-sys` says.
+    let qualifiers: u64 = info(kernel, index, sys::CL_KERNEL_ARG_TYPE_QUALIFIER)?;
+    Ok(Parameter {
+        name: info(kernel, index, sys::CL_KERNEL_ARG_NAME)?,
+        type_name: info(kernel, index, sys::CL_KERNEL_ARG_TYPE_NAME)?,
+        address_space: match info(kernel, index, sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER)? {
+            sys::CL_KERNEL_ARG_ADDRESS_GLOBAL => AddressSpace::Global,
+            sys::CL_KERNEL_ARG_ADDRESS_CONSTANT => AddressSpace::Constant,
+            sys::CL_KERNEL_ARG_ADDRESS_LOCAL => AddressSpace::Local,
+            _ => AddressSpace::Private,
+        },
+        access: match info(kernel, index, sys::CL_KERNEL_ARG_ACCESS_QUALIFIER)? {
+            sys::CL_KERNEL_ARG_ACCESS_READ_ONLY => Some(ImageAccess::ReadOnly),
+            sys::CL_KERNEL_ARG_ACCESS_WRITE_ONLY => Some(ImageAccess::WriteOnly),
+            sys::CL_KERNEL_ARG_ACCESS_READ_WRITE => Some(ImageAccess::ReadWrite),
+            _ => None,
+        },
+        is_const: qualifiers & u64::from(sys::CL_KERNEL_ARG_TYPE_CONST) != 0,
+        is_pipe: qualifiers & u64::from(sys::CL_KERNEL_ARG_TYPE_PIPE) != 0,
+    })
+}

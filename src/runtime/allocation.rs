@@ -1,0 +1,235 @@
+//! The untyped device memory behind a buffer.
+
+use std::{
+    ffi::c_void,
+    ptr::null_mut,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
+
+use super::{Access, Command, ContextState, QueueState, Resource, enqueue};
+use crate::{
+    error::{Error, Result, Status},
+    ffi::{Handle, kind, sys},
+    lock::Lock,
+    logging::report,
+};
+
+const MAX_SUB_BUFFERS: usize = 64;
+
+/// A buffer object of the driver.
+pub(super) struct Block {
+    /// Kept because a launch should not have to create one. Released before their parent.
+    sub_buffers: Lock<Vec<SubBuffer>>,
+    memory: Handle<kind::Memory>,
+    pub(super) capacity: usize,
+}
+
+struct SubBuffer {
+    range: (usize, usize),
+    memory: Arc<Handle<kind::Memory>>,
+}
+
+pub(crate) struct Allocation {
+    /// `None` if empty, since drivers refuse empty buffers.
+    block: Option<Block>,
+    /// Foreign code may have a reference, so the block must not be reused.
+    exposed: AtomicBool,
+    pub(crate) resource: Resource,
+}
+
+impl Allocation {
+    fn with_block(context: &Arc<ContextState>, block: Option<Block>) -> Self {
+        Self { block, exposed: AtomicBool::new(false), resource: Resource::new(context, "buffer") }
+    }
+
+    /// At least `bytes` bytes, which may hold another buffer's old data.
+    pub(crate) fn new(queue: &QueueState, bytes: u128) -> Result<Self> {
+        let context = &queue.context;
+        context.check()?;
+        if bytes == 0 {
+            return Ok(Self::with_block(context, None));
+        }
+        let capacity = context.pool.capacity_for(bytes)?;
+        if let Some((block, usage)) = context.pool.take(capacity, &queue.lane, &context.roster) {
+            let mut reused = Self::with_block(context, Some(block));
+            *reused.resource.usage.get_mut() = usage;
+            return Ok(reused);
+        }
+        if let Some(allocation) = Self::try_create(queue, capacity, null_mut())? {
+            return Ok(allocation);
+        }
+        report!(Warning, "out of memory for {bytes} bytes; emptying the pool and trying again");
+        context.reclaim()?;
+        let exact = Self::try_create(queue, bytes as usize, null_mut())?;
+        exact.ok_or_else(|| context.pool.out_of_memory(bytes))
+    }
+
+    /// A new block that the driver fills with `contents` on this thread, if there is room.
+    pub(crate) fn try_copy(queue: &QueueState, contents: &[u8]) -> Result<Option<Self>> {
+        queue.context.check()?;
+        let copy = Self::try_create(queue, contents.len(), contents.as_ptr().cast_mut().cast())?;
+        // Such blocks never come from the pool, so they would only fill it up.
+        Ok(copy.inspect(Self::expose))
+    }
+
+    /// `None` if memory has run out. `contents` is null or points to `capacity` bytes.
+    fn try_create(
+        queue: &QueueState,
+        capacity: usize,
+        contents: *mut c_void,
+    ) -> Result<Option<Self>> {
+        let context = &queue.context;
+        if !context.pool.reserve(capacity) {
+            return Ok(None);
+        }
+        let api = context.handle.api();
+        let copy = if contents.is_null() { 0 } else { sys::CL_MEM_COPY_HOST_PTR };
+        // SAFETY: the driver only reads `contents`, during the call. The new reference is ours.
+        let memory = unsafe {
+            api.clCreateBuffer(
+                context.handle.raw(),
+                sys::CL_MEM_READ_WRITE | copy,
+                capacity,
+                contents,
+            )
+            .map(|raw| Handle::own(api, raw))
+        };
+        let created =
+            memory.inspect_err(|_| context.pool.give_back(capacity, None)).and_then(|memory| {
+                let block = Block { sub_buffers: Lock::default(), memory, capacity };
+                let allocation = Self::with_block(context, Some(block));
+                if queue.device.quirks().allocates_lazily && contents.is_null() {
+                    allocation.commit(queue).inspect_err(|_| allocation.expose())?;
+                }
+                Ok(allocation)
+            });
+        match created {
+            Err(error) if means_out_of_memory(&error) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// Makes a lazy driver allocate now, while running out can still be handled.
+    fn commit(&self, queue: &QueueState) -> Result<()> {
+        let zero = 0u8;
+        // SAFETY: the block has at least one byte, and the driver copies the pattern.
+        let fill = queue.submit(Command::new("allocate", &[self.resource.write()]), |s| unsafe {
+            let pattern = (&raw const zero).cast();
+            enqueue!(s.clEnqueueFillBuffer(self.raw(), pattern, 1, 0, 1))
+        });
+        fill.map(drop)
+    }
+
+    /// Wraps `bytes` bytes of foreign memory, which the pool neither counts nor keeps.
+    #[allow(dead_code)]
+    pub(crate) fn adopt(context: &Arc<ContextState>, memory: Handle<kind::Memory>) -> Self {
+        let block = Block { sub_buffers: Lock::default(), memory, capacity: 0 };
+        let adopted = Self::with_block(context, Some(block));
+        adopted.expose();
+        adopted
+    }
+
+    /// Keeps the block from ever being reused.
+    pub(crate) fn expose(&self) {
+        self.exposed.store(true, Relaxed);
+    }
+
+    /// The `cl_mem`, or null if empty.
+    #[inline]
+    pub(crate) fn raw(&self) -> *mut c_void {
+        self.block.as_ref().map_or(null_mut(), |block| block.memory.raw())
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        let reusable = self.resource.unmap().is_ok() && !*self.exposed.get_mut();
+        if let Some(block) = self.block.take() {
+            let (capacity, usage) = (block.capacity, std::mem::take(self.resource.usage.get_mut()));
+            self.resource.context.pool.give_back(capacity, reusable.then_some((block, usage)));
+        }
+    }
+}
+
+pub(super) fn means_out_of_memory(error: &Error) -> bool {
+    matches!(
+        error,
+        Error::Call {
+            status: Status::MEM_OBJECT_ALLOCATION_FAILURE
+                | Status::OUT_OF_RESOURCES
+                | Status::OUT_OF_HOST_MEMORY,
+            ..
+        }
+    )
+}
+
+impl ContextState {
+    /// Returns all spare memory to the driver, which frees it once its commands are done.
+    pub(crate) fn reclaim(&self) -> Result<()> {
+        self.pool.shrink_to(0);
+        for lane in self.roster.lanes() {
+            self.poison_on_error(lane.finish());
+        }
+        self.settle()
+    }
+}
+
+/// A range of bytes that lies within an allocation.
+#[derive(Clone, Copy)]
+pub struct Span<'a> {
+    pub(crate) allocation: &'a Allocation,
+    pub(crate) offset: usize,
+    pub(crate) bytes: usize,
+}
+
+impl<'a> Span<'a> {
+    #[inline]
+    pub(crate) fn read(self) -> Access<'a> {
+        self.allocation.resource.read()
+    }
+
+    #[inline]
+    pub(crate) fn write(self) -> Access<'a> {
+        self.allocation.resource.write()
+    }
+
+    /// The part that starts `offset` bytes in.
+    pub(crate) fn part(self, offset: usize, bytes: usize) -> Self {
+        assert!(offset <= self.bytes && bytes <= self.bytes - offset);
+        Self { offset: self.offset + offset, bytes, ..self }
+    }
+
+    /// A `cl_mem` of just this span, which must not be empty.
+    pub(crate) fn sub_buffer(self) -> Result<Arc<Handle<kind::Memory>>> {
+        let block = self.allocation.block.as_ref().expect("a span with bytes has a block");
+        let range = (self.offset, self.bytes);
+        let mut cached = block.sub_buffers.lock();
+        if let Some(found) = cached.iter().find(|sub_buffer| sub_buffer.range == range) {
+            return Ok(found.memory.clone());
+        }
+        let api = block.memory.api();
+        let region = sys::cl_buffer_region { origin: self.offset, size: self.bytes };
+        let kind = sys::CL_BUFFER_CREATE_TYPE_REGION;
+        // SAFETY: the region lies within the block, and the new reference is ours.
+        let memory = Arc::new(unsafe {
+            Handle::own(
+                api,
+                api.clCreateSubBuffer(block.memory.raw(), 0, kind, (&raw const region).cast())?,
+            )
+        });
+        let evicted = (cached.len() == MAX_SUB_BUFFERS).then(|| cached.remove(0));
+        cached.push(SubBuffer { range, memory: memory.clone() });
+        drop(cached);
+        drop(evicted);
+        Ok(memory)
+    }
+}
+
+impl std::fmt::Debug for Span<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} bytes at {} of {:?}", self.bytes, self.offset, self.allocation.raw())
+    }
+}

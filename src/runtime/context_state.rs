@@ -1,0 +1,104 @@
+use std::sync::{
+    Arc,
+    atomic::{AtomicI32, Ordering},
+};
+
+use super::{
+    Fence, Lane, attachments::Attachments, pool::Pool, roster::Roster, staging::Staging,
+    waiter::Waiter,
+};
+use crate::{
+    device::Device,
+    error::{Error, Result, Status},
+    ffi::{Handle, kind},
+    lock::Lock,
+    logging::report,
+};
+
+/// What everything in one context shares.
+pub(crate) struct ContextState {
+    /// The code of the first failed command, or 0.
+    failure: AtomicI32,
+    /// May hold nothing that holds the context.
+    pub(crate) attachments: Attachments,
+    pub(crate) pool: Pool,
+    pub(crate) staging: Staging,
+    pub(super) roster: Roster,
+    pub(super) waiter: Arc<Waiter>,
+    service_lane: Lock<Option<Arc<Lane>>>,
+    // Fields drop in order, and the driver's context must outlast its objects.
+    pub(crate) handle: Handle<kind::Context>,
+    pub(crate) devices: Vec<Device>,
+}
+
+impl ContextState {
+    /// `devices` must be those of the context, of which there is at least one.
+    pub(crate) fn new(handle: Handle<kind::Context>, devices: Vec<Device>) -> Arc<Self> {
+        Arc::new(Self {
+            failure: AtomicI32::new(0),
+            attachments: Attachments::default(),
+            pool: Pool::new(&devices),
+            staging: Staging::new(&devices),
+            roster: Roster::default(),
+            waiter: Arc::default(),
+            service_lane: Lock::new(None),
+            handle,
+            devices,
+        })
+    }
+
+    /// Fails if the context is poisoned.
+    #[inline]
+    pub(crate) fn check(&self) -> Result<()> {
+        match self.failure.load(Ordering::Acquire) {
+            0 => Ok(()),
+            code => Err(Error::Poisoned(Status::from_code(code))),
+        }
+    }
+
+    /// Marks the context's data as untrustworthy, and returns the error that it now gives.
+    #[cold]
+    pub(crate) fn poison(&self, cause: &Error) -> Error {
+        let status = cause.status().unwrap_or(Status::INVALID_OPERATION);
+        match self.failure.compare_exchange(0, status.code(), Ordering::AcqRel, Ordering::Acquire) {
+            Ok(_) => {
+                report!(Error, "a command failed with {status}, which poisons its context");
+                Error::Poisoned(status)
+            }
+            Err(first) => Error::Poisoned(Status::from_code(first)),
+        }
+    }
+
+    /// For a step without which it is unknown whether enqueued commands have run.
+    pub(crate) fn poison_on_error(&self, step: Result<()>) {
+        if let Err(cause) = step {
+            self.poison(&cause);
+        }
+    }
+
+    /// Fails if any command is known to have failed. Call it before the host trusts a result.
+    pub(crate) fn settle(&self) -> Result<()> {
+        self.check()?;
+        self.roster.retire().map_err(|cause| self.poison(&cause))
+    }
+
+    /// Blocks until `fence` has ended. It waits even in a poisoned context.
+    pub(crate) fn wait(&self, fence: &Fence) -> Result<()> {
+        self.poison_on_error(fence.wait());
+        self.settle()
+    }
+
+    /// Whether [`wait`](Self::wait) would return at once.
+    pub(crate) fn is_ready(&self, fence: &Fence) -> bool {
+        fence.flush().is_err() || !matches!(fence.poll(), Ok(false))
+    }
+
+    /// A queue outside the roster, for memory that no user's command touches.
+    pub(super) fn service_lane(&self) -> Result<Arc<Lane>> {
+        let mut lane = self.service_lane.lock();
+        match &*lane {
+            Some(lane) => Ok(lane.clone()),
+            None => Ok(lane.insert(Lane::create(&self.handle, &self.devices[0], 0)?).clone()),
+        }
+    }
+}

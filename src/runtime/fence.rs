@@ -1,0 +1,190 @@
+//! The driver's queues and events. They do not refer to their context's state, so that state can
+//! hold them without a cycle.
+
+use std::{
+    ffi::c_void,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
+    },
+    time::Duration,
+};
+
+use crate::{
+    device::Device,
+    error::{Error, Result, Status},
+    ffi::{self, Handle, kind, sys},
+};
+
+/// A command queue of the driver.
+pub(crate) struct Lane {
+    pub(crate) handle: Handle<kind::Queue>,
+    pub(crate) in_order: bool,
+    /// How many fences have been made.
+    fences: AtomicU64,
+}
+
+impl Lane {
+    pub(crate) fn new(handle: Handle<kind::Queue>, in_order: bool) -> Arc<Self> {
+        Arc::new(Self { handle, in_order, fences: AtomicU64::new(0) })
+    }
+
+    /// `device` must be one of the context's, or the driver refuses.
+    pub(crate) fn create(
+        context: &Handle<kind::Context>,
+        device: &Device,
+        properties: u64,
+    ) -> Result<Arc<Self>> {
+        let api = context.api();
+        // SAFETY: both objects are alive, and the new queue's reference is ours.
+        let handle = unsafe {
+            Handle::own(api, api.clCreateCommandQueue(context.raw(), device.as_raw(), properties)?)
+        };
+        Ok(Self::new(handle, properties & sys::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0))
+    }
+
+    pub(crate) fn flush(&self) -> Result<()> {
+        // SAFETY: we hold a reference to the queue.
+        unsafe { self.handle.api().clFlush(self.handle.raw()) }
+    }
+
+    pub(crate) fn finish(&self) -> Result<()> {
+        // SAFETY: we hold a reference to the queue.
+        unsafe { self.handle.api().clFinish(self.handle.raw()) }
+    }
+
+    /// A fence that ends after everything enqueued so far.
+    pub(super) fn marker(self: &Arc<Self>) -> Result<Arc<Fence>> {
+        let mut event = std::ptr::null_mut();
+        // SAFETY: we hold a reference to the queue, and the new event's reference is ours.
+        unsafe {
+            let api = self.handle.api();
+            api.clEnqueueMarkerWithWaitList(self.handle.raw(), 0, std::ptr::null(), &mut event)?;
+            Ok(self.fence(event))
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `event` must have just been returned by a command on this queue.
+    pub(super) unsafe fn fence(self: &Arc<Self>, event: *mut c_void) -> Arc<Fence> {
+        // SAFETY: an enqueue call gives its caller one reference.
+        let handle = unsafe { Handle::own(self.handle.api(), event) };
+        let number = self.fences.fetch_add(1, SeqCst);
+        Arc::new(Fence { lane: Some(self.clone()), number, ..Fence::foreign(handle) })
+    }
+
+    /// Fences numbered below this belong to commands that are already enqueued.
+    pub(super) fn fences_made(&self) -> u64 {
+        self.fences.load(SeqCst)
+    }
+}
+
+/// The end of one command.
+pub(crate) struct Fence {
+    pub(crate) handle: Handle<kind::Event>,
+    lane: Option<Arc<Lane>>,
+    pub(super) number: u64,
+    flushed: AtomicBool,
+    /// A wait has seen it succeed. Polling does not set this, as it does not synchronise memory.
+    awaited: AtomicBool,
+}
+
+impl Fence {
+    /// An event from no queue of ours, which somebody else must flush.
+    pub(crate) fn foreign(handle: Handle<kind::Event>) -> Self {
+        Self { handle, lane: None, number: 0, flushed: false.into(), awaited: false.into() }
+    }
+
+    /// Whether `lane` runs new commands after this one without being told to.
+    pub(super) fn precedes(&self, lane: &Arc<Lane>) -> bool {
+        lane.in_order && self.lane.as_ref().is_some_and(|own| Arc::ptr_eq(own, lane))
+    }
+
+    pub(super) fn was_awaited(&self) -> bool {
+        self.awaited.load(SeqCst)
+    }
+
+    /// Makes sure that the command will start. Some drivers run nothing until flushed.
+    pub(crate) fn flush(&self) -> Result<()> {
+        if let (Some(lane), false) = (&self.lane, self.flushed.load(SeqCst)) {
+            lane.flush()?;
+            self.flushed.store(true, SeqCst);
+        }
+        Ok(())
+    }
+
+    /// Whether the command has succeeded yet. One that failed is [`Error::Poisoned`].
+    pub(super) fn poll(&self) -> Result<bool> {
+        match self.handle.info(sys::CL_EVENT_COMMAND_EXECUTION_STATUS)? {
+            code @ ..0 => Err(Error::Poisoned(Status::from_code(code))),
+            state => Ok(state == sys::CL_COMPLETE),
+        }
+    }
+
+    /// Whether the command is known to be over, for better or worse.
+    pub(crate) fn has_ended(&self) -> bool {
+        self.was_awaited() || matches!(self.poll(), Ok(true) | Err(Error::Poisoned(_)))
+    }
+
+    pub(super) fn wait(&self) -> Result<()> {
+        if self.was_awaited() {
+            return Ok(());
+        }
+        let waited = self.flush().and_then(|()| {
+            // SAFETY: we hold a reference to the one event in the list.
+            unsafe { self.handle.api().clWaitForEvents(1, &self.handle.raw()) }
+        });
+        if let (Err(_), Some(lane)) = (&waited, &self.lane) {
+            // Try once more to see it end, so that its host memory need not be leaked.
+            let _ = lane.finish();
+        }
+        // The command's own status says more than "an event in the list failed".
+        self.poll().and(waited)?;
+        self.awaited.store(true, SeqCst);
+        Ok(())
+    }
+
+    /// Needs a finished command on a profiling queue.
+    pub(crate) fn timing(&self) -> Result<Timing> {
+        let read = |name| {
+            // SAFETY: we hold a reference, and `query` passes room for `size` bytes.
+            ffi::query(|size, value, needed| unsafe {
+                self.handle.api().clGetEventProfilingInfo(
+                    self.handle.raw(),
+                    name,
+                    size,
+                    value,
+                    needed,
+                )
+            })
+        };
+        Ok(Timing {
+            queued: read(sys::CL_PROFILING_COMMAND_QUEUED)?,
+            submitted: read(sys::CL_PROFILING_COMMAND_SUBMIT)?,
+            started: read(sys::CL_PROFILING_COMMAND_START)?,
+            ended: read(sys::CL_PROFILING_COMMAND_END)?,
+        })
+    }
+}
+
+/// When a command passed each stage, in nanoseconds on its device's clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The host enqueued it.
+    pub queued: u64,
+    /// The driver passed it to the device.
+    pub submitted: u64,
+    /// The device began it.
+    pub started: u64,
+    /// The device finished it.
+    pub ended: u64,
+}
+
+impl Timing {
+    /// How long the device worked on the command.
+    pub fn duration(&self) -> Duration {
+        Duration::from_nanos(self.ended.saturating_sub(self.started))
+    }
+}

@@ -1,0 +1,33 @@
+//! The private state behind contexts, queues and memory.
+//!
+//! Locks are taken in this order, and none is held while waiting for a device: a resource's
+//! mapping, its usage, the roster. A kernel's lock and all the others are leaves.
+
+#![allow(unsafe_code)]
+
+mod allocation;
+mod attachments;
+mod context_state;
+mod fence;
+mod ordering;
+mod pinned;
+mod pool;
+mod profiler;
+mod queue_state;
+mod resource;
+mod roster;
+mod staging;
+mod submit;
+mod waiter;
+
+pub(crate) use self::{
+    allocation::{Allocation, Span},
+    context_state::ContextState,
+    fence::{Fence, Lane},
+    pinned::PinnedBlock,
+    queue_state::QueueState,
+    resource::{Access, Resource},
+    submit::{Command, Completion, Slot, enqueue},
+    waiter::Waiting,
+};
+pub use self::{fence::Timing, pool::PoolStats, profiler::CommandRecord};

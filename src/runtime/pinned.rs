@@ -1,0 +1,79 @@
+//! Page-locked host memory, which a device can reach at the full rate of the bus.
+
+use std::{
+    ptr::{null, null_mut},
+    sync::Arc,
+};
+
+use super::{ContextState, Lane, allocation::means_out_of_memory};
+use crate::{
+    error::{OutOfMemory, Result},
+    ffi::{Handle, Raw, kind, sys},
+};
+
+/// OpenCL has no call that pins memory. The custom is a host-side buffer that stays mapped.
+pub(crate) struct PinnedBlock {
+    start: Raw,
+    pub(crate) bytes: usize,
+    memory: Handle<kind::Memory>,
+    lane: Arc<Lane>,
+}
+
+impl PinnedBlock {
+    /// The contents are uninitialised. `bytes` must not be 0.
+    pub(crate) fn new(context: &ContextState, bytes: usize) -> Result<Self> {
+        let lane = context.service_lane()?;
+        let api = context.handle.api();
+        let flags = sys::CL_MEM_READ_WRITE | sys::CL_MEM_ALLOC_HOST_PTR;
+        // SAFETY: the new reference is ours, and the mapping covers exactly the new buffer.
+        let create = || unsafe {
+            let memory = Handle::own(
+                api,
+                api.clCreateBuffer(context.handle.raw(), flags, bytes, null_mut())?,
+            );
+            let (queue, access) = (lane.handle.raw(), sys::CL_MAP_READ | sys::CL_MAP_WRITE);
+            let start = api.clEnqueueMapBuffer(
+                queue,
+                memory.raw(),
+                1,
+                access,
+                0,
+                bytes,
+                0,
+                null(),
+                null_mut(),
+            )?;
+            Ok((Raw(start), memory))
+        };
+        match create() {
+            Ok((start, memory)) => Ok(Self { start, bytes, memory, lane }),
+            Err(error) if means_out_of_memory(&error) => {
+                Err(OutOfMemory::Host { requested: bytes as u128 }.into())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    pub(crate) fn start(&self) -> *mut u8 {
+        self.start.0.cast()
+    }
+}
+
+impl Drop for PinnedBlock {
+    fn drop(&mut self) {
+        let (api, queue) = (self.memory.api(), self.lane.handle.raw());
+        // SAFETY: this undoes the block's one mapping, which nothing borrows any more.
+        let unmapped = unsafe {
+            api.clEnqueueUnmapMemObject(
+                queue,
+                self.memory.raw(),
+                self.start.0,
+                0,
+                null(),
+                null_mut(),
+            )
+        };
+        // Failures have been logged, and the memory is released either way.
+        let _ = unmapped.and_then(|()| self.lane.finish());
+    }
+}

@@ -1,0 +1,51 @@
+use std::sync::Arc;
+
+use super::{ContextState, Lane, attachments::Attachments, profiler::Profiler};
+use crate::{device::Device, error::Result};
+
+/// What all the handles of one queue share.
+pub(crate) struct QueueState {
+    /// May hold kernels and buffers, but no queue.
+    pub(crate) attachments: Attachments,
+    pub(crate) profiler: Option<Profiler>,
+    pub(crate) lane: Arc<Lane>,
+    pub(crate) device: Device,
+    /// The device's position among the context's.
+    pub(crate) device_index: usize,
+    pub(crate) context: Arc<ContextState>,
+}
+
+impl QueueState {
+    /// `lane` must be a queue of this context, on the device at `device_index`.
+    pub(crate) fn new(
+        context: &Arc<ContextState>,
+        lane: Arc<Lane>,
+        device_index: usize,
+        profiling: bool,
+    ) -> Result<Arc<Self>> {
+        context.check()?;
+        context.roster.join(&lane)?;
+        Ok(Arc::new(Self {
+            attachments: Attachments::default(),
+            profiler: profiling.then(Profiler::default),
+            lane,
+            device: context.devices[device_index].clone(),
+            device_index,
+            context: context.clone(),
+        }))
+    }
+
+    pub(crate) fn finish(&self) -> Result<()> {
+        self.context.poison_on_error(self.lane.finish());
+        self.context.settle()
+    }
+}
+
+impl Drop for QueueState {
+    /// Some drivers crash if the process exits with work in flight.
+    fn drop(&mut self) {
+        // A failure has poisoned the context, which reports it from now on.
+        let _ = self.finish();
+        self.context.roster.leave(&self.lane);
+    }
+}

@@ -1,0 +1,87 @@
+//! What the runtime knows about any memory that commands use: buffer, image or other.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+use super::{Command, ContextState, QueueState, Slot, ordering::Usage};
+use crate::{error::Result, lock::Lock};
+
+pub(crate) struct Resource {
+    pub(crate) context: Arc<ContextState>,
+    /// What errors call it, such as `buffer`.
+    pub(super) noun: &'static str,
+    pub(super) usage: Lock<Usage>,
+    /// Kept here and not in the guard, which may be forgotten.
+    mapping: Lock<Option<Mapping>>,
+    mapped: AtomicBool,
+}
+
+struct Mapping {
+    queue: Arc<QueueState>,
+    unmap: Box<dyn Fn(Slot) -> Result<()> + Send>,
+}
+
+/// One command's use of one resource.
+///
+/// While a command is being submitted, no other thread may submit one that writes what it reads,
+/// or that uses what it writes. Taking `&` and `&mut` of the owner ensures that.
+#[derive(Clone, Copy)]
+pub(crate) struct Access<'a> {
+    pub(crate) resource: &'a Resource,
+    pub(crate) writes: bool,
+}
+
+impl Resource {
+    pub(crate) fn new(context: &Arc<ContextState>, noun: &'static str) -> Self {
+        Self {
+            context: context.clone(),
+            noun,
+            usage: Lock::new(Usage::unused(&context.roster)),
+            mapping: Lock::new(None),
+            mapped: AtomicBool::new(false),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn read(&self) -> Access<'_> {
+        Access { resource: self, writes: false }
+    }
+
+    #[inline]
+    pub(crate) fn write(&self) -> Access<'_> {
+        Access { resource: self, writes: true }
+    }
+
+    /// Notes that the host has mapped the resource, and how to enqueue the undoing of that.
+    /// The owner must call [`unmap`](Self::unmap) before it frees the memory.
+    pub(crate) fn set_mapped(
+        &self,
+        queue: &Arc<QueueState>,
+        unmap: impl Fn(Slot) -> Result<()> + Send + 'static,
+    ) {
+        *self.mapping.lock() = Some(Mapping { queue: queue.clone(), unmap: Box::new(unmap) });
+        self.mapped.store(true, Ordering::Release);
+    }
+
+    /// Ends the host's mapping, if there is one. After an error it is still mapped.
+    #[inline]
+    pub(crate) fn unmap(&self) -> Result<()> {
+        if self.mapped.load(Ordering::Acquire) { self.end_mapping() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn end_mapping(&self) -> Result<()> {
+        let mut mapping = self.mapping.lock();
+        if let Some(Mapping { queue, unmap }) = &*mapping {
+            queue.submit_unchecked(Command::new("unmap", &[self.write()]), unmap)?;
+        }
+        let ended = mapping.take();
+        self.mapped.store(false, Ordering::Release);
+        drop(mapping);
+        // This may be the queue's last handle, whose drop waits.
+        drop(ended);
+        Ok(())
+    }
+}

@@ -1,0 +1,116 @@
+//! A context's queues, and the commands on them whose success has yet to be seen.
+//!
+//! While there is one queue, and it is in order, the context is *solo*: the queue orders
+//! everything, so commands make no events and resources record nothing. When that ends, one
+//! marker stands in for all the unrecorded work, and a new *generation* begins.
+
+use std::{
+    collections::VecDeque,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
+    },
+};
+
+use super::{Fence, Lane};
+use crate::{error::Result, lock::Lock};
+
+#[derive(Default)]
+pub(super) struct Roster {
+    tracking: AtomicBool,
+    generation: AtomicU64,
+    watching: AtomicBool,
+    members: Lock<Members>,
+}
+
+#[derive(Default)]
+struct Members {
+    queues: Vec<Member>,
+    /// Ends after all the work of earlier generations.
+    baseline: Option<Arc<Fence>>,
+}
+
+struct Member {
+    lane: Arc<Lane>,
+    watched: VecDeque<Arc<Fence>>,
+}
+
+impl Roster {
+    #[inline]
+    pub(super) fn is_solo(&self) -> bool {
+        !self.tracking.load(SeqCst)
+    }
+
+    pub(super) fn generation(&self) -> u64 {
+        self.generation.load(SeqCst)
+    }
+
+    /// The generation and its baseline, read together.
+    pub(super) fn baseline(&self) -> (u64, Option<Arc<Fence>>) {
+        let members = self.members.lock();
+        (self.generation(), members.baseline.clone())
+    }
+
+    pub(super) fn lanes(&self) -> Vec<Arc<Lane>> {
+        self.members.lock().queues.iter().map(|member| member.lane.clone()).collect()
+    }
+
+    pub(super) fn join(&self, lane: &Arc<Lane>) -> Result<()> {
+        let mut members = self.members.lock();
+        if self.is_solo() && !(members.queues.is_empty() && lane.in_order) {
+            // The order matters. A command that is enqueued after the marker must find that
+            // tracking is on, and the generation new, when it looks afterwards.
+            self.tracking.store(true, SeqCst);
+            self.generation.fetch_add(1, SeqCst);
+            let marker = members.queues.first().map(|solo| solo.lane.marker()).transpose();
+            members.baseline = marker.inspect_err(|_| self.tracking.store(false, SeqCst))?;
+        }
+        members.queues.push(Member { lane: lane.clone(), watched: VecDeque::new() });
+        Ok(())
+    }
+
+    /// The queue's work must be finished.
+    pub(super) fn leave(&self, lane: &Arc<Lane>) {
+        let mut members = self.members.lock();
+        members.queues.retain(|member| !Arc::ptr_eq(&member.lane, lane));
+        if members.queues.len() <= 1 && members.queues.iter().all(|member| member.lane.in_order) {
+            self.tracking.store(false, SeqCst);
+            members.baseline = None;
+        }
+    }
+
+    /// Keeps `fence` until it has ended, so that a failure is noticed even if nobody waits for it.
+    pub(super) fn watch(&self, lane: &Arc<Lane>, fence: Arc<Fence>) -> Result<()> {
+        let mut members = self.members.lock();
+        self.watching.store(true, SeqCst);
+        members.queues.iter_mut().filter(|member| Arc::ptr_eq(&member.lane, lane)).try_for_each(
+            |member| {
+                let retired = member.retire();
+                member.watched.push_back(fence.clone());
+                retired
+            },
+        )
+    }
+
+    /// Forgets the watched commands that have succeeded, and reports one that has failed.
+    pub(super) fn retire(&self) -> Result<()> {
+        if self.watching.load(SeqCst) {
+            let mut members = self.members.lock();
+            members.queues.iter_mut().try_for_each(Member::retire)?;
+            self.watching.store(members.queues.iter().any(|m| !m.watched.is_empty()), SeqCst);
+        }
+        Ok(())
+    }
+}
+
+impl Member {
+    fn retire(&mut self) -> Result<()> {
+        while let Some(oldest) = self.watched.front() {
+            if !oldest.was_awaited() && !oldest.poll()? {
+                break;
+            }
+            self.watched.pop_front();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,230 @@
+//! The only way onto a queue: ordering, flushing, failure and profiling all happen here.
+
+use std::{
+    ffi::c_void,
+    ptr::{null, null_mut},
+    sync::Arc,
+};
+
+use smallvec::SmallVec;
+
+use super::{Access, Fence, QueueState};
+use crate::{
+    error::{Error, Result, Status},
+    ffi::Api,
+};
+
+/// What the runtime must know about a command.
+#[derive(Clone, Copy)]
+pub(crate) struct Command<'a> {
+    /// Its name in profiles.
+    pub(crate) label: &'a str,
+    pub(crate) accesses: &'a [Access<'a>],
+    /// Fences of the same context to wait for, besides those that the accesses imply.
+    pub(crate) after: &'a [Arc<Fence>],
+    pub(crate) completion: Completion,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Completion {
+    /// Nobody waits for this very command.
+    Unobserved,
+    /// The caller gets a fence.
+    Fenced,
+    /// The call blocks, and returns `Ok` only if the command succeeded.
+    Blocking,
+}
+
+impl<'a> Command<'a> {
+    #[inline]
+    pub(crate) fn new(label: &'a str, accesses: &'a [Access<'a>]) -> Self {
+        Self { label, accesses, after: &[], completion: Completion::Unobserved }
+    }
+
+    #[inline]
+    pub(crate) fn completion(self, completion: Completion) -> Self {
+        Self { completion, ..self }
+    }
+}
+
+/// The arguments that all `clEnqueue…` functions share. They are valid for one call.
+#[derive(Clone, Copy)]
+pub(crate) struct Slot {
+    pub(crate) api: &'static Api,
+    pub(crate) queue: *mut c_void,
+    pub(crate) blocking: u32,
+    pub(crate) wait_count: u32,
+    pub(crate) wait_list: *const *mut c_void,
+    pub(crate) event: *mut *mut c_void,
+}
+
+/// `enqueue!(slot.clEnqueue…(a, b))` calls that function, with the slot's queue before the
+/// arguments and its wait list and event after them.
+macro_rules! enqueue {
+    ($slot:ident.$function:ident($($argument:expr),* $(,)?)) => {
+        $slot.api.$function($slot.queue, $($argument,)* $slot.wait_count, $slot.wait_list, $slot.event)
+    };
+}
+pub(crate) use enqueue;
+
+impl QueueState {
+    /// Checks that a command could use these resources, for operations that turn out to be empty.
+    #[inline]
+    pub(crate) fn admit(&self, accesses: &[Access<'_>]) -> Result<()> {
+        self.context.check()?;
+        accesses.iter().try_for_each(|Access { resource, .. }| {
+            if !Arc::ptr_eq(&resource.context, &self.context) {
+                return Err(Error::WrongContext(resource.noun));
+            }
+            resource.unmap()
+        })
+    }
+
+    /// Runs `enqueue`, which must make one call through [`enqueue!`].
+    ///
+    /// A `Fenced` command always gives a fence. Unless it is `Blocking`, an error means that the
+    /// command was not enqueued.
+    #[inline]
+    pub(crate) fn submit(
+        &self,
+        command: Command<'_>,
+        enqueue: impl FnOnce(Slot) -> Result<()>,
+    ) -> Result<Option<Arc<Fence>>> {
+        self.admit(command.accesses)?;
+        self.submit_unchecked(command, enqueue)
+    }
+
+    /// Submits a command that the caller will wait for.
+    pub(crate) fn submit_fenced(
+        &self,
+        command: Command<'_>,
+        enqueue: impl FnOnce(Slot) -> Result<()>,
+    ) -> Result<Arc<Fence>> {
+        let fence = self.submit(command.completion(Completion::Fenced), enqueue)?;
+        Ok(fence.expect("a fenced command has a fence"))
+    }
+
+    /// Submits without [`admit`](Self::admit), for clean-up that even a poisoned context needs.
+    #[inline]
+    pub(crate) fn submit_unchecked(
+        &self,
+        command: Command<'_>,
+        enqueue: impl FnOnce(Slot) -> Result<()>,
+    ) -> Result<Option<Arc<Fence>>> {
+        let roster = &self.context.roster;
+        let needs_event = match command.completion {
+            Completion::Unobserved => false,
+            Completion::Fenced => true,
+            Completion::Blocking => !self.device.quirks().blocking_calls_report_failure,
+        };
+        let plain = !needs_event && self.profiler.is_none() && command.after.is_empty();
+        let outcome = if plain && roster.is_solo() {
+            enqueue(self.slot(command, &[], null_mut())).map(|()| {
+                if !roster.is_solo() {
+                    self.record_late(command);
+                }
+                None
+            })
+        } else {
+            self.enqueue_with_event(command, enqueue).map(Some)
+        };
+        if command.completion == Completion::Blocking { self.conclude(outcome) } else { outcome }
+    }
+
+    #[inline]
+    fn slot(&self, command: Command<'_>, waits: &[*mut c_void], event: *mut *mut c_void) -> Slot {
+        Slot {
+            api: self.lane.handle.api(),
+            queue: self.lane.handle.raw(),
+            blocking: (command.completion == Completion::Blocking).into(),
+            wait_count: waits.len() as u32,
+            wait_list: if waits.is_empty() { null() } else { waits.as_ptr() },
+            event,
+        }
+    }
+
+    #[inline(never)]
+    fn enqueue_with_event(
+        &self,
+        command: Command<'_>,
+        enqueue: impl FnOnce(Slot) -> Result<()>,
+    ) -> Result<Arc<Fence>> {
+        let blockers = self.blockers(command)?;
+        let waits: SmallVec<[_; 8]> = blockers.iter().map(|fence| fence.handle.raw()).collect();
+        let fences_before = self.lane.fences_made();
+        let mut event = null_mut();
+        enqueue(self.slot(command, &waits, &mut event))?;
+        // SAFETY: `enqueue` succeeded, so it stored its command's event.
+        let fence = unsafe { self.lane.fence(event) };
+        self.record(command, &fence, fences_before);
+        if let Some(profiler) = &self.profiler {
+            self.context.poison_on_error(profiler.add(command.label, &fence));
+        }
+        Ok(fence)
+    }
+
+    /// What the command must wait for, all of it flushed.
+    fn blockers(&self, command: Command<'_>) -> Result<SmallVec<[Arc<Fence>; 8]>> {
+        let roster = &self.context.roster;
+        let mut blockers: SmallVec<[_; 8]> = command.after.iter().cloned().collect();
+        if !roster.is_solo() {
+            for Access { resource, writes } in command.accesses {
+                let mut usage = resource.usage.lock();
+                usage.catch_up(roster);
+                blockers.extend(usage.blockers(&self.lane, *writes).cloned());
+            }
+        }
+        blockers.sort_unstable_by_key(Arc::as_ptr);
+        blockers.dedup_by(|a, b| Arc::ptr_eq(a, b));
+        blockers.iter().try_for_each(|fence| fence.flush())?;
+        Ok(blockers)
+    }
+
+    fn record(&self, command: Command<'_>, fence: &Arc<Fence>, fences_before: u64) {
+        let roster = &self.context.roster;
+        if !roster.is_solo() {
+            for Access { resource, writes } in command.accesses {
+                let mut usage = resource.usage.lock();
+                usage.catch_up(roster);
+                if *writes {
+                    usage.record_write(fence);
+                } else {
+                    usage.record_read(fence, &self.lane, fences_before);
+                }
+            }
+        }
+        // `conclude` looks at a blocking command's own fence.
+        let own = (command.completion != Completion::Blocking).then_some(fence);
+        for fence in command.after.iter().chain(own) {
+            self.context.poison_on_error(roster.watch(&self.lane, fence.clone()));
+        }
+    }
+
+    /// A second queue appeared while this command was being enqueued without an event, and the
+    /// marker that stands in for such commands may have got ahead of it.
+    #[cold]
+    fn record_late(&self, command: Command<'_>) {
+        let fences_before = self.lane.fences_made();
+        let marker = self.lane.marker();
+        self.context
+            .poison_on_error(marker.map(|fence| self.record(command, &fence, fences_before)));
+    }
+
+    /// Finds out whether a blocking command really ran. CPU drivers can return success without
+    /// having copied anything.
+    fn conclude(&self, outcome: Result<Option<Arc<Fence>>>) -> Result<Option<Arc<Fence>>> {
+        match &outcome {
+            Ok(Some(fence)) if !matches!(fence.poll(), Ok(true)) => self.context.wait(fence)?,
+            Ok(_) => self.context.settle()?,
+            Err(error) => {
+                // The caller is about to get its borrowed memory back, so nothing may be left
+                // running. This also tells a refused call from a broken context.
+                self.finish()?;
+                if error.status() == Some(Status::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
+                    return Err(self.context.poison(error));
+                }
+            }
+        }
+        outcome
+    }
+}

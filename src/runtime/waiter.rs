@@ -1,0 +1,126 @@
+//! Wakes futures when their commands end.
+//!
+//! One thread for each context polls, because some drivers never call back after a failure, and
+//! NVIDIA's own wait spins. It sleeps for an eighth of the youngest wait's age, so a short command
+//! is seen soon and a long one costs almost nothing.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+    task::{Poll, Waker},
+    thread::{self, Thread},
+    time::{Duration, Instant},
+};
+
+use super::{ContextState, Fence};
+use crate::{error::Result, lock::Lock, logging::report};
+
+const SHORTEST_SLEEP: Duration = Duration::from_micros(10);
+const LONGEST_SLEEP: Duration = Duration::from_millis(1);
+/// How long an idle thread stays, so that a run of awaits does not start one each.
+const LINGER: Duration = Duration::from_millis(100);
+
+#[derive(Default)]
+pub(super) struct Waiter(Lock<Sleepers>);
+
+#[derive(Default)]
+struct Sleepers {
+    entries: std::collections::HashMap<u64, Sleeper>,
+    next_id: u64,
+    thread: Option<Thread>,
+}
+
+struct Sleeper {
+    fence: Arc<Fence>,
+    waker: Waker,
+    since: Instant,
+}
+
+/// A future's interest in one fence. Dropping it withdraws the interest.
+pub(crate) struct Waiting {
+    pub(crate) fence: Arc<Fence>,
+    registration: Option<(u64, Instant)>,
+    pub(crate) context: Arc<ContextState>,
+}
+
+impl Waiting {
+    pub(crate) fn new(context: Arc<ContextState>, fence: Arc<Fence>) -> Self {
+        Self { fence, registration: None, context }
+    }
+
+    pub(crate) fn poll(&mut self, waker: &Waker) -> Poll<Result<()>> {
+        if self.context.is_ready(&self.fence) || !self.register(waker.clone()) {
+            // Polling alone does not make the command's writes visible.
+            return Poll::Ready(self.context.wait(&self.fence));
+        }
+        Poll::Pending
+    }
+
+    /// Returns whether a thread will wake `waker`.
+    fn register(&mut self, waker: Waker) -> bool {
+        let waiter = &self.context.waiter;
+        let mut sleepers = waiter.0.lock();
+        let (id, since) = *self.registration.get_or_insert_with(|| {
+            sleepers.next_id += 1;
+            (sleepers.next_id, Instant::now())
+        });
+        let sleeper = Sleeper { fence: self.fence.clone(), waker, since };
+        let replaced = sleepers.entries.insert(id, sleeper);
+        match &sleepers.thread {
+            Some(thread) => thread.unpark(),
+            None => sleepers.thread = Waiter::spawn(waiter.clone()),
+        }
+        let watched = sleepers.thread.is_some();
+        drop(sleepers);
+        // A waker's drop is user code.
+        drop(replaced);
+        watched
+    }
+}
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        if let Some((id, _)) = self.registration {
+            let withdrawn = self.context.waiter.0.lock().entries.remove(&id);
+            drop(withdrawn);
+        }
+    }
+}
+
+impl Waiter {
+    fn spawn(waiter: Arc<Self>) -> Option<Thread> {
+        let spawned =
+            thread::Builder::new().name("safecl-waiter".into()).spawn(move || waiter.run());
+        let handle = spawned.inspect_err(|error| {
+            report!(Warning, "blocking instead of awaiting, as no thread could start: {error}");
+        });
+        handle.ok().map(|handle| handle.thread().clone())
+    }
+
+    fn run(&self) {
+        let mut last_busy = Instant::now();
+        loop {
+            let mut sleepers = self.0.lock();
+            if !sleepers.entries.is_empty() {
+                last_busy = Instant::now();
+            } else if last_busy.elapsed() >= LINGER {
+                sleepers.thread = None;
+                return;
+            }
+            // The fences go here, so this thread is out of the driver before anybody wakes.
+            let ended =
+                sleepers.entries.extract_if(|_, entry| !matches!(entry.fence.poll(), Ok(false)));
+            let wakers: Vec<Waker> = ended.map(|(_, entry)| entry.waker).collect();
+            let youngest = sleepers.entries.values().map(|entry| entry.since).max();
+            drop(sleepers);
+
+            for waker in wakers {
+                // One executor's panic must not strand the other futures.
+                let _ = catch_unwind(AssertUnwindSafe(|| waker.wake()));
+            }
+            thread::park_timeout(youngest.map_or(LINGER, |since| {
+                (since.elapsed() / 8).clamp(SHORTEST_SLEEP, LONGEST_SLEEP)
+            }));
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Images, shared virtual memory, several devices, raw handles and other crates.

@@ -1,0 +1,1 @@
+//! Sources, diagnostics, types and the cache.
