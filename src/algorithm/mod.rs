@@ -1,3 +1,22 @@
 //! Parallel algorithms over buffers.
+//!
+//! `iter` has the public methods. They are written in terms of three primitives, `map`, `reduce`
+//! and `scan`, each of which joins traced functions to a template of device code.
 
+mod bindings;
+mod collect;
+mod iter;
+mod map;
+mod module;
+mod plan;
+mod reduce;
+mod scan;
+mod scratch;
+mod shape;
 mod sort;
+
+pub use self::{
+    collect::Collect,
+    iter::{Chain, IndexedChain, IntoIter, Iter, RangeIndex, range},
+    plan::Strategy,
+};

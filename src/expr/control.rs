@@ -44,9 +44,7 @@ pub fn repeat<S: IntoTraced, N: IntoTraced<Traced = S::Traced>>(
     let state = each(Op::Variable, start.into_traced());
     if let Some(turn) = trace::begin_loop(turns.handle) {
         let next = each(Op::Snapshot, step(Expr::new(turn), state).into_traced());
-        map_fields([state, next], |kind, pair| {
-            trace::apply(Op::Assign, kind, &pair)
-        });
+        map_fields([state, next], |kind, pair| trace::apply(Op::Assign, kind, &pair));
         trace::end_loop();
     }
     state

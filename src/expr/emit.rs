@@ -2,7 +2,7 @@
 //!
 //! Besides the functions, the source defines:
 //! - for each result type `R`, a struct with fields `f0`, `f1`, ..., and `R_FIELDS(F)`, which
-//!   applies `F(type, number)` to each;
+//!   applies `F(type, unsigned type of its size, number)` to each;
 //! - `ENV_PARAMS` and `ENV`, the tables and captured values as parameters and as arguments. Each
 //!   starts with a comma unless it is empty.
 
@@ -42,8 +42,8 @@ impl Graph {
             parameters.push(("ulong".to_owned(), format!("table{slot}_start")));
             parameters.push(("ulong".to_owned(), format!("table{slot}_len")));
         }
-        for (slot, (kind, _)) in self.captured.iter().take(CAPTURED_ARGUMENTS).enumerate() {
-            parameters.push((kind.c_name().to_owned(), format!("captured{slot}")));
+        for slot in 0..self.captured.len().min(CAPTURED_ARGUMENTS) {
+            parameters.push(("ulong".to_owned(), format!("captured{slot}")));
         }
         if self.captured.len() > CAPTURED_ARGUMENTS {
             parameters.push(("global const ulong*".to_owned(), "captured".to_owned()));
@@ -57,9 +57,12 @@ impl Graph {
 }
 
 fn structure(name: &str, kinds: &[Kind]) -> String {
-    let (mut fields, list): (String, String) = (kinds.iter().map(|kind| kind.c_name()).enumerate())
-        .map(|(i, c_type)| (format!("{c_type} f{i}; "), format!(" F({c_type}, {i})")))
-        .unzip();
+    let (mut fields, mut list) = (String::new(), String::new());
+    for (number, kind) in kinds.iter().enumerate() {
+        let (c_type, unsigned) = (kind.c_name(), kind.unsigned().c_name());
+        fields += &format!("{c_type} f{number}; ");
+        list += &format!(" F({c_type}, {unsigned}, {number})");
+    }
     if kinds.is_empty() {
         fields += "char none; ";
     }
@@ -92,12 +95,7 @@ impl<'a> Printer<'a> {
         for id in function.nodes.clone() {
             self.statement(id as u32, self.graph.nodes[id]);
         }
-        let Function {
-            result,
-            name,
-            parameters,
-            ..
-        } = function;
+        let Function { result, name, parameters, .. } = function;
         let (body, results) = (self.body, self.results.join(", "));
         format!(
             "\nstatic inline {result} {name}({parameters} ENV_PARAMS) {{\n\
@@ -146,13 +144,13 @@ impl<'a> Printer<'a> {
         let [first, second, third] = args;
         match op {
             Op::Literal => semantics::literal(kind, u64::from(second) << 32 | u64::from(first)),
-            Op::Captured => match (first as usize).checked_sub(CAPTURED_ARGUMENTS) {
-                None => format!("captured{first}"),
-                Some(index) => {
-                    let (c_type, unsigned) = (kind.c_name(), kind.unsigned().c_name());
-                    format!("as_{c_type}(({unsigned})captured[{index}])")
-                }
-            },
+            Op::Captured => {
+                let bits = match (first as usize).checked_sub(CAPTURED_ARGUMENTS) {
+                    None => format!("captured{first}"),
+                    Some(index) => format!("captured[{index}]"),
+                };
+                format!("as_{}(({}){bits})", kind.c_name(), kind.unsigned().c_name())
+            }
             Op::Parameter => self.graph.names[first as usize].to_owned(),
             Op::Field => format!("{}.f{second}", self.graph.names[first as usize]),
             Op::TableLen => format!("table{first}_len"),

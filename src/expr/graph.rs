@@ -9,7 +9,7 @@ use super::kind::Kind;
 pub(crate) const CAPTURED_ARGUMENTS: usize = 32;
 
 /// What a node does. Unless a variant says otherwise, its `args` are the nodes of its operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
 pub(super) enum Op {
     /// `args` are the low and high halves of the bits.
     Literal,
@@ -70,6 +70,8 @@ pub(super) enum Op {
     Rint,
     Trunc,
     Sqrt,
+
+    // From here on, each is a long routine.
     Cbrt,
     Hypot,
     Exp,
@@ -94,7 +96,19 @@ pub(super) enum Op {
     Atanh,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+impl Op {
+    fn cost(self) -> usize {
+        match self {
+            Self::Literal | Self::Captured | Self::Parameter | Self::Field | Self::Return => 0,
+            Self::Loop => 2048,
+            Self::Div | Self::Rem | Self::Pow | Self::Powi | Self::Sqrt => 10,
+            _ if self >= Self::Cbrt => 100,
+            _ => 1,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Node {
     pub op: Op,
     pub kind: Kind,
@@ -123,12 +137,12 @@ pub(crate) struct Graph {
     pub(super) names: Vec<&'static str>,
     /// The element type of each table.
     pub(super) tables: Vec<Kind>,
-    pub(super) captured: Vec<(Kind, u64)>,
+    pub(super) captured: Vec<u64>,
 }
 
 impl Graph {
-    /// The type and bits of each captured value.
-    pub(crate) fn captured(&self) -> &[(Kind, u64)] {
+    /// The bits of each captured value.
+    pub(crate) fn captured(&self) -> &[u64] {
         &self.captured
     }
 
@@ -153,9 +167,8 @@ impl Graph {
         self.nodes.iter().any(|node| node.kind == Kind::F64)
     }
 
-    /// Whether so much work goes into an item that memory speed is beside the point, and that
-    /// unrolling would only slow the compiler down.
-    pub(crate) fn is_heavy(&self) -> bool {
-        self.nodes.len() > 256 || self.nodes.iter().any(|node| node.op == Op::Loop)
+    /// Roughly how many instructions go into one item.
+    pub(crate) fn cost(&self) -> usize {
+        self.nodes.iter().map(|node| node.op.cost()).sum()
     }
 }

@@ -24,8 +24,8 @@ pub(crate) use self::{
     control::only_if,
     graph::{CAPTURED_ARGUMENTS, Graph},
     kind::Kind,
-    trace::{Trace, TraceError, call},
-    traced::{fields, kinds},
+    trace::{Trace, call},
+    traced::{Nothing, captured, fields, for_tuples, kinds},
 };
 pub use self::{
     control::{repeat, repeat_while},

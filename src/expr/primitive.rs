@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use super::kind::Kind;
+use crate::element::Element;
 
 mod sealed {
     pub trait Sealed {}
@@ -23,7 +24,7 @@ pub trait Primitive: sealed::Sealed + Copy + Debug + Default + Send + Sync + 'st
 }
 
 /// An integer of 8 to 64 bits, `f32` or `f64`.
-pub trait Number: Primitive + bytemuck::Pod {
+pub trait Number: Primitive + Element {
     /// The unsigned integer of the same size.
     type Unsigned: Integer;
 

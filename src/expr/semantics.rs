@@ -104,10 +104,7 @@ fn float(op: Op, kind: Kind, operands: &[String]) -> String {
             let (name, base, exponent) = (kind.c_name(), &operands[0], &operands[1]);
             let power = |exponent| format!("power_{name}({base}, {exponent})");
             let inverse = power(format!("-(uint){exponent}"));
-            format!(
-                "{exponent} < 0 ? 1 / {inverse} : {}",
-                power(exponent.clone())
-            )
+            format!("{exponent} < 0 ? 1 / {inverse} : {}", power(exponent.clone()))
         }
         // The other operations are named after their built-in functions.
         _ => call(&format!("{op:?}").to_lowercase()),

@@ -19,10 +19,7 @@ pub struct Table<T> {
 impl<T: Number> Table<T> {
     /// The next table of the trace. The launch must pass the tables in the same order.
     pub(crate) fn declare() -> Self {
-        Self {
-            len: Expr::new(trace::table(T::KIND)),
-            _element: PhantomData,
-        }
+        Self { len: Expr::new(trace::table(T::KIND)), _element: PhantomData }
     }
 
     /// The number of elements.
@@ -37,11 +34,7 @@ impl<T: Number> Table<T> {
 
     /// The element at `index`, or `default` if the index is negative or past the end.
     pub fn get_or<I: Integer>(self, index: Expr<I>, default: impl Into<Expr<T>>) -> Expr<T> {
-        let operands = [
-            self.len.handle,
-            index.cast::<u64>().handle,
-            default.into().handle,
-        ];
+        let operands = [self.len.handle, index.cast::<u64>().handle, default.into().handle];
         Expr::apply(Op::TableGet, &operands)
     }
 }

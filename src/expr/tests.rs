@@ -1,12 +1,11 @@
 use std::{cell::Cell, panic};
 
-use super::{Expr, Graph, Trace, TraceError, call, repeat};
+use super::{Expr, Graph, Trace, call, repeat};
+use crate::error::AlgorithmError;
 
-fn trace(f: impl Fn(Expr<f32>) -> Expr<f32>) -> Result<Graph, TraceError> {
+fn trace(f: impl Fn(Expr<f32>) -> Expr<f32>) -> Result<Graph, AlgorithmError> {
     let trace = Trace::begin();
-    trace.function("Out", "f", "float x", || {
-        call(&f, |f| f(Expr::parameter("x")))
-    });
+    trace.function("Out", "f", "float x", || call(&f, |f| f(Expr::parameter("x"))));
     trace.finish()
 }
 
@@ -45,19 +44,19 @@ fn captured_values_are_not_part_of_the_key() {
 #[test]
 fn oversized_expressions_are_refused() {
     let long = trace(|x| (0..1_000_000).fold(x, |x, _| x + x));
-    assert_eq!(long.unwrap_err(), TraceError::TooLarge { limit: 10_000 });
+    assert_eq!(long.unwrap_err(), AlgorithmError::TooManyOperations { limit: 10_000 });
 
     fn endless(x: Expr<f32>) -> Expr<f32> {
         repeat(2, x, |_, x| endless(x))
     }
     let deep = trace(endless);
-    assert_eq!(deep.unwrap_err(), TraceError::TooDeep { limit: 16 });
+    assert_eq!(deep.unwrap_err(), AlgorithmError::LoopsTooDeep { limit: 16 });
 }
 
 #[test]
 fn escaped_expressions_are_refused() {
     let outside = Expr::from(1.0f32);
-    assert_eq!(trace(|x| x + outside).unwrap_err(), TraceError::Escaped);
+    assert_eq!(trace(|x| x + outside).unwrap_err(), AlgorithmError::EscapedExpr);
 
     let kept = Cell::new(outside);
     let keep = |x| {
@@ -65,7 +64,7 @@ fn escaped_expressions_are_refused() {
         x
     };
     trace(keep).unwrap();
-    assert_eq!(trace(|_| kept.get()).unwrap_err(), TraceError::Escaped);
+    assert_eq!(trace(|_| kept.get()).unwrap_err(), AlgorithmError::EscapedExpr);
 
     let from_loop = trace(|x| {
         let _ = repeat(2, x, |_, y| {
@@ -74,7 +73,7 @@ fn escaped_expressions_are_refused() {
         });
         kept.get()
     });
-    assert_eq!(from_loop.unwrap_err(), TraceError::Escaped);
+    assert_eq!(from_loop.unwrap_err(), AlgorithmError::EscapedExpr);
 }
 
 #[test]

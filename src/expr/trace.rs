@@ -11,17 +11,10 @@ use super::{
     kind::Kind,
     traced::Traced,
 };
+use crate::error::AlgorithmError;
 
 const MAX_OPERATIONS: usize = 10_000;
 const MAX_LOOP_DEPTH: usize = 16;
-
-/// Why closures could not be traced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum TraceError {
-    TooLarge { limit: usize },
-    TooDeep { limit: usize },
-    Escaped,
-}
 
 /// A node of one particular trace.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +38,7 @@ struct Recorder {
     capturing: bool,
     /// When this is false, the values being computed will be thrown away.
     wanted: Option<Handle>,
-    error: Option<TraceError>,
+    error: Option<AlgorithmError>,
 }
 
 thread_local! {
@@ -57,24 +50,20 @@ impl Recorder {
     fn push(&mut self, op: Op, kind: Kind, args: [u32; 3]) -> Handle {
         let node = self.graph.nodes.len();
         if node == MAX_OPERATIONS {
-            self.fail(TraceError::TooLarge { limit: node });
+            self.fail(AlgorithmError::TooManyOperations { limit: node });
         }
         if self.is_recording() {
             self.graph.nodes.push(Node { op, kind, args });
             self.in_scope.push(true);
         }
-        Handle {
-            trace: self.id,
-            node: node as u32,
-            _not_send: PhantomData,
-        }
+        Handle { trace: self.id, node: node as u32, _not_send: PhantomData }
     }
 
     fn is_recording(&self) -> bool {
         self.id != 0 && self.error.is_none()
     }
 
-    fn fail(&mut self, error: TraceError) {
+    fn fail(&mut self, error: AlgorithmError) {
         self.error.get_or_insert(error);
     }
 
@@ -82,7 +71,7 @@ impl Recorder {
         let mut args = [Node::UNUSED; 3];
         for (arg, operand) in args.iter_mut().zip(operands) {
             if operand.trace != self.id || self.in_scope.get(operand.node as usize) != Some(&true) {
-                self.fail(TraceError::Escaped);
+                self.fail(AlgorithmError::EscapedExpr);
             }
             *arg = operand.node;
         }
@@ -115,7 +104,7 @@ pub(super) fn literal(kind: Kind, bits: u64) -> Handle {
 
 pub(super) fn captured(kind: Kind, bits: u64) -> Handle {
     RECORDER.with_borrow_mut(|recorder| {
-        recorder.push_listed((Op::Captured, kind, 0), |g| &mut g.captured, (kind, bits))
+        recorder.push_listed((Op::Captured, kind, 0), |g| &mut g.captured, bits)
     })
 }
 
@@ -148,9 +137,7 @@ pub(super) fn table(element: Kind) -> Handle {
 pub(super) fn begin_loop(limit: Handle) -> Option<Handle> {
     RECORDER.with_borrow_mut(|recorder| {
         if recorder.loops.len() == MAX_LOOP_DEPTH {
-            recorder.fail(TraceError::TooDeep {
-                limit: MAX_LOOP_DEPTH,
-            });
+            recorder.fail(AlgorithmError::LoopsTooDeep { limit: MAX_LOOP_DEPTH });
         }
         let counter = recorder.apply(Op::Loop, Kind::U32, &[limit]);
         recorder.is_recording().then(|| {
@@ -182,9 +169,13 @@ pub(super) fn set_wanted(wanted: Option<Handle>) {
 /// A trace cannot tell a captured value from one that was written out. But a closure of size zero
 /// captures nothing, so its constants can be literals, which the compiler can fold.
 pub(crate) fn call<F, R>(closure: &F, invoke: impl FnOnce(&F) -> R) -> R {
+    capturing(size_of::<F>() != 0, || invoke(closure))
+}
+
+pub(super) fn capturing<R>(capturing: bool, body: impl FnOnce() -> R) -> R {
     let set = |capturing| RECORDER.with_borrow_mut(|r| mem::replace(&mut r.capturing, capturing));
-    let outer = set(size_of::<F>() != 0);
-    let result = invoke(closure);
+    let outer = set(capturing);
+    let result = body();
     set(outer);
     result
 }
@@ -208,9 +199,7 @@ impl Trace {
             in_scope: Vec::with_capacity(64),
             ..Recorder::default()
         };
-        Self {
-            outer: RECORDER.replace(recorder),
-        }
+        Self { outer: RECORDER.replace(recorder) }
     }
 
     /// Records the C function `result name(parameters ENV_PARAMS)`, where `result` names a struct
@@ -230,21 +219,16 @@ impl Trace {
         RECORDER.with_borrow_mut(|recorder| {
             if !recorder.loops.is_empty() {
                 // The closure caught a panic from the body of a loop.
-                recorder.fail(TraceError::Escaped);
+                recorder.fail(AlgorithmError::EscapedExpr);
             }
             recorder.in_scope[first..].fill(false);
             let nodes = first..recorder.graph.nodes.len();
-            recorder.graph.functions.push(Function {
-                result,
-                name,
-                parameters,
-                nodes,
-            });
+            recorder.graph.functions.push(Function { result, name, parameters, nodes });
         });
     }
 
-    pub(crate) fn finish(self) -> Result<Graph, TraceError> {
-        RECORDER.with_borrow_mut(|recorder| match recorder.error {
+    pub(crate) fn finish(self) -> Result<Graph, AlgorithmError> {
+        RECORDER.with_borrow_mut(|recorder| match recorder.error.take() {
             Some(error) => Err(error),
             None => Ok(mem::take(&mut recorder.graph)),
         })

@@ -106,15 +106,56 @@ macro_rules! tuples {
     )*};
 }
 
-tuples! {
-    (A 0)
-    (A 0, B 1)
-    (A 0, B 1, C 2)
-    (A 0, B 1, C 2, D 3)
-    (A 0, B 1, C 2, D 3, E 4)
-    (A 0, B 1, C 2, D 3, E 4, F 5)
-    (A 0, B 1, C 2, D 3, E 4, F 5, G 6)
-    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+/// Calls a macro with the type parameters and field numbers of each size of tuple.
+macro_rules! for_tuples {
+    ($macro:ident) => {
+        $macro! {
+            (A 0)
+            (A 0, B 1)
+            (A 0, B 1, C 2)
+            (A 0, B 1, C 2, D 3)
+            (A 0, B 1, C 2, D 3, E 4)
+            (A 0, B 1, C 2, D 3, E 4, F 5)
+            (A 0, B 1, C 2, D 3, E 4, F 5, G 6)
+            (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+        }
+    };
+}
+pub(crate) use for_tuples;
+
+for_tuples!(tuples);
+
+/// A value without fields. It is not `()`, which a closure returns by mistake.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Nothing;
+
+impl IntoTraced for Nothing {
+    type Traced = Self;
+
+    fn into_traced(self) -> Self {
+        self
+    }
+}
+
+impl Traced for Nothing {
+    type Host = Self;
+
+    fn for_each_kind(_: &mut impl FnMut(Kind)) {}
+
+    fn for_each_field(self, _: &mut impl FnMut(Kind, Handle)) {}
+
+    fn from_fields(_: &mut impl FnMut(Kind) -> Handle) -> Self {
+        Self
+    }
+
+    fn host_from_words(_: &mut impl FnMut(Kind) -> u64) -> Self {
+        Self
+    }
+}
+
+/// `value` as constants that are passed at launch.
+pub(crate) fn captured<V: IntoTraced>(value: V) -> V::Traced {
+    trace::capturing(true, || value.into_traced())
 }
 
 /// The struct parameter `name` of the function being traced.

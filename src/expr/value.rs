@@ -51,10 +51,7 @@ impl<T: Primitive> From<T> for Expr<T> {
 
 impl<T: Primitive> Expr<T> {
     pub(super) fn new(handle: Handle) -> Self {
-        Self {
-            handle,
-            _type: PhantomData,
-        }
+        Self { handle, _type: PhantomData }
     }
 
     pub(super) fn apply(op: Op, operands: &[Handle]) -> Self {
@@ -132,11 +129,7 @@ impl<T: Number> Expr<T> {
 
     /// `condition`, or else whether `self` is NaN.
     pub(crate) fn is_nan_or(self, condition: Expr<bool>) -> Expr<bool> {
-        if T::KIND.is_float() {
-            condition | self.ne(self)
-        } else {
-            condition
-        }
+        if T::KIND.is_float() { condition | self.ne(self) } else { condition }
     }
 
     /// The smaller value. If one is NaN, the other.

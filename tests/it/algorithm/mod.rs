@@ -1,1 +1,10 @@
-//! Iterators, reductions and scans.
+//! The algorithms against the standard library.
+
+mod expressions;
+mod large;
+mod loops;
+mod maps;
+mod misuse;
+mod reductions;
+mod scans;
+mod support;

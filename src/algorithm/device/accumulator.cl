@@ -1,0 +1,93 @@
+// Moving accumulators between lanes and between groups. `Acc` and `combine` are generated.
+//
+// Groups hand totals over in slots. Each 64-bit word of a slot holds 32 bits of the total and the
+// epoch, a number that is new for each run of an algorithm. So a slot needs no fence and no
+// clearing: it is ready when all its words show the epoch. Slot 0 takes the grand total.
+
+#define COUNT_WORDS(T, U, k) +(sizeof(T) + 3) / 4
+#define ACC_WORDS (0 Acc_FIELDS(COUNT_WORDS))
+
+INLINE void to_words(Acc acc, uint* words) {
+#define TO_WORDS(T, U, k)           \
+    *words++ = as_##U(acc.f##k);    \
+    if (sizeof(T) == 8) *words++ = (ulong)as_##U(acc.f##k) >> 32;
+    Acc_FIELDS(TO_WORDS)
+}
+
+INLINE Acc from_words(const uint* words) {
+    Acc acc;
+#define FROM_WORDS(T, U, k)                                                      \
+    acc.f##k = as_##T((U)(sizeof(T) == 8 ? (ulong)words[1] << 32 | words[0] : words[0])); \
+    words += (sizeof(T) + 3) / 4;
+    Acc_FIELDS(FROM_WORDS)
+    return acc;
+}
+
+INLINE Acc shuffle_acc(Acc acc, uint lane, local uint* exchange) {
+    uint words[ACC_WORDS];
+    to_words(acc, words);
+    UNROLL for (uint w = 0; w < ACC_WORDS; w++) words[w] = warp_shuffle(words[w], lane, exchange);
+    return from_words(words);
+}
+
+// The combination of the accumulators of all lanes up to this one.
+INLINE Acc warp_scan(Acc acc, local uint* exchange ENV_PARAMS) {
+#if !HEAVY && (defined(WARP_PTX) || defined(WARP_SUB_GROUP))
+    UNROLL
+#endif
+    for (uint distance = 1; distance < WARP; distance *= 2) {
+        const Acc earlier = shuffle_acc(acc, lane_id() - distance, exchange);
+        if (lane_id() >= distance) acc = combine(earlier, acc ENV);
+    }
+    return acc;
+}
+
+typedef struct { global ulong* words; uint epoch; } Slots;
+#define SLOTS_PARAMS global ulong* scratch, uint epoch
+// The first word of the scratch buffer is the ticket counter.
+#define SLOTS {scratch + 1, epoch}
+
+INLINE void publish(Slots slots, ulong slot, Acc acc) {
+    uint words[ACC_WORDS];
+    to_words(acc, words);
+    UNROLL for (uint w = 0; w < ACC_WORDS; w++) {
+        store_shared_word(slots.words + slot * ACC_WORDS + w, (ulong)slots.epoch << 32 | words[w]);
+    }
+}
+
+// Reads a slot. Without LOOK_BACK, an earlier kernel has filled it and there is no waiting.
+INLINE Acc receive(Slots slots, ulong slot) {
+    uint words[ACC_WORDS];
+    bool ready;
+    do {
+        ready = true;
+        UNROLL for (uint w = 0; w < ACC_WORDS; w++) {
+            const ulong word = load_shared_word(slots.words + slot * ACC_WORDS + w);
+            ready &= (uint)(word >> 32) == slots.epoch;
+            words[w] = word;
+        }
+    } while (LOOK_BACK && !ready);
+    return from_words(words);
+}
+
+// The combination of the slots `first..end`, of which there is at least one.
+INLINE Acc fold_slots(Slots slots, ulong first, ulong end ENV_PARAMS) {
+    Acc acc = receive(slots, first);
+    for (ulong slot = first + 1; slot < end; slot++) acc = combine(acc, receive(slots, slot) ENV);
+    return acc;
+}
+
+// Numbers the groups in the order in which they start, so that a group that waits for those with
+// lower numbers waits only for groups that are running. The last one resets the counter.
+INLINE ulong group_ticket(global ulong* scratch, local uint* ticket) {
+#if LOOK_BACK && !defined(NO_TICKETS)
+    if (thread_id() == 0) {
+        *ticket = atomic_inc((global uint*)scratch);
+        if (*ticket == get_num_groups(0) - 1) atomic_xchg((global uint*)scratch, 0);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return *ticket;
+#else
+    return get_group_id(0);
+#endif
+}

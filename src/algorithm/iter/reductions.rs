@@ -1,0 +1,173 @@
+//! The methods that end a chain with one value on the host.
+
+use super::{Chain, IndexedChain, Iter};
+use crate::{
+    algorithm::reduce::{Order, reduce},
+    error::{AlgorithmError, Result},
+    expr::{Expr, IntoTraced, Number, Traced, call, only_if},
+    queue::Queue,
+};
+
+/// A traced `Option`: the value means something only if the flag is set.
+pub(super) type Maybe<V> = (Expr<bool>, V);
+
+/// Makes an operation on values into one on [`Maybe`]s, for which "none" is an identity.
+pub(super) fn combine_present<V: Traced>(
+    (has_a, a): Maybe<V>,
+    (has_b, b): Maybe<V>,
+    combine: impl FnOnce(V, V) -> V,
+) -> Maybe<V> {
+    let both = only_if(Some(has_a & has_b), || combine(a, b));
+    (has_a | has_b, has_a.select(has_b.select(both, a), b))
+}
+
+/// Stands for no position, and is above all real ones.
+const NOWHERE: u64 = u64::MAX;
+
+fn found(position: u64) -> Result<Option<usize>> {
+    (position != NOWHERE).then(|| AlgorithmError::fit_usize(position)).transpose()
+}
+
+impl<C: Chain> Iter<C> {
+    /// How many items there are.
+    pub fn count(self, queue: &Queue) -> Result<usize> {
+        AlgorithmError::fit_usize(match C::FILTERED {
+            true => {
+                let one = |_, _| Expr::literal(1u64);
+                reduce(queue, &self.0, Order::Free, 0, one, |a, b| a + b)?
+            }
+            false => self.0.extent()?,
+        })
+    }
+
+    /// Whether `predicate` holds for some item.
+    pub fn any(self, queue: &Queue, predicate: impl Fn(C::Item) -> Expr<bool>) -> Result<bool> {
+        let test = |_, item| call(&predicate, |f| f(item));
+        reduce(queue, &self.0, Order::Free, false, test, |a, b| a | b)
+    }
+
+    /// Whether `predicate` holds for every item, as it does if there are none.
+    pub fn all(self, queue: &Queue, predicate: impl Fn(C::Item) -> Expr<bool>) -> Result<bool> {
+        Ok(!self.any(queue, move |item| !predicate(item))?)
+    }
+}
+
+impl<C: Chain<Item: Traced>> Iter<C> {
+    /// Combines all items with `f`, or gives `None` if there are none.
+    ///
+    /// `f` should be associative, since items are grouped in an unspecified way. It need not be
+    /// commutative: the earlier operand always comes first.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 9, -4, 1])?;
+    /// let bounds = x
+    ///     .iter()
+    ///     .map(|x| (x, x))
+    ///     .reduce(&queue, |a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+    /// assert_eq!(bounds, Some((-4, 9)));
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
+    pub fn reduce<R: IntoTraced<Traced = C::Item>>(
+        self,
+        queue: &Queue,
+        f: impl Fn(C::Item, C::Item) -> R,
+    ) -> Result<Option<<C::Item as Traced>::Host>> {
+        let none = (false, C::Item::host_from_words(&mut |_| 0));
+        let some = |_, item| (Expr::literal(true), item);
+        let combine = |a, b| combine_present(a, b, |a, b| call(&f, |f| f(a, b).into_traced()));
+        let (exists, total) = reduce(queue, &self.0, Order::Kept, none, some, combine)?;
+        Ok(exists.then_some(total))
+    }
+
+    /// The first item for which `predicate` holds.
+    pub fn find(
+        self,
+        queue: &Queue,
+        predicate: impl Fn(C::Item) -> Expr<bool>,
+    ) -> Result<Option<<C::Item as Traced>::Host>> {
+        self.filter(predicate).reduce(queue, |first, _| first)
+    }
+}
+
+impl<T: Number, C: Chain<Item = Expr<T>>> Iter<C> {
+    /// The sum of the items. Integers wrap; [`cast`](Expr::cast) them first for a wider total.
+    pub fn sum(self, queue: &Queue) -> Result<T> {
+        reduce(queue, &self.0, Order::Free, T::ZERO, |_, x| x, |a, b| a + b)
+    }
+
+    /// The product of the items. Integers wrap.
+    pub fn product(self, queue: &Queue) -> Result<T> {
+        reduce(queue, &self.0, Order::Free, T::ONE, |_, x| x, |a, b| a * b)
+    }
+
+    /// The smallest item. As with [`f32::min`], it is NaN only if all items are.
+    pub fn min(self, queue: &Queue) -> Result<Option<T>> {
+        self.extreme(queue, T::MIN_IDENTITY, |a, b| a.min(b))
+    }
+
+    /// The largest item. As with [`f32::max`], it is NaN only if all items are.
+    pub fn max(self, queue: &Queue) -> Result<Option<T>> {
+        self.extreme(queue, T::MAX_IDENTITY, |a, b| a.max(b))
+    }
+
+    fn extreme(
+        self,
+        queue: &Queue,
+        identity: T,
+        pick: fn(Expr<T>, Expr<T>) -> Expr<T>,
+    ) -> Result<Option<T>> {
+        let some = |_, item| (Expr::literal(true), item);
+        let combine = |a: Maybe<_>, b: Maybe<_>| (a.0 | b.0, pick(a.1, b.1));
+        let none = (false, identity);
+        let (exists, extreme) = reduce(queue, &self.0, Order::Free, none, some, combine)?;
+        Ok(exists.then_some(extreme))
+    }
+}
+
+impl<C: IndexedChain> Iter<C> {
+    /// The index of the first item for which `predicate` holds.
+    pub fn position(
+        self,
+        queue: &Queue,
+        predicate: impl Fn(C::Item) -> Expr<bool>,
+    ) -> Result<Option<usize>> {
+        let matches = self.filter(predicate).0;
+        let first = |a: Expr<u64>, b| a.min(b);
+        found(reduce(queue, &matches, Order::Free, NOWHERE, |i, _| i, first)?)
+    }
+}
+
+impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
+    /// The index of the [smallest](Self::min) item; of the first, if several are equal.
+    pub fn position_min(self, queue: &Queue) -> Result<Option<usize>> {
+        found(self.best(queue, T::MIN_IDENTITY, |a, b| a.lt(b), |index| index)?)
+    }
+
+    /// The index of the [largest](Self::max) item; of the last, if several are equal.
+    pub fn position_max(self, queue: &Queue) -> Result<Option<usize>> {
+        const LAST: u64 = NOWHERE - 1;
+        match self.best(queue, T::MAX_IDENTITY, |a, b| a.gt(b), |index| LAST - index)? {
+            NOWHERE => Ok(None),
+            rank => found(LAST - rank),
+        }
+    }
+
+    /// The lowest `rank(index)` among the items that no other `beats`. Any number beats NaN.
+    fn best(
+        self,
+        queue: &Queue,
+        worst: T,
+        beats: fn(Expr<T>, Expr<T>) -> Expr<bool>,
+        rank: fn(Expr<u64>) -> Expr<u64>,
+    ) -> Result<u64> {
+        type Ranked<T> = (Expr<T>, Expr<u64>);
+        let beats = |a: Expr<T>, b: Expr<T>| b.is_nan_or(beats(a, b)) & a.eq(a);
+        let better = |a: Ranked<T>, b: Ranked<T>| {
+            (beats(a.0, b.0) | (!beats(b.0, a.0) & a.1.lt(b.1))).select(a, b)
+        };
+        let ranked = |index, item| (item, rank(index));
+        Ok(reduce(queue, &self.0, Order::Free, (worst, NOWHERE), ranked, better)?.1)
+    }
+}

@@ -1,0 +1,262 @@
+//! Kernels that are generated and compiled once, and afterwards found by a key.
+
+#![allow(unsafe_code)]
+
+use std::{collections::HashMap, sync::Arc};
+
+use smallvec::SmallVec;
+use xxhash_rust::xxh3::Xxh3DefaultBuilder;
+
+use super::{
+    bindings::Bindings,
+    plan::{Plan, Warps},
+};
+use crate::{
+    device::FloatConfig,
+    error::Result,
+    expr::{CAPTURED_ARGUMENTS, Graph, Kind},
+    kernel::{Arg, Kernel, NdRange},
+    lock::Lock,
+    logging::report,
+    memory::{Buffer, Source},
+    program::{Built, Program},
+    queue::Queue,
+    version::Version,
+};
+
+/// The largest launch. Some drivers count work-items in 32 bits.
+pub(super) const MAX_WORK_ITEMS: u64 = 1 << 31;
+
+/// Device code with blanks. It is compiled after the defines, `device/warp.cl` and any traced
+/// functions.
+pub(crate) struct Template {
+    /// No two templates have the same.
+    pub name: &'static str,
+    pub sources: &'static [&'static str],
+}
+
+/// The value of a macro in a [`Template`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Define {
+    Number(u64),
+    Type(Kind),
+    /// A number that also caps each work-item's registers on NVIDIA, so more groups run at once.
+    MaxRegisters(u64),
+}
+
+impl Define {
+    pub(crate) fn flag(set: bool) -> Self {
+        Self::Number(set.into())
+    }
+}
+
+/// A number as the argument of a [`Module`]'s kernel.
+pub(crate) trait Scalar: bytemuck::Pod {
+    fn arg(&self) -> Arg<'_> {
+        Arg::bytes(bytemuck::bytes_of(self))
+    }
+}
+
+impl Scalar for u32 {}
+impl Scalar for u64 {}
+
+/// A queue's kernels. Each queue has its own, since setting arguments locks a kernel.
+#[derive(Default)]
+struct Kernels(Lock<HashMap<Vec<u8>, Arc<[Kernel]>, Xxh3DefaultBuilder>>);
+
+/// A context's programs, by options and source.
+#[derive(Default)]
+struct Programs(Lock<HashMap<(String, String), Arc<Built>>>);
+
+/// The traced part of a module: functions, and the buffers they use.
+type Traced<'a> = Option<(&'a Graph, &'a Bindings<'a>)>;
+
+/// The kernels of a [`Template`], ready to launch.
+pub(crate) struct Module<'a> {
+    queue: &'a Queue,
+    group: usize,
+    kernels: Arc<[Kernel]>,
+    traced: Traced<'a>,
+    /// The captured values that are not arguments.
+    overflow: Option<Buffer<u64>>,
+}
+
+impl<'a> Module<'a> {
+    /// A template as it is. Besides `defines`, it sees `GROUP`, `WARP` and `LOOK_BACK`.
+    pub(crate) fn new(
+        queue: &'a Queue,
+        template: &Template,
+        group: usize,
+        defines: &[(&str, Define)],
+    ) -> Result<Self> {
+        Self::get(queue, template, group, defines, None)
+    }
+
+    /// A template around traced functions. Each kernel's last parameters are those of `bindings`.
+    pub(super) fn traced(
+        queue: &'a Queue,
+        template: &Template,
+        group: usize,
+        defines: &[(&str, Define)],
+        graph: &'a Graph,
+        bindings: &'a Bindings<'a>,
+    ) -> Result<Self> {
+        let mut module = Self::get(queue, template, group, defines, Some((graph, bindings)))?;
+        if let Some(overflow @ [_, ..]) = graph.captured().get(CAPTURED_ARGUMENTS..) {
+            module.overflow = Some(Buffer::from_slice(queue, overflow)?);
+        }
+        Ok(module)
+    }
+
+    fn get(
+        queue: &'a Queue,
+        template: &Template,
+        group: usize,
+        defines: &[(&str, Define)],
+        traced: Traced<'a>,
+    ) -> Result<Self> {
+        let recipe = Recipe { template, plan: Plan::of(queue), group, defines, traced };
+        let (cache, key) = (queue.attachment::<Kernels>(), recipe.key());
+        let cached = cache.0.lock().get(&key).cloned();
+        let kernels = match cached {
+            Some(kernels) => kernels,
+            None => {
+                let kernels = recipe.compile(queue)?;
+                cache.0.lock().entry(key).or_insert(kernels).clone()
+            }
+        };
+        Ok(Self { queue, group, kernels, traced, overflow: None })
+    }
+
+    /// Enqueues `groups` groups of the kernel `name`.
+    ///
+    /// # Safety
+    ///
+    /// The contract of [`Kernel::launch`], and `args` match the kernel's first parameters.
+    pub(crate) unsafe fn launch(&self, name: &str, groups: u64, args: &[Arg<'_>]) -> Result<()> {
+        let kernel = self.kernels.iter().find(|kernel| kernel.name() == name);
+        let kernel = kernel.expect("the template has this kernel");
+        let mut args = SmallVec::<[_; 24]>::from_slice(args);
+        if let Some((graph, bindings)) = self.traced {
+            bindings.push_args(&mut args);
+            args.extend(graph.captured().iter().take(CAPTURED_ARGUMENTS).map(Scalar::arg));
+            args.extend(
+                self.overflow.iter().map(|values| Arg::allocation(values.as_view().span, false)),
+            );
+        }
+        let range = NdRange::new(groups as usize * self.group).local(self.group);
+        // SAFETY: the caller vouches for the kernel. Traced functions are total, and check their
+        // reads from tables.
+        unsafe { kernel.launch(self.queue, range, &args[..]) }
+    }
+}
+
+/// Everything that decides a module's source.
+struct Recipe<'a> {
+    template: &'a Template,
+    plan: Plan,
+    group: usize,
+    defines: &'a [(&'a str, Define)],
+    traced: Traced<'a>,
+}
+
+impl Recipe<'_> {
+    fn all_defines(&self) -> impl Iterator<Item = (&str, Define)> {
+        let number = |number: usize| Define::Number(number as u64);
+        let warps = match self.plan.warps {
+            Warps::Ptx => "WARP_PTX",
+            Warps::SubGroup(_) => "WARP_SUB_GROUP",
+            Warps::Emulated => "WARP_EMULATED",
+        };
+        let own = [
+            ("GROUP", number(self.group)),
+            ("WARP", number(self.plan.warp(self.group))),
+            (warps, Define::flag(true)),
+            ("LOOK_BACK", Define::flag(self.plan.look_back)),
+        ];
+        own.into_iter().chain(self.defines.iter().copied())
+    }
+
+    /// Stands for the source, and is much quicker to make.
+    fn key(&self) -> Vec<u8> {
+        let mut key = Vec::with_capacity(1024);
+        key.extend_from_slice(self.template.name.as_bytes());
+        for (name, define) in self.all_defines() {
+            key.push(b'#');
+            key.extend_from_slice(name.as_bytes());
+            let (variant, value) = match define {
+                Define::Number(number) => (0, number),
+                Define::Type(kind) => (1, kind as u64),
+                Define::MaxRegisters(number) => (2, number),
+            };
+            key.push(variant);
+            key.extend(value.to_le_bytes());
+        }
+        if let Some((graph, bindings)) = self.traced {
+            key.push(0);
+            graph.write_key(&mut key);
+            key.extend(bindings.row().map(|kind| kind as u8));
+        }
+        key
+    }
+
+    fn source(&self) -> String {
+        let define = |(name, define)| match define {
+            Define::Number(n) | Define::MaxRegisters(n) => format!("#define {name} {n}\n"),
+            Define::Type(kind) => format!("#define {name} {}\n", Kind::c_name(kind)),
+        };
+        let mut source: String = self.all_defines().map(define).collect();
+        source += include_str!("device/warp.cl");
+        if let Some((graph, bindings)) = self.traced {
+            source += &graph.source(&bindings.row().collect::<Vec<_>>());
+        }
+        source + "\n" + &self.template.sources.join("\n")
+    }
+
+    fn options(&self, queue: &Queue) -> Result<String> {
+        // Warnings would be about code that the user did not write.
+        let mut options = "-w".to_owned();
+        let mut rounds_correctly = true;
+        for device in queue.context().devices() {
+            let config = device.single_fp_config()?;
+            rounds_correctly &= config.contains(FloatConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT);
+        }
+        if rounds_correctly {
+            options += " -cl-fp32-correctly-rounded-divide-sqrt";
+        }
+        match (self.plan.warps, queue.device().version()) {
+            (Warps::SubGroup(_), version) if version >= Version::V3_0 => {
+                options += " -cl-std=CL3.0"
+            }
+            (Warps::SubGroup(_), version) if version >= Version::V2_0 => {
+                options += " -cl-std=CL2.0"
+            }
+            _ => {}
+        }
+        for (_, define) in self.defines {
+            if let (Define::MaxRegisters(limit), Warps::Ptx) = (define, self.plan.warps) {
+                options += &format!(" -cl-nv-maxrregcount={limit}");
+            }
+        }
+        Ok(options)
+    }
+
+    #[cold]
+    fn compile(&self, queue: &Queue) -> Result<Arc<[Kernel]>> {
+        let (context, key) = (queue.context(), (self.options(queue)?, self.source()));
+        let cache = context.attachment::<Programs>();
+        let cached = cache.0.lock().get(&key).cloned();
+        let program = match cached {
+            Some(built) => Program::from_built(context, built),
+            None => {
+                let (name, (options, source)) = (self.template.name, &key);
+                report!(Debug, "compiling a generated {name} kernel");
+                report!(Trace, "its options are `{options}`, and its source is:\n{source}");
+                let program = Program::build_with_options(context, source, options)?;
+                cache.0.lock().insert(key, program.built().clone());
+                program
+            }
+        };
+        program.kernel_names().into_iter().map(|name| program.kernel(name)).collect()
+    }
+}

@@ -1,0 +1,125 @@
+//! Folding a chain into one value.
+
+#![allow(unsafe_code)]
+
+use super::{
+    bindings::Bindings,
+    iter::{Chain, checked_extent},
+    module::{Define, Module, Scalar, Template},
+    plan::{Plan, Strategy},
+    scratch::Scratch,
+    shape::{Shape, cpu_share, unroll_limit, words},
+};
+use crate::{
+    error::Result,
+    expr::{Expr, Graph, IntoTraced, Kind, Trace, Traced, fields, kinds, only_if},
+    queue::Queue,
+};
+
+static REDUCE: Template = Template {
+    name: "reduce",
+    sources: &[
+        include_str!("../device/streams.cl"),
+        include_str!("../device/accumulator.cl"),
+        include_str!("../device/fold.cl"),
+        include_str!("reduce.cl"),
+    ],
+};
+
+/// Whether the operands of a reduction may be swapped, which saves exchanges between lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Order {
+    Kept,
+    Free,
+}
+
+/// Combines `lift(index, item)` of the items that pass the chain's filters. `combine` is
+/// associative, and `identity` changes nothing on either side of it.
+pub(super) fn reduce<C: Chain, A: Traced>(
+    queue: &Queue,
+    chain: &C,
+    order: Order,
+    identity: A::Host,
+    lift: impl FnOnce(Expr<u64>, C::Item) -> A,
+    combine: impl FnOnce(A, A) -> A,
+) -> Result<A::Host> {
+    let len = checked_extent(chain)?;
+    let mut bindings = Bindings::default();
+    let trace = Trace::begin();
+    trace.function("Acc", "load", "ulong index, Row row", || {
+        let index = Expr::parameter("index");
+        let (item, kept) = chain.trace(index, &mut bindings);
+        let lifted = only_if(kept, || lift(index, item));
+        kept.map_or(lifted, |kept| kept.select(lifted, identity))
+    });
+    trace.function("Acc", "identity", "int none", || identity.into_traced());
+    trace.function("Acc", "combine", "Acc a, Acc b", || combine(fields("a"), fields("b")));
+    let graph = trace.finish()?;
+    bindings.check(queue, &graph)?;
+    bindings.assert_fits(len, 0, &[]);
+    if len == 0 {
+        return Ok(identity);
+    }
+    run(queue, &graph, &bindings, len, order, &kinds::<A>())?.total::<A>()
+}
+
+fn run<'q>(
+    queue: &'q Queue,
+    graph: &Graph,
+    bindings: &Bindings<'_>,
+    len: u64,
+    order: Order,
+    accumulator: &[Kind],
+) -> Result<Scratch<'q>> {
+    let plan = Plan::of(queue);
+    let (widest, unroll) = (bindings.widest(), unroll_limit(graph));
+    let (shape, share) = if plan.strategy == Strategy::Cpu {
+        let run = match (accumulator.iter().any(|kind| kind.is_float()), order) {
+            (false, _) => 1,
+            (true, Order::Kept) => 8,
+            (true, Order::Free) => 32,
+        };
+        (Shape::serial(run.min(unroll)), cpu_share(graph, len))
+    } else {
+        let bytes_per_item = bindings.row().map(Kind::bytes).sum::<usize>().max(2);
+        let items = (64 / bytes_per_item).max(16 / widest).min(unroll);
+        let group = match plan.strategy {
+            Strategy::Gpu if unroll >= 16 && words(accumulator) <= 4 => 512,
+            Strategy::Gpu => 256,
+            _ => 128,
+        };
+        let mut shape = Shape::tiled(plan.group(group), widest, items);
+        if order == Order::Kept {
+            shape = shape.with_one_row_unless_gpu(&plan);
+        }
+        let tiles = len.div_ceil(shape.tile());
+        let turns = match plan.limits_loops {
+            true => tiles.min(unroll.min(16) as u64),
+            // As many groups as run at once, so that the last has few slots to wait for.
+            false => tiles.div_ceil((plan.compute_units * 4).max(16) as u64),
+        };
+        (shape, turns * shape.tile())
+    };
+    let groups = len.div_ceil(share);
+    plan.check_groups(groups, shape, len)?;
+
+    let [run, rows] = shape.defines();
+    let defines = [
+        run,
+        rows,
+        ("CPU", Define::flag(plan.strategy == Strategy::Cpu)),
+        ("COMMUTATIVE", Define::flag(order == Order::Free)),
+        ("HEAVY", Define::flag(unroll == 1)),
+    ];
+    let module = Module::traced(queue, &REDUCE, shape.group, &defines, graph, bindings)?;
+    let scratch = Scratch::take(queue, 1 + groups, accumulator)?;
+    let [slots, epoch] = scratch.args();
+    // SAFETY: the kernels read the streams only below `len`, and there is a slot for each group.
+    unsafe {
+        module.launch("reduce", groups, &[slots, epoch, len.arg(), share.arg()])?;
+        if groups > 1 && !plan.look_back {
+            module.launch("reduce_slots", 1, &[slots, epoch, groups.arg()])?;
+        }
+    }
+    Ok(scratch)
+}

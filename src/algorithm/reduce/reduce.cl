@@ -1,0 +1,107 @@
+// Reduction. Each group folds `share` items into a slot, and then one group folds the slots: the
+// last to start if it may wait for the others, and otherwise a second kernel.
+// Which operands meet depends only on the length, so floats give the same bits every time.
+
+// The total of the warps, in the last work-item. The last lane of each warp has that warp's total.
+INLINE Acc group_total(Acc acc, local Acc* totals, local uint* exchange ENV_PARAMS) {
+#if WARPS > 1
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (lane_id() == WARP - 1) totals[warp_id()] = acc;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    acc = identity(0 ENV);
+    if (lane_id() < WARPS) acc = totals[lane_id()];
+    acc = warp_scan(acc, exchange ENV);
+#endif
+    return acc;
+}
+
+INLINE void total_slots(Slots slots, ulong count, local Acc* totals, local uint* exchange ENV_PARAMS) {
+    const ulong share = (count + GROUP - 1) / GROUP, first = thread_id() * share;
+    Acc acc = identity(0 ENV);
+    if (first < count) acc = fold_slots(slots, 1 + first, 1 + min(first + share, count) ENV);
+    acc = group_total(warp_scan(acc, exchange ENV), totals, exchange ENV);
+    if (thread_id() == GROUP - 1) publish(slots, 0, acc);
+}
+
+#if !CPU
+
+// The total of each of this lane's runs in the strip at `first`.
+INLINE void fold_runs(Acc* runs, Inputs inputs, ulong first, ulong len, bool whole ENV_PARAMS) {
+    Row rows[ITEMS];
+    read_strip(rows, inputs, first, whole ? first + STRIP : len);
+    const uint count = whole ? STRIP : items_from(first, STRIP, len);
+    UNROLL for (uint i = 0; i < ITEMS; i++) {
+        const ulong index = first + strip_offset(i);
+        Acc acc = identity(0 ENV);
+        if (whole || strip_offset(i) < count) acc = load(index, rows[i] ENV);
+        runs[i / RUN] = i % RUN == 0 ? acc : combine(runs[i / RUN], acc ENV);
+    }
+}
+
+// The total of this warp's part of the group's share, in its last lane.
+INLINE Acc fold_share(Inputs inputs, ulong group, ulong share, ulong len, local uint* exchange ENV_PARAMS) {
+#if COMMUTATIVE
+    // All groups sweep through memory together.
+    ulong first = group * TILE + warp_id() * STRIP;
+    const ulong step = get_num_groups(0) * TILE;
+#else
+    ulong first = group * share + warp_id() * (share / WARPS);
+    const ulong step = STRIP;
+#endif
+    Acc total = identity(0 ENV);
+    for (ulong done = 0; done < share; done += TILE, first += step) {
+        Acc runs[ROWS];
+        if (first + STRIP <= len) {
+            fold_runs(runs, inputs, first, len, true ENV);
+        } else if (first < len) {
+            fold_runs(runs, inputs, first, len, false ENV);
+        } else {
+            UNROLL for (uint r = 0; r < ROWS; r++) runs[r] = identity(0 ENV);
+        }
+        UNROLL for (uint r = 0; r < ROWS; r++) {
+#if !COMMUTATIVE
+            runs[r] = warp_scan(runs[r], exchange ENV);
+#endif
+            if (r > 0) runs[0] = combine(runs[0], runs[r] ENV);
+        }
+        total = combine(total, runs[0] ENV);
+    }
+#if COMMUTATIVE
+    total = warp_scan(total, exchange ENV);
+#endif
+    return total;
+}
+
+#endif
+
+KERNEL void reduce(SLOTS_PARAMS, ulong len, ulong share INPUT_PARAMS ENV_PARAMS) {
+    EXCHANGE_MEMORY;
+    local Acc totals[WARPS];
+    local uint ticket;
+    const Inputs inputs = INPUTS;
+    const Slots slots = SLOTS;
+    const ulong group = group_ticket(scratch, &ticket), groups = get_num_groups(0);
+
+#if CPU
+    const Acc total = fold_stretch(inputs, group * share, min((group + 1) * share, len) ENV);
+#else
+    const Acc total = group_total(fold_share(inputs, group, share, len, exchange ENV), totals, exchange ENV);
+#endif
+    if (thread_id() == GROUP - 1) publish(slots, groups == 1 ? 0 : 1 + group, total);
+#if LOOK_BACK
+    if (groups > 1 && group == groups - 1) {
+        // This group's own slot is among those it waits for.
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        total_slots(slots, groups, totals, exchange ENV);
+    }
+#endif
+}
+
+#if !LOOK_BACK
+KERNEL void reduce_slots(SLOTS_PARAMS, ulong count INPUT_PARAMS ENV_PARAMS) {
+    EXCHANGE_MEMORY;
+    local Acc totals[WARPS];
+    const Slots slots = SLOTS;
+    total_slots(slots, count, totals, exchange ENV);
+}
+#endif

@@ -1,0 +1,224 @@
+//! Running totals, and the compaction that they make possible.
+
+#![allow(unsafe_code)]
+
+use smallvec::SmallVec;
+
+use super::{
+    bindings::Bindings,
+    iter::{Chain, checked_extent, trace_load},
+    module::{Define, Module, Scalar, Template},
+    plan::{Plan, Strategy},
+    scratch::Scratch,
+    shape::{Shape, cpu_share, struct_bytes, unroll_limit, words},
+};
+use crate::{
+    error::Result,
+    expr::{Expr, Graph, Integer, Kind, Trace, Traced, fields, kinds},
+    queue::Queue,
+};
+
+macro_rules! template {
+    ($name:literal, $kernel:literal) => {
+        Template {
+            name: $name,
+            sources: &[
+                include_str!("../device/streams.cl"),
+                include_str!("../device/accumulator.cl"),
+                include_str!("../device/fold.cl"),
+                include_str!("prefix.cl"),
+                include_str!($kernel),
+            ],
+        }
+    };
+}
+
+static TILES: Template = template!("scan by tiles", "tiles.cl");
+static STRETCHES: Template = template!("scan by stretches", "stretches.cl");
+
+/// What a scan knows about one item when it writes the output for it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Scanned<I, A> {
+    /// The item's position before any filter.
+    pub index: Expr<u64>,
+    pub item: I,
+    /// The total of the earlier items. At index 0, all its fields are zero.
+    pub before: A,
+    /// The total of the earlier items and this one.
+    pub through: A,
+}
+
+/// Writes one output for each position of the chain. `lift` is also told whether the item passed
+/// the chain's filters. `combine` is associative.
+pub(super) fn scan<'a, C: Chain<Item: Traced>, A: Traced, O: Traced>(
+    queue: &Queue,
+    chain: &'a C,
+    outputs: Bindings<'a>,
+    lift: impl FnOnce(C::Item, Expr<bool>) -> A,
+    combine: impl FnOnce(A, A) -> A,
+    finish: impl FnOnce(Scanned<C::Item, A>) -> O,
+) -> Result<()> {
+    let job = Job::trace(queue, chain, outputs, lift, combine, finish)?;
+    job.run(queue, None).map(drop)
+}
+
+/// A [`scan`] in which `lift` also chooses the items that get an output. Writes as many of them as
+/// fit, next to each other, and returns how many were chosen.
+pub(super) fn compact<'a, C: Chain<Item: Traced>, A: Traced, O: Traced>(
+    queue: &Queue,
+    chain: &'a C,
+    outputs: Bindings<'a>,
+    lift: impl FnOnce(C::Item, Expr<bool>) -> (Expr<bool>, A),
+    combine: impl FnOnce(A, A) -> A,
+    finish: impl FnOnce(Scanned<C::Item, A>) -> O,
+) -> Result<u64> {
+    if u32::try_from(chain.extent()?).is_ok() {
+        compact_counting::<u32, _, _, _>(queue, chain, outputs, lift, combine, finish)
+    } else {
+        compact_counting::<u64, _, _, _>(queue, chain, outputs, lift, combine, finish)
+    }
+}
+
+fn compact_counting<'a, N: Integer, C: Chain<Item: Traced>, A: Traced, O: Traced>(
+    queue: &Queue,
+    chain: &'a C,
+    outputs: Bindings<'a>,
+    lift: impl FnOnce(C::Item, Expr<bool>) -> (Expr<bool>, A),
+    combine: impl FnOnce(A, A) -> A,
+    finish: impl FnOnce(Scanned<C::Item, A>) -> O,
+) -> Result<u64> {
+    let capacity = outputs.capacity();
+    let lift = |item, kept| {
+        let (chosen, acc) = lift(item, kept);
+        (chosen.cast::<N>(), acc)
+    };
+    let combine = |(m, a): (Expr<N>, A), (n, b): (Expr<N>, A)| (m + n, combine(a, b));
+    let finish = |counted: Scanned<C::Item, (Expr<N>, A)>| {
+        finish(Scanned {
+            index: counted.index,
+            item: counted.item,
+            before: counted.before.1,
+            through: counted.through.1,
+        })
+    };
+    let job = Job::trace(queue, chain, outputs, lift, combine, finish)?;
+    match job.run(queue, Some(capacity))? {
+        // The count is the first field of the total.
+        Some(scratch) => Ok(scratch.total::<Expr<N>>()?.to_word()),
+        None => Ok(0),
+    }
+}
+
+/// A traced scan, with the types left behind.
+struct Job<'a> {
+    len: u64,
+    graph: Graph,
+    bindings: Bindings<'a>,
+    accumulator: SmallVec<[Kind; 8]>,
+    output: SmallVec<[Kind; 8]>,
+    item_words: usize,
+}
+
+impl<'a> Job<'a> {
+    fn trace<C: Chain<Item: Traced>, A: Traced, O: Traced>(
+        queue: &Queue,
+        chain: &'a C,
+        mut bindings: Bindings<'a>,
+        lift: impl FnOnce(C::Item, Expr<bool>) -> A,
+        combine: impl FnOnce(A, A) -> A,
+        finish: impl FnOnce(Scanned<C::Item, A>) -> O,
+    ) -> Result<Self> {
+        let len = checked_extent(chain)?;
+        let trace = Trace::begin();
+        trace_load(&trace, chain, &mut bindings);
+        trace.function("Acc", "lift", "Item item", || {
+            let (item, kept) = fields("item");
+            lift(item, kept)
+        });
+        trace.function("Acc", "combine", "Acc a, Acc b", || combine(fields("a"), fields("b")));
+        let parameters = "ulong index, Item item, Acc before, Acc through";
+        trace.function("Output", "finish", parameters, || {
+            finish(Scanned {
+                index: Expr::parameter("index"),
+                item: fields("item"),
+                before: fields("before"),
+                through: fields("through"),
+            })
+        });
+        let graph = trace.finish()?;
+        bindings.check(queue, &graph)?;
+        Ok(Self {
+            len,
+            graph,
+            bindings,
+            accumulator: kinds::<A>(),
+            output: kinds::<O>(),
+            item_words: words(&kinds::<C::Item>()),
+        })
+    }
+
+    fn shape(&self, plan: &Plan, compacts: bool) -> Shape {
+        let unroll = unroll_limit(&self.graph);
+        if plan.strategy == Strategy::Cpu {
+            let has_floats = self.accumulator.iter().any(|kind| kind.is_float());
+            return Shape::serial(if has_floats { unroll.min(8) } else { 1 });
+        }
+        // The rest is for the small arrays, and for the driver.
+        let local_bytes = plan.local_bytes * 2 / 3;
+        let staged_bytes = if compacts { struct_bytes(&self.output) } else { 0 };
+        let least_per_work_item = staged_bytes.max(struct_bytes(&self.accumulator)) + 4;
+        let wanted = if plan.strategy == Strategy::Gpu { 256 } else { 128 };
+        let group = plan.group(wanted.min(local_bytes / least_per_work_item));
+
+        let registers = self.item_words.max(words(&self.accumulator));
+        let items = (32 / registers).min(unroll).min(local_bytes / (group * staged_bytes.max(1)));
+        Shape::tiled(group, self.bindings.widest(), items).with_one_row_unless_gpu(plan)
+    }
+
+    /// Compacts if given the outputs' capacity. Unless the chain is empty, returns the scratch
+    /// memory, which then holds the total.
+    fn run<'q>(&self, queue: &'q Queue, capacity: Option<u64>) -> Result<Option<Scratch<'q>>> {
+        let Self { len, ref graph, ref bindings, .. } = *self;
+        if len == 0 {
+            return Ok(None);
+        }
+        bindings.assert_fits(len, capacity.unwrap_or(len), &self.output);
+        let plan = Plan::of(queue);
+        let shape = self.shape(&plan, capacity.is_some());
+        let (template, share) = match plan.strategy {
+            Strategy::Cpu => (&STRETCHES, cpu_share(graph, len)),
+            _ => (&TILES, shape.tile()),
+        };
+        let groups = len.div_ceil(share);
+        plan.check_groups(groups, shape, len)?;
+
+        let [run, rows] = shape.defines();
+        let defines = [
+            run,
+            rows,
+            ("COMPACT", Define::flag(capacity.is_some())),
+            ("HEAVY", Define::flag(unroll_limit(graph) == 1)),
+        ];
+        let module = Module::traced(queue, template, shape.group, &defines, graph, bindings)?;
+        // The levels of the look-back tree above the tiles have a fifteenth as many nodes, or fewer.
+        let scratch = Scratch::take(queue, 1 + groups + groups / 15, &self.accumulator)?;
+        let [slots, epoch] = scratch.args();
+        let capacity = capacity.unwrap_or(len);
+        let pass = |groups, totals_only: u32| {
+            let sizes = [len.arg(), share.arg(), capacity.arg()];
+            let args = [slots, epoch, sizes[0], sizes[1], sizes[2], totals_only.arg()];
+            // SAFETY: the kernel reads the streams only below `len`, and writes each output once,
+            // below `capacity`. Counts, which come from a `bool`, keep it inside its local memory.
+            unsafe { module.launch("scan", groups, &args) }
+        };
+        if !plan.look_back && groups > 1 {
+            // No group needs the total of the last.
+            let earlier = groups - 1;
+            pass(earlier, 1)?;
+            // SAFETY: the first pass filled these slots.
+            unsafe { module.launch("scan_slots", 1, &[slots, epoch, earlier.arg()])? };
+        }
+        pass(groups, 0)?;
+        Ok(Some(scratch))
+    }
+}

@@ -1,0 +1,58 @@
+// The scan of tiles.cl for CPUs: each work-item walks through `share` items of its own.
+
+// How many items a compaction gathers before it copies them out.
+#define BATCH 256
+
+KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint totals_only
+                 OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS) {
+    const Inputs inputs = INPUTS;
+    const Outputs outputs = OUTPUTS;
+    const Slots slots = SLOTS;
+    const ulong group = get_group_id(0), first = group * share, end = min(first + share, len);
+    if (totals_only) {
+        publish(slots, 1 + group, fold_stretch(inputs, first, end ENV));
+        return;
+    }
+
+#if COMPACT
+    // Each item is stored, and overwritten by the next unless it is kept: no branch to mispredict.
+    Output staged[BATCH + 1];
+    uint kept = 0;
+#define EMIT(index, output, acc) staged[kept] = output, kept += acc.f0
+#else
+#define EMIT(index, output, acc) write_item(outputs, index, output)
+#endif
+#define STEP(index, THROUGH) {                                              \
+        const Item item = load(index, read_row(inputs, index) ENV);         \
+        const Acc acc = lift(item ENV), through = THROUGH;                  \
+        EMIT(index, finish(index, item, before, through ENV), acc);         \
+        before = through;                                                   \
+    }
+
+    const Prefix prefix = published_prefix(slots, group);
+    Acc before = prefix.acc;
+#if COMPACT
+    ulong written = before.f0;
+#endif
+    STEP(first, extend(prefix, acc ENV).acc)
+    ulong index = first + 1;
+    do {
+        const ulong stop = COMPACT ? min(index + BATCH, end) : end;
+        // Within a run, items do not wait for the total so far.
+        for (; index + RUN <= stop; index += RUN) {
+            const Acc before_run = before;
+            Acc run = before;
+            UNROLL for (uint j = 0; j < RUN; j++) {
+                STEP(index + j, combine(before_run, run = j == 0 ? acc : combine(run, acc ENV) ENV))
+            }
+        }
+        for (; index < stop; index++) STEP(index, combine(before, acc ENV))
+#if COMPACT
+        const uint fitting = items_from(written, kept, capacity);
+        for (uint k = 0; k < fitting; k++) write_item(outputs, written + k, staged[k]);
+        written += kept;
+        kept = 0;
+#endif
+    } while (index < end);
+    if (COMPACT && end == len) publish(slots, 0, before);
+}

@@ -1,0 +1,58 @@
+use safecl::{Buffer, DeviceKind, Queue, Strategy, range};
+
+use super::support::queues;
+use crate::support::{is_simulator, queue, skip};
+
+const PAST_32_BITS: u64 = (1 << 32) + 4099;
+
+fn is_fast(queue: &Queue) -> bool {
+    let is_gpu = queue.device().kind() == DeviceKind::Gpu && !is_simulator();
+    let fast = is_gpu || queue.strategy() == Strategy::Cpu;
+    if !fast {
+        skip("2^32 items take too long on this device");
+    }
+    fast
+}
+
+/// Enough tiles for all levels of the look-back tree that short inputs do not reach.
+#[test]
+fn scans_of_thousands_of_tiles() {
+    for queue in queues().into_iter().filter(|_| !is_simulator()) {
+        let len = (1 << 23) + (1 << 18) + 12_345;
+        let counts = range(0..len).map(|_| 1u32).scan(&queue, |a, b| a + b);
+        let counts = counts.unwrap().to_vec(&queue).unwrap();
+        assert!(counts.into_iter().eq(1..=len), "{:?}", queue.strategy());
+    }
+}
+
+#[test]
+fn ranges_of_more_than_32_bits() {
+    let queue = queue();
+    if is_fast(&queue) {
+        let all = range(0..PAST_32_BITS);
+        assert_eq!(all.sum(&queue).unwrap(), PAST_32_BITS / 2 * PAST_32_BITS);
+        let rare = all.filter(|n| (n << 33).eq(5 << 33)).collect(&queue).unwrap();
+        let expected = [5, (1 << 31) + 5, (1 << 32) + 5];
+        assert_eq!(rare.to_vec(&queue).unwrap(), expected);
+    }
+}
+
+#[test]
+fn buffers_of_more_than_32_bits() {
+    let queue = queue();
+    let device = queue.device();
+    if device.kind() != DeviceKind::Gpu || device.global_mem_size() < 8 * PAST_32_BITS {
+        return skip("needs a GPU with 32 GiB");
+    }
+    let len = PAST_32_BITS as usize;
+    let mut ones = Buffer::<u8>::zeroed(&queue, len).unwrap();
+    ones.map_in_place(&queue, |x| x + 1).unwrap();
+    let counts = ones.iter().scan(&queue, |a, b| a + b).unwrap();
+    let is_right = |(i, count): (safecl::Expr<u64>, _)| (i + 1).cast::<u8>().eq(count);
+    assert!(counts.iter().enumerate().all(&queue, is_right).unwrap());
+
+    let rest = counts.iter().enumerate().filter(|(i, _)| i.ge(256));
+    let rest = rest.map(|(_, count)| count).collect(&queue).unwrap();
+    assert_eq!(rest.len(), len - 256);
+    assert!(rest.iter().enumerate().all(&queue, is_right).unwrap());
+}

@@ -1,0 +1,53 @@
+use safecl::{Buffer, Expr, range, repeat, repeat_while};
+
+use super::support::{assert_same, queues, running};
+use crate::support::queue;
+
+fn gcd(a: Expr<u32>, b: Expr<u32>) -> Expr<u32> {
+    repeat_while(64, (a, b), |(_, b)| b.ne(0), |(a, b)| (b, a % b)).0
+}
+
+fn gcd_on_host(a: u32, b: u32) -> u32 {
+    if b == 0 { a } else { gcd_on_host(b, a % b) }
+}
+
+#[test]
+fn loops_work_in_every_kind_of_kernel() {
+    for queue in queues() {
+        let divisors = range(0..1000u32).map(|n| gcd(n, 360.into()));
+        let expected: Vec<_> = (0..1000).map(|n| gcd_on_host(n, 360)).collect();
+        assert_same(&queue, "gcd", &divisors.collect(&queue).unwrap(), &expected);
+        assert_eq!(divisors.sum(&queue).unwrap(), expected.iter().sum());
+        let found = divisors.scan(&queue, gcd).unwrap();
+        assert_same(&queue, "scan", &found, &running(expected, gcd_on_host));
+    }
+}
+
+#[test]
+fn loops_nest_swap_their_state_and_stop_at_their_limit() {
+    let queue = queue();
+    let (nested, swapped, stopped) = range(0..6u32)
+        .map(|n| {
+            (
+                repeat(n, 0u32, |i, sum| repeat(i, sum, |j, sum| sum + j + 1)),
+                repeat(n, (1u8, 2u8), |_, (a, b)| (b, a)).0,
+                repeat_while(3, n, |_| true.into(), |n| n * 2),
+            )
+        })
+        .collect(&queue)
+        .unwrap();
+    assert_same(&queue, "nested", &nested, &[0, 0, 1, 4, 10, 20]);
+    assert_same(&queue, "swapped", &swapped, &[1, 2, 1, 2, 1, 2]);
+    assert_same(&queue, "stopped", &stopped, &[0, 8, 16, 24, 32, 40]);
+}
+
+/// Without that, this test would run for hours.
+#[test]
+fn loops_do_not_run_for_items_that_a_filter_dropped() {
+    let queue = queue();
+    let turns = Buffer::from_slice(&queue, &[2, u32::MAX, 3]).unwrap();
+    let step = |_, x: Expr<u32>| (x * x + 1) % 1000;
+    let short = turns.iter().filter(|n| n.lt(10));
+    let found = short.map(|n| repeat(n, 0u32, |_, x| repeat(n, x, step)));
+    assert_eq!(found.sum(&queue).unwrap(), 26 + 205);
+}
