@@ -38,6 +38,7 @@ impl<'a> Binding<'a> {
 /// Outputs, streams (read at each item's own index) and tables (read anywhere), in the order of
 /// `OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS`.
 #[derive(Default)]
+#[allow(missing_debug_implementations, reason = "`Chain` names it, but it is not exported")]
 pub struct Bindings<'a> {
     outputs: Vec<Binding<'a>>,
     streams: Vec<Binding<'a>>,

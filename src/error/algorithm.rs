@@ -1,4 +1,74 @@
-/// Input that an algorithm cannot take.
+use super::{Error, Result};
+
+/// Input that an algorithm cannot take. Nothing was enqueued.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum AlgorithmError {}
+pub enum AlgorithmError {
+    /// Two sequences must be equally long, and are not.
+    #[error("`{operation}` needs equal lengths, but got {left} and {right}")]
+    LengthMismatch {
+        /// The method that was called.
+        operation: &'static str,
+        /// The length of what it was called on.
+        left: u64,
+        /// The length of its argument.
+        right: u64,
+    },
+
+    /// A sequence has more items than the algorithm can take on this device.
+    #[error("{len} items are too many for one algorithm; the limit here is {limit}")]
+    TooLong {
+        /// How many items there are.
+        len: u64,
+        /// How many there may be.
+        limit: u64,
+    },
+
+    /// The closures of a chain do too much.
+    #[error(
+        "the closures make more than {limit} operations; a Rust loop repeats its body in the \
+         kernel, so use `repeat`, or `collect` part of the chain first"
+    )]
+    TooManyOperations {
+        /// How many operations there may be.
+        limit: usize,
+    },
+
+    /// Loops on the device are nested too deeply.
+    #[error("`repeat` and `repeat_while` are nested more than {limit} deep")]
+    LoopsTooDeep {
+        /// How deep they may be nested.
+        limit: usize,
+    },
+
+    /// A chain reads and writes too many buffers.
+    #[error("the chain uses {count} buffers, and the limit is {limit}; `collect` part of it first")]
+    TooManyBuffers {
+        /// How many it uses, counting each use.
+        count: usize,
+        /// How many it may use.
+        limit: usize,
+    },
+
+    /// An [`Expr`](crate::Expr) was used where it does not exist.
+    #[error(
+        "an `Expr` was used outside the closure or loop that made it; return it from there, or \
+         capture a plain number instead"
+    )]
+    EscapedExpr,
+}
+
+impl AlgorithmError {
+    /// The length, if the two are the same.
+    pub(crate) fn equal_lengths(operation: &'static str, left: u64, right: u64) -> Result<u64> {
+        if left == right {
+            return Ok(left);
+        }
+        Err(Self::LengthMismatch { operation, left, right }.into())
+    }
+
+    pub(crate) fn fit_usize(len: u64) -> Result<usize> {
+        let limit = usize::MAX as u64;
+        usize::try_from(len).map_err(|_| Error::from(Self::TooLong { len, limit }))
+    }
+}
