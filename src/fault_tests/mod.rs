@@ -1,1 +1,57 @@
-//! Faults.
+//! Faults that a real driver cannot be made to show, played by [`Fake`] in front of one.
+
+#![allow(unsafe_code)]
+
+mod discovery;
+mod execution;
+mod lifetime;
+mod staging;
+
+use std::sync::{
+    Arc, Mutex,
+    atomic::{AtomicUsize, Ordering::SeqCst},
+};
+
+pub(crate) use crate::ffi::fake::Fake;
+use crate::{Context, Device, Platform, Queue, Result, Status};
+
+/// The best device, reached through the fake.
+pub(crate) fn device(fake: &Fake) -> Result<Device> {
+    let wish = std::env::var("SAFECL_DEVICE").unwrap_or_default();
+    Device::selector().choose(&Device::of_platforms(&Platform::discover(fake.api())?)?, &wish)
+}
+
+pub(crate) fn queue(fake: &Fake) -> Queue {
+    Queue::new(&Context::new(&device(fake).unwrap()).unwrap()).unwrap()
+}
+
+/// Runs `scenario` again and again, with its first call failing, then its second, and so on.
+///
+/// No run may leak. Each must end in an error, unless the failed call is one of `optional`, which
+/// the scenario can do without. Releases are spared: nothing could be done if one failed.
+pub(crate) fn fail_each_call(optional: &[&str], scenario: impl Fn(&Device) -> Result<()>) {
+    let fake = Fake::start();
+    let device = device(&fake).unwrap();
+    scenario(&device).unwrap();
+    for victim in 0.. {
+        let (calls, failed) = (AtomicUsize::new(0), Arc::new(Mutex::new(None)));
+        let noted = failed.clone();
+        fake.script(move |call| {
+            let spared = call.name.starts_with("clRelease") || call.name == "clSVMFree";
+            (!spared && calls.fetch_add(1, SeqCst) == victim).then(|| {
+                *noted.lock().unwrap() = Some(call.name);
+                Status::INVALID_OPERATION.code()
+            })
+        });
+        let outcome = scenario(&device);
+        let failed = *failed.lock().unwrap();
+        assert_eq!(fake.live_objects(), 0, "leaked after call {victim}, {failed:?}, failed");
+        match failed {
+            Some(name) => assert!(
+                outcome.is_err() || optional.contains(&name),
+                "call {victim}, {name}, failed unnoticed"
+            ),
+            None => return assert!(outcome.is_ok() && victim > 0, "{outcome:?}"),
+        }
+    }
+}

@@ -20,21 +20,20 @@ use crate::{
 /// Each method has the name, the parameters and the safety contract of its C function.
 pub(crate) struct Api {
     pub(super) table: Table,
-    /// Held during every call, for a driver that is not thread-safe.
-    one_at_a_time: Option<Lock<()>>,
+    /// For a driver that is not thread-safe.
+    one_at_a_time: bool,
     serialized: OnceLock<Box<Api>>,
 }
 
 impl Api {
     pub(super) fn new(table: Table) -> Self {
-        Self { table, one_at_a_time: None, serialized: OnceLock::new() }
+        Self { table, one_at_a_time: false, serialized: OnceLock::new() }
     }
 
     /// The same functions, of which only one runs at a time.
     pub(crate) fn serialized(&self) -> &Self {
-        self.serialized.get_or_init(|| {
-            Box::new(Self { one_at_a_time: Some(Lock::new(())), ..Self::new(self.table) })
-        })
+        self.serialized
+            .get_or_init(|| Box::new(Self { one_at_a_time: true, ..Self::new(self.table) }))
     }
 
     #[cold]
@@ -44,10 +43,12 @@ impl Api {
         arguments: fmt::Arguments<'_>,
         call: &mut dyn FnMut() -> R,
     ) -> R {
+        static TURN: Lock<()> = Lock::new(());
+
         report!(Trace, "{name}");
         let start = Instant::now();
         let result = {
-            let _turn = self.one_at_a_time.as_ref().map(Lock::lock);
+            let _turn = self.one_at_a_time.then(|| TURN.lock());
             call()
         };
         report!(DebugTrace, "{name}({arguments} ) = {result:?} in {:?}", start.elapsed());
@@ -86,7 +87,7 @@ macro_rules! invoke {
         let Some($function) = $api.table.$name else { return Err(missing(stringify!($name))) };
         // SAFETY: the caller keeps the C function's contract.
         let mut call = || unsafe { $call };
-        if $api.one_at_a_time.is_some() || logging::enabled(LogLevel::Trace) {
+        if $api.one_at_a_time || logging::enabled(LogLevel::Trace) {
             $api.observe(
                 stringify!($name),
                 format_args!(concat!($(" ", stringify!($argument), "={:?}"),*), $({ $argument }),*),

@@ -17,7 +17,11 @@ use std::{
 
 use super::{Command, Completion, Fence, PinnedBlock, QueueState, Span, enqueue};
 use crate::{
-    capabilities::Capabilities, device::Device, error::Result, ffi::Raw, lock::Lock,
+    capabilities::Capabilities,
+    device::{Device, DeviceKind},
+    error::Result,
+    ffi::Raw,
+    lock::Lock,
     logging::report,
 };
 
@@ -50,8 +54,7 @@ impl Staging {
     pub(super) fn new(devices: &[Device]) -> Self {
         let has_bus = |device: &Device| {
             !device.capabilities().contains(Capabilities::UNIFIED_MEMORY)
-                && !device.quirks().simulator
-                && device.kind() != crate::device::DeviceKind::Cpu
+                && device.kind() != DeviceKind::Cpu
         };
         let pays = devices.iter().all(has_bus);
         let cores = if pays { thread::available_parallelism().map_or(1, usize::from) } else { 1 };
@@ -92,7 +95,7 @@ impl Staging {
 
     /// How many threads may stage this transfer. They count as lent until given back.
     fn lend(&self, host: Raw, bytes: usize) -> usize {
-        if bytes < MIN_STAGED_BYTES || !(self.pays || cfg!(test)) || self.is_pinned(host) {
+        if bytes < MIN_STAGED_BYTES || !self.pays || self.is_pinned(host) {
             return 0;
         }
         let mut stations = self.stations.lock();

@@ -1,0 +1,145 @@
+use std::{
+    collections::HashSet,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
+    },
+};
+
+use super::{Fake, queue};
+use crate::{Buffer, Error, Program, Queue, Status, ffi::sys};
+
+const STATUS: u32 = sys::CL_EVENT_COMMAND_EXECUTION_STATUS;
+
+#[test]
+fn waiting_and_awaiting_flush_first() {
+    let fake = Fake::start();
+    let queue = queue(&fake);
+    let unflushed = AtomicBool::new(false);
+    fake.script(move |call| {
+        if call.name.starts_with("clEnqueue") || call.name == "clFlush" {
+            unflushed.store(call.name != "clFlush", SeqCst);
+        }
+        match unflushed.load(SeqCst) {
+            // A real driver would hang.
+            true if call.name == "clWaitForEvents" => Some(sys::CL_INVALID_OPERATION),
+            true if call.asks("clGetEventInfo", STATUS) => {
+                call.answer(&sys::CL_QUEUED.to_ne_bytes())
+            }
+            _ => None,
+        }
+    });
+
+    queue.marker().unwrap().wait().unwrap();
+    pollster::block_on(queue.marker().unwrap()).unwrap();
+    let buffer = Buffer::filled(&queue, 2, 5u8).unwrap();
+    assert_eq!(pollster::block_on(buffer.start_read(&queue, vec![0; 2]).unwrap()).unwrap(), [5, 5]);
+}
+
+#[test]
+fn one_queue_makes_no_events_and_two_wait_only_for_what_they_share() {
+    let fake = Fake::start();
+    let first = queue(&fake);
+    let source = "kernel void copy(global int* to, global int* from) { *to = *from; }";
+    let copy = Program::build(first.context(), source).unwrap().kernel("copy").unwrap();
+    // For each launch: how many events it waits for, and whether it makes one.
+    let launches = Arc::new(Mutex::new(Vec::new()));
+    let seen = launches.clone();
+    fake.script(move |call| {
+        if let ("clEnqueueNDRangeKernel", &[.., waits, _, event]) = (call.name, call.args) {
+            seen.lock().unwrap().push((waits, event != 0));
+        }
+        None
+    });
+    let launch = |queue: &Queue, to: &mut Buffer<i32>, from: &Buffer<i32>| {
+        // SAFETY: the one work-item stays within the one element of each.
+        unsafe { copy.launch(queue, 1, (to, from)).unwrap() };
+        launches.lock().unwrap().pop().unwrap()
+    };
+    let new = |queue: &Queue| Buffer::<i32>::zeroed(queue, 1).unwrap();
+
+    let (mut a, b) = (new(&first), new(&first));
+    assert_eq!(launch(&first, &mut a, &b), (0, false));
+
+    let second = Queue::new(first.context()).unwrap();
+    let (mut c, d) = (new(&second), new(&second));
+    assert_eq!(launch(&second, &mut c, &d), (0, true));
+    assert_eq!(launch(&first, &mut a, &c), (1, true));
+
+    drop(second);
+    assert_eq!(launch(&first, &mut a, &c), (0, false));
+}
+
+#[test]
+fn a_failed_command_poisons_its_context_and_no_other() {
+    let fake = Fake::start();
+    let (queue, healthy) = (queue(&fake), queue(&fake));
+    let mut buffer = Buffer::from_slice(&queue, &[1u32, 2]).unwrap();
+    let event = queue.marker().unwrap();
+    let failed = event.as_raw() as usize;
+    fake.script(move |call| {
+        let asked = call.asks("clGetEventInfo", STATUS) && call.args[0] == failed;
+        asked.then(|| call.answer(&sys::CL_OUT_OF_RESOURCES.to_ne_bytes()))?
+    });
+
+    // Nobody has waited for the failed command itself.
+    let poisoned = |error| matches!(error, Some(Error::Poisoned(Status::OUT_OF_RESOURCES)));
+    assert!(poisoned(buffer.to_vec(&queue).err()));
+    assert!(poisoned(pollster::block_on(event).err()));
+    assert!(poisoned(buffer.fill(&queue, 0).err()));
+    assert!(poisoned(buffer.map_host(&queue).err()));
+    assert!(poisoned(Buffer::<u8>::zeroed(&queue, 0).err()));
+    assert!(poisoned(Queue::new(queue.context()).err()));
+    assert!(poisoned(queue.finish().err()));
+    assert!(queue.context().is_poisoned());
+    assert_eq!(Buffer::filled(&healthy, 1, 3u8).unwrap().to_vec(&healthy).unwrap(), [3]);
+}
+
+#[test]
+fn a_refused_call_leaves_everything_usable() {
+    let fake = Fake::start();
+    let queue = queue(&fake);
+    let mut buffer = Buffer::from_slice(&queue, &[1u32, 2]).unwrap();
+    let refused = Mutex::new(HashSet::new());
+    fake.script(move |call| {
+        let first = call.name.starts_with("clEnqueue") && refused.lock().unwrap().insert(call.name);
+        first.then_some(sys::CL_OUT_OF_HOST_MEMORY)
+    });
+
+    assert!(buffer.fill(&queue, 9).is_err());
+    assert!(buffer.write(&queue, &[9, 9]).is_err());
+    assert!(buffer.to_vec(&queue).is_err());
+    assert!(buffer.map_host(&queue).is_err());
+    assert!(Queue::new(queue.context()).is_err());
+    let mut mapped = buffer.map_host(&queue).unwrap();
+    mapped[0] = 7;
+    assert!(mapped.unmap().is_err());
+    assert_eq!(buffer.to_vec(&Queue::new(queue.context()).unwrap()).unwrap(), [7, 2]);
+}
+
+#[test]
+fn running_out_of_memory_empties_the_pool_and_tries_again() {
+    let fake = Fake::start();
+    let queue = queue(&fake);
+    queue.context().set_pool_limit(1 << 20);
+    drop(Buffer::<u8>::zeroed(&queue, 4096).unwrap());
+    let refusals = Arc::new(AtomicUsize::new(1));
+    let left = refusals.clone();
+    fake.script(move |call| {
+        let refuse = call.name == "clCreateBuffer"
+            && left.fetch_update(SeqCst, SeqCst, |n| n.checked_sub(1)).is_ok();
+        refuse.then_some(sys::CL_MEM_OBJECT_ALLOCATION_FAILURE)
+    });
+
+    let kept = Buffer::filled(&queue, 100, 1u8).unwrap();
+    assert_eq!(queue.context().pool_stats().held_bytes, 0);
+
+    refusals.store(2, SeqCst);
+    let error = Buffer::<u8>::zeroed(&queue, 777).unwrap_err();
+    assert!(
+        matches!(error, Error::OutOfMemory(_)) && error.to_string().contains("777 bytes"),
+        "{error}"
+    );
+    assert_eq!(queue.context().pool_stats().used_bytes, 100);
+    assert_eq!(kept.to_vec(&queue).unwrap(), [1; 100]);
+}
