@@ -1,0 +1,157 @@
+// Orders a tile of keys by one digit, in local memory.
+//
+// The group is split into teams of lanes that run in step. A team takes a stretch of the tile, as
+// ITEMS rows of one key a lane. The teams count their digits; a running sum tells each team where
+// its keys of each digit start; and each team then hands out those slots row by row.
+
+#define TILE (GROUP * ITEMS)
+#define TEAM (WARP < 32 ? WARP : 32)
+#define TEAMS (GROUP / TEAM)
+
+#ifdef WARP_PTX
+#define UNROLLED _Pragma("unroll")
+#else
+#define UNROLLED
+#endif
+#define EACH_ROW(row) UNROLLED for (uint row = 0; row < ITEMS; row++)
+
+// Between the steps, each work-item looks after some neighbouring digits.
+#define OWN_DIGITS (DIGITS / GROUP)
+#define EACH_OWN_DIGIT(own, digit)                                                                 \
+    UNROLLED for (uint own = 0, digit = thread_id() * OWN_DIGITS; own < OWN_DIGITS; own++, digit++)
+
+typedef struct {
+    union {
+        Key keys[TILE];
+        Value values[TILE];
+    } slots;
+    // What to add to a slot to get its place in the output, by digit.
+    Offset shifts[DIGITS];
+    // First a team's count of each digit, then its next free slot for that digit.
+    uint next[TEAMS][DIGITS];
+#ifndef WARP_PTX
+    uint lanes_with[TEAMS][DIGITS];
+#endif
+    uint warp_totals[WARPS];
+    uint index, pass;
+} Tile;
+
+INLINE uint team_id(void) { return thread_id() / TEAM; }
+INLINE uint team_lane(void) { return thread_id() % TEAM; }
+
+// Where in the tile this work-item's element of a row is.
+INLINE uint position_of(uint row) { return (team_id() * ITEMS + row) * TEAM + team_lane(); }
+
+// The test for a full tile is made once, so that its loads all start together.
+#define LOAD_ROWS(rows, from, size, padding)                                                          \
+    do {                                                                                              \
+        const uint lead = position_of(0);                                                             \
+        if (size == TILE) {                                                                           \
+            EACH_ROW(row) rows[row] = (from + lead)[row * TEAM];                                      \
+        } else {                                                                                      \
+            EACH_ROW(row) rows[row] = position_of(row) < size ? (from + lead)[row * TEAM] : padding;  \
+        }                                                                                             \
+    } while (0)
+
+// The sum of `own` over the work-items before this one. Two calls need a barrier between them.
+INLINE uint sum_before(uint own, local uint* warp_totals, local uint* exchange) {
+    uint sum = own;
+    UNROLLED for (uint step = 1; step < WARP; step *= 2) {
+        const uint earlier = warp_shuffle(sum, lane_id() - step, exchange);
+        if (lane_id() >= step) sum += earlier;
+    }
+    if (lane_id() == WARP - 1) warp_totals[warp_id()] = sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED for (uint warp = 0; warp + 1 < WARPS; warp++) sum += warp < warp_id() ? warp_totals[warp] : 0;
+    return sum - own;
+}
+
+// Turns the counts of this work-item's digits into the number of keys with a lower digit.
+INLINE void find_starts(const uint* counts, uint* starts, local uint* warp_totals, local uint* exchange) {
+    uint total = 0;
+    EACH_OWN_DIGIT(own, digit) {
+        starts[own] = total;
+        total += counts[own];
+    }
+    const uint before = sum_before(total, warp_totals, exchange);
+    EACH_OWN_DIGIT(own, digit) starts[own] += before;
+}
+
+// One bit for each lane of the team that has the same digit.
+INLINE uint lanes_with(uint digit, local Tile* tile) {
+#ifdef WARP_PTX
+    // Eight votes take half the time of one `match.any`.
+    uint lanes = ~0u;
+    UNROLLED for (uint bit = 1; bit < DIGITS; bit *= 2) {
+        uint agreeing;
+        asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0;"
+                     "  vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
+                     : "=r"(agreeing)
+                     : "r"(digit & bit));
+        lanes &= agreeing;
+    }
+    return lanes;
+#else
+    atomic_or(&tile->lanes_with[team_id()][digit], 1u << team_lane());
+    warp_barrier();
+    return tile->lanes_with[team_id()][digit];
+#endif
+}
+
+INLINE void set_next(local Tile* tile, uint digit, uint next) {
+    tile->next[team_id()][digit] = next;
+#ifndef WARP_PTX
+    tile->lanes_with[team_id()][digit] = 0;
+#endif
+}
+
+// A barrier must follow.
+INLINE void clear_counts(local Tile* tile) {
+    UNROLLED for (uint digit = 0; digit < DIGITS; digit += TEAM) set_next(tile, digit + team_lane(), 0);
+}
+
+// Leaves the tile's counts of this work-item's digits in `counts`.
+INLINE void count_digits(local Tile* tile, const Key* rows, Key flip, uint pass, uint* counts) {
+    EACH_ROW(row) atomic_inc(&tile->next[team_id()][digit_of(rows[row], flip, pass)]);
+    if (thread_id() == 0) tile->pass = pass;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH_OWN_DIGIT(own, digit) {
+        counts[own] = 0;
+        UNROLLED for (uint team = 0; team < TEAMS; team++) counts[own] += tile->next[team][digit];
+    }
+}
+
+// Puts the counted keys in their slots, and tells each row's slot and where this work-item's digits
+// start. A barrier must follow.
+INLINE void arrange_keys(local Tile* tile, const Key* rows, Key flip, const uint* counts, uint* starts,
+                         uint* slots, local uint* exchange) {
+    find_starts(counts, starts, tile->warp_totals, exchange);
+    EACH_OWN_DIGIT(own, digit) {
+        uint start = starts[own];
+        UNROLLED for (uint team = 0; team < TEAMS; team++) {
+            const uint count = tile->next[team][digit];
+            tile->next[team][digit] = start;
+            start += count;
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    // Read from memory, or the compiler keeps every digit from the count and runs out of registers.
+    const uint pass = *(volatile local uint*)&tile->pass;
+    EACH_ROW(row) {
+        const uint digit = digit_of(rows[row], flip, pass);
+        const uint next = tile->next[team_id()][digit], lanes = lanes_with(digit, tile);
+        slots[row] = next + popcount(lanes & ((1u << team_lane()) - 1));
+        warp_barrier();
+        if ((lanes & ~1u << team_lane()) == 0) set_next(tile, digit, slots[row] + 1);
+        tile->slots.keys[slots[row]] = rows[row];
+        warp_barrier();
+    }
+}
+
+// Replaces the keys in the slots with their values.
+INLINE void arrange_values(local Tile* tile, const Value* rows, const uint* slots) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    EACH_ROW(row) tile->slots.values[slots[row]] = rows[row];
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
