@@ -19,4 +19,5 @@ pub use self::{
     collect::Collect,
     iter::{Chain, IndexedChain, IntoIter, Iter, RangeIndex, range},
     plan::Strategy,
+    sort::SortKey,
 };

@@ -18,7 +18,7 @@ INLINE uint count_run(global const Key* keys, ulong start, ulong end, Key flip, 
     return passes_for(differences);
 }
 
-INLINE void scatter_run(Route route, ulong start, ulong end, Key flip, uint pass, Offset* places) {
+INLINE void scatter_singly(Route route, ulong start, ulong end, Key flip, uint pass, Offset* places) {
 #pragma unroll 4
     for (ulong index = start; index < end; index++) {
         const Key key = route.from.keys[index];
@@ -26,6 +26,49 @@ INLINE void scatter_run(Route route, ulong start, ulong end, Key flip, uint pass
         route.to.keys[place] = key;
         if (HAS_VALUES) route.to.values[place] = route.from.values[index];
     }
+}
+
+// Elements that wait until ITEMS of one digit can be written together.
+typedef struct {
+    Key keys[DIGITS][ITEMS];
+    Value values[HAS_VALUES ? DIGITS : 1][ITEMS];
+} Batches;
+
+INLINE void write_batch(local Batches* batches, uint digit, Arrays to, Offset start, Offset end) {
+    const size_t slot = start % ITEMS, size = end - start;
+    for (size_t i = 0; i < size; i++) to.keys[start + i] = batches->keys[digit][slot + i];
+    for (size_t i = 0; HAS_VALUES && i < size; i++) to.values[start + i] = batches->values[digit][slot + i];
+}
+
+INLINE void scatter_in_batches(local Batches* batches, Route route, ulong start, ulong end, Key flip,
+                               uint pass, Offset* places) {
+    Offset written[DIGITS];
+    for (uint digit = 0; digit < DIGITS; digit++) written[digit] = places[digit];
+    for (ulong index = start; index < end; index++) {
+        const Key key = route.from.keys[index];
+        const uint digit = digit_of(key, flip, pass);
+        const Offset place = places[digit]++;
+        batches->keys[digit][place % ITEMS] = key;
+        if (HAS_VALUES) batches->values[digit][place % ITEMS] = route.from.values[index];
+        if (place % ITEMS == ITEMS - 1) {
+            write_batch(batches, digit, route.to, written[digit], place + 1);
+            written[digit] = place + 1;
+        }
+    }
+    for (uint digit = 0; digit < DIGITS; digit++) {
+        write_batch(batches, digit, route.to, written[digit], places[digit]);
+    }
+}
+
+// Evenly spread keys, such as 0 to 2^n, put the digits' places a round distance apart, where they
+// evict each other from the cache. Batches avoid that, but are slower on other keys.
+INLINE bool places_collide(const Offset* places) {
+    uint collisions = 0;
+    for (uint digit = 1; digit < DIGITS; digit++) {
+        const Offset distance = places[digit] - places[digit - 1];
+        collisions += distance > 0 && distance * sizeof(Key) % 1024 == 0;
+    }
+    return collisions > 16;
 }
 
 KERNEL void count(SORT_PARAMS, global State* state, global Offset* table, uint pass) {
@@ -39,11 +82,14 @@ KERNEL void count(SORT_PARAMS, global State* state, global Offset* table, uint p
 }
 
 KERNEL void scatter(SORT_PARAMS, global State* state, global Offset* table, uint pass) {
+    local Batches batches;
     const Route route = SCATTER_ROUTE;
     if (route.skipped) return;
     Offset places[DIGITS];
     for (uint digit = 0; digit < DIGITS; digit++) places[digit] = table[table_index(digit)];
-    scatter_run(route, run_start(len, get_group_id(0)), run_start(len, get_group_id(0) + 1), flip, pass, places);
+    const ulong start = run_start(len, get_group_id(0)), end = run_start(len, get_group_id(0) + 1);
+    if (places_collide(places)) scatter_in_batches(&batches, route, start, end, flip, pass, places);
+    else scatter_singly(route, start, end, flip, pass, places);
 }
 
 // Makes every pass over a single run.
@@ -61,6 +107,6 @@ KERNEL void sort_all(SORT_PARAMS) {
             places[digit] = total;
             total += count;
         }
-        scatter_run(route, 0, len, flip, pass, places);
+        scatter_singly(route, 0, len, flip, pass, places);
     }
 }

@@ -7,4 +7,4 @@ mod maps;
 mod misuse;
 mod reductions;
 mod scans;
-mod support;
+pub mod support;

@@ -189,7 +189,7 @@ macro_rules! for_each_type {
         }
     };
 }
-pub(super) use for_each_type;
+pub(crate) use for_each_type;
 
 /// The map `x * self.0 + self.1`. Composing such maps is associative, but not commutative.
 pub type Affine<T> = (T, T);

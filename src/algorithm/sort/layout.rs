@@ -1,0 +1,121 @@
+//! How a sort is spread over a device.
+
+use crate::{
+    algorithm::{
+        module::Template,
+        plan::{Plan, Strategy, Warps},
+    },
+    expr::Kind,
+};
+
+pub(super) const DIGITS: usize = 256;
+
+/// The bytes of what a sort moves, and of the numbers that it counts with.
+#[derive(Clone, Copy)]
+pub(super) struct Widths {
+    pub key: usize,
+    /// 0 without values.
+    pub value: usize,
+    pub offset: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Method {
+    /// One launch, in local memory.
+    OneTile,
+    /// One launch a pass, whose groups learn from each other where their keys go.
+    LookBack,
+    /// Each pass counts the digits of every tile, sums the counts and moves the tiles.
+    TileCounts,
+    /// The same, with a long run for each work-item. A single run takes a single launch.
+    Runs,
+}
+
+macro_rules! template {
+    ($name:literal: $($file:literal),*) => {
+        &Template { name: $name, sources: &[include_str!("digits.cl"), $(include_str!($file)),*] }
+    };
+}
+
+impl Method {
+    pub(super) fn template(self) -> &'static Template {
+        match self {
+            Self::OneTile => template!("one-tile sort": "tile.cl", "one_tile.cl"),
+            Self::LookBack => {
+                template!("look-back sort": "tile.cl", "look_back.cl", "scatter_tiles.cl")
+            }
+            Self::TileCounts => {
+                template!("tiled sort": "tile.cl", "tile_counts.cl", "scatter_tiles.cl")
+            }
+            Self::Runs => template!("run sort": "runs.cl"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    pub method: Method,
+    /// Work-items in a group.
+    pub group: usize,
+    /// The rows of a tile, or the length of a run's batches.
+    pub items: usize,
+    /// Tiles or runs.
+    pub groups: usize,
+}
+
+impl Layout {
+    pub(super) fn new(plan: &Plan, len: usize, widths: Widths) -> Self {
+        Self::tiles(plan, len, widths).unwrap_or_else(|| Self::runs(plan, len, widths))
+    }
+
+    /// Long tiles are the fastest, since more keys of one digit are then written together.
+    fn tiles(plan: &Plan, len: usize, widths: Widths) -> Option<Self> {
+        const TEAMS: usize = 8;
+        let team = plan.warp(32);
+        let group = 1 << plan.group(TEAMS * team).ilog2();
+        if plan.strategy == Strategy::Cpu || group < team {
+            return None;
+        }
+
+        // A launch costs so little on NVIDIA that the empty rows of a lone tile matter.
+        let (tables_a_team, choices): (_, &[_]) = match plan.warps {
+            Warps::Ptx => (1, &[4, 10, 20, 38]),
+            _ => (2, &[16]),
+        };
+        let exchange = if plan.warps == Warps::Emulated { 4 * group } else { 0 };
+        let tables = DIGITS * (widths.offset + group / team * tables_a_team * 4);
+        let room = plan.local_bytes.checked_sub(tables + exchange + 256)?;
+        let most = room / (group * widths.key.max(widths.value));
+        let enough = choices.iter().find(|&&rows| group * rows >= len).or(choices.last())?;
+        let items = Some(most.min(*enough)).filter(|&items| items > 0)?;
+
+        let groups = len.div_ceil(group * items);
+        let method = match groups {
+            1 => Method::OneTile,
+            _ if plan.look_back => Method::LookBack,
+            _ => Method::TileCounts,
+        };
+        Some(Self { method, group, items, groups })
+    }
+
+    fn runs(plan: &Plan, len: usize, widths: Widths) -> Self {
+        let groups = match plan.strategy {
+            // A shorter run gains less from its core than the further launches cost.
+            Strategy::Cpu => (len / 32_768).clamp(1, 4 * plan.compute_units),
+            // Eight passes over this stay within any device's limit on loops.
+            _ => len.div_ceil(1024),
+        };
+        let most = plan.local_bytes / ((DIGITS + 1) * (widths.key + widths.value));
+        Self { method: Method::Runs, group: 1, items: 1 << most.clamp(1, 32).ilog2(), groups }
+    }
+
+    /// Leaves room for two groups on each of NVIDIA's multiprocessors, if there are several.
+    pub(super) fn max_registers(&self) -> u64 {
+        if self.groups == 1 { 255 } else { 128 }
+    }
+}
+
+/// The widest unsigned type whose size divides `bytes`.
+pub(super) fn word_dividing(bytes: usize) -> Kind {
+    [Kind::U8, Kind::U16, Kind::U32, Kind::U64][bytes.trailing_zeros().min(3) as usize]
+}
