@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """PyOpenCL as a peer, with a memory pool and every kernel built before it is timed.
 
-It runs on the device that PYOPENCL_CTX names. Arguments, method and output are those of
-benches/algorithms.rs.
+It runs on the first device whose name contains PEER_DEVICE. Arguments, method and output are those
+of benches/algorithms.rs.
 """
 
+import os
 import sys
 import time
 
@@ -18,7 +19,8 @@ from pyopencl.tools import ImmediateAllocator, MemoryPool
 
 WARM_UP, FEWEST, MOST, ENOUGH_SECONDS = 2, 5, 1000, 0.1
 
-context = cl.create_some_context(interactive=False)
+devices = (device for platform in cl.get_platforms() for device in platform.get_devices())
+context = cl.Context([next(device for device in devices if os.environ.get("PEER_DEVICE", "") in device.name)])
 queue = cl.CommandQueue(context)
 pool = MemoryPool(ImmediateAllocator(queue))
 random = np.random.default_rng(1)
