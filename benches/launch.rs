@@ -1,3 +1,274 @@
-//! Benchmark.
+//! Times a launch with four arguments beside bare C calls, `opencl3` and `ocl`.
+//!
+//! A turn is 1,000 launches of one work-item, each with its arguments set anew, and then a read
+//! of the result.
 
-fn main() {}
+mod support;
+
+use std::{
+    alloc::{GlobalAlloc, Layout, System},
+    cell::Cell,
+    ptr::{null, null_mut},
+    time::Duration,
+};
+
+use safecl::{Buffer, Context, Device, In, InOut, Kernel, Program, Queue, TypedKernel};
+use support::bare::{CALLS, Calls, Ptr, ok};
+
+const SOURCE: &str = "kernel void add(global uint* y, global const uint* x, uint a, uint b) {
+    y[get_global_id(0)] += a * x[get_global_id(0)] + b;
+}";
+const LAUNCHES: u32 = 1000;
+/// What a launch adds, with `x`, `a` and `b` of 1, 2 and 3.
+const STEP: u32 = 5;
+
+thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: the system's allocator does all the work.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's contract is the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller's contract is the same.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+/// A way to launch, with a queue and buffers of its own.
+trait Wrapper {
+    fn launch(&mut self);
+    /// Waits for the launches, and reads `y`.
+    fn read(&mut self) -> u32;
+}
+
+struct Safecl {
+    queue: Queue,
+    kernel: Kernel,
+    y: Buffer<u32>,
+    x: Buffer<u32>,
+}
+
+impl Safecl {
+    fn new(device: &Device) -> Self {
+        let queue = Queue::new(&Context::new(device).unwrap()).unwrap();
+        let kernel = Program::build(queue.context(), SOURCE).unwrap().kernel("add").unwrap();
+        let [y, x] = [0, 1].map(|value| Buffer::filled(&queue, 1, value).unwrap());
+        Self { queue, kernel, y, x }
+    }
+}
+
+impl Wrapper for Safecl {
+    fn launch(&mut self) {
+        // SAFETY: the one work-item stays within the buffers.
+        unsafe { self.kernel.launch(&self.queue, 1, (&mut self.y, &self.x, 2u32, 3u32)).unwrap() }
+    }
+
+    fn read(&mut self) -> u32 {
+        self.y.to_vec(&self.queue).unwrap()[0]
+    }
+}
+
+struct Typed(Safecl, TypedKernel<(InOut<u32>, In<u32>, u32, u32)>);
+
+impl Typed {
+    fn new(objects: Safecl) -> Self {
+        let kernel = objects.kernel.typed().unwrap();
+        Self(objects, kernel)
+    }
+}
+
+impl Wrapper for Typed {
+    fn launch(&mut self) {
+        let Safecl { queue, y, x, .. } = &mut self.0;
+        // SAFETY: the one work-item stays within the buffers.
+        unsafe { self.1.launch(queue, 1, (y, x, 2, 3)).unwrap() }
+    }
+
+    fn read(&mut self) -> u32 {
+        self.0.read()
+    }
+}
+
+struct BareC {
+    objects: Safecl,
+    handles: [Ptr; 4],
+    calls: &'static Calls,
+}
+
+impl BareC {
+    fn new(objects: Safecl) -> Self {
+        let Safecl { queue, kernel, y, x } = &objects;
+        let handles = [queue.as_raw(), kernel.as_raw(), y.as_raw(), x.as_raw()];
+        Self { objects, handles, calls: &CALLS }
+    }
+}
+
+impl Wrapper for BareC {
+    fn launch(&mut self) {
+        let ([queue, kernel, y, x], Calls { set_arg, launch, .. }) = (self.handles, self.calls);
+        // SAFETY: the arguments are the kernel's, and the one work-item stays within the buffers.
+        unsafe {
+            ok(set_arg(kernel, 0, size_of::<Ptr>(), (&raw const y).cast()));
+            ok(set_arg(kernel, 1, size_of::<Ptr>(), (&raw const x).cast()));
+            ok(set_arg(kernel, 2, 4, 2u32.to_ne_bytes().as_ptr()));
+            ok(set_arg(kernel, 3, 4, 3u32.to_ne_bytes().as_ptr()));
+            ok(launch(queue, kernel, 1, null(), &1, null(), 0, null_mut(), null_mut()));
+        }
+    }
+
+    fn read(&mut self) -> u32 {
+        self.objects.read()
+    }
+}
+
+struct Opencl3 {
+    queue: opencl3::command_queue::CommandQueue,
+    kernel: opencl3::kernel::Kernel,
+    buffers: [opencl3::memory::Buffer<u32>; 2],
+    _context: opencl3::context::Context,
+}
+
+impl Opencl3 {
+    fn new(device: &Device) -> Self {
+        use opencl3::{command_queue, context, kernel, memory, program};
+
+        let context = context::Context::from_device(&device.as_raw().into()).unwrap();
+        let program = program::Program::create_and_build_from_source(&context, SOURCE, "").unwrap();
+        // SAFETY: each buffer copies the one value that it is given.
+        let buffers = [0u32, 1].map(|mut value| unsafe {
+            memory::Buffer::create(
+                &context,
+                memory::CL_MEM_COPY_HOST_PTR,
+                1,
+                (&raw mut value).cast(),
+            )
+            .unwrap()
+        });
+        #[allow(deprecated, reason = "its successor needs OpenCL 2.0")]
+        let queue = command_queue::CommandQueue::create_default(&context, 0).unwrap();
+        Self {
+            queue,
+            kernel: kernel::Kernel::create(&program, "add").unwrap(),
+            buffers,
+            _context: context,
+        }
+    }
+}
+
+impl Wrapper for Opencl3 {
+    fn launch(&mut self) {
+        let [y, x] = &self.buffers;
+        let mut launch = opencl3::kernel::ExecuteKernel::new(&self.kernel);
+        // SAFETY: the arguments are the kernel's, and the one work-item stays within the buffers.
+        unsafe {
+            launch.set_arg(y).set_arg(x).set_arg(&2u32).set_arg(&3u32);
+            launch.set_global_work_size(1).enqueue_nd_range(&self.queue).unwrap();
+        }
+    }
+
+    fn read(&mut self) -> u32 {
+        let mut y = [0];
+        // SAFETY: the call blocks.
+        unsafe { self.queue.enqueue_read_buffer(&self.buffers[0], 1, 0, &mut y, &[]).unwrap() };
+        y[0]
+    }
+}
+
+struct Ocl {
+    kernel: ocl::Kernel,
+    buffers: [ocl::Buffer<u32>; 2],
+}
+
+impl Ocl {
+    fn new(device: &Device) -> Self {
+        // SAFETY: both are live handles.
+        let (platform, device) = unsafe {
+            (
+                ocl::core::PlatformId::from_raw(device.platform().as_raw()),
+                ocl::core::DeviceId::from_raw(device.as_raw()),
+            )
+        };
+        let mut builder = ocl::ProQue::builder();
+        let all = builder
+            .platform(platform.into())
+            .device(ocl::Device::from(device))
+            .src(SOURCE)
+            .dims(1)
+            .build()
+            .unwrap();
+        let buffers = [0u32, 1].map(|value| all.buffer_builder().fill_val(value).build().unwrap());
+        let kernel = all
+            .kernel_builder("add")
+            .arg(&buffers[0])
+            .arg(&buffers[1])
+            .arg(2u32)
+            .arg(3u32)
+            .build()
+            .unwrap();
+        Self { kernel, buffers }
+    }
+}
+
+impl Wrapper for Ocl {
+    fn launch(&mut self) {
+        self.kernel.set_arg(0, &self.buffers[0]).unwrap();
+        self.kernel.set_arg(1, &self.buffers[1]).unwrap();
+        self.kernel.set_arg(2, 2u32).unwrap();
+        self.kernel.set_arg(3, 3u32).unwrap();
+        // SAFETY: the one work-item stays within the buffers.
+        unsafe { self.kernel.enq().unwrap() }
+    }
+
+    fn read(&mut self) -> u32 {
+        let mut y = [0];
+        self.buffers[0].read(&mut y[..]).enq().unwrap();
+        y[0]
+    }
+}
+
+/// One checked turn, which notes how often its launches allocated.
+fn turn(mut wrapper: impl Wrapper, allocations: &Cell<u64>) -> impl FnMut() {
+    let mut expected = 0u32;
+    move || {
+        let before = ALLOCATIONS.get();
+        (0..LAUNCHES).for_each(|_| wrapper.launch());
+        allocations.set(ALLOCATIONS.get() - before);
+        expected = expected.wrapping_add(LAUNCHES * STEP);
+        assert_eq!(wrapper.read(), expected);
+    }
+}
+
+fn main() {
+    let device = Device::best().unwrap();
+    let allocations = [const { Cell::new(0) }; 5];
+    let seconds = support::race(
+        Duration::from_secs(5),
+        [
+            &mut turn(BareC::new(Safecl::new(&device)), &allocations[0]),
+            &mut turn(Safecl::new(&device), &allocations[1]),
+            &mut turn(Typed::new(Safecl::new(&device)), &allocations[2]),
+            &mut turn(Opencl3::new(&device), &allocations[3]),
+            &mut turn(Ocl::new(&device), &allocations[4]),
+        ],
+    );
+
+    println!(
+        "{device}\n\n{:14} {:>10} {:>9} {:>19}",
+        "", "µs/launch", "/ bare C", "allocations/launch"
+    );
+    for (index, name) in ["bare C", "safecl", "safecl, typed", "opencl3", "ocl"].iter().enumerate()
+    {
+        let micros = seconds[index] * 1e6 / f64::from(LAUNCHES);
+        let allocations = allocations[index].get() as f64 / f64::from(LAUNCHES);
+        println!("{name:14} {micros:10.3} {:9.3} {allocations:19}", seconds[index] / seconds[0]);
+    }
+}

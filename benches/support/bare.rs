@@ -24,3 +24,33 @@ pub unsafe fn function<F: Copy>(name: &str) -> F {
 pub fn ok(status: i32) {
     assert_eq!(status, 0, "an OpenCL call failed");
 }
+
+type Sizes = *const usize;
+type Transfer = unsafe extern "system" fn(Ptr, Ptr, u32, usize, usize, Ptr, u32, Ptr, Ptr) -> i32;
+
+/// The functions for buffers and launches.
+pub struct Calls {
+    pub create: unsafe extern "system" fn(Ptr, u64, usize, Ptr, *mut i32) -> Ptr,
+    pub release: unsafe extern "system" fn(Ptr) -> i32,
+    pub read: Transfer,
+    pub write: Transfer,
+    pub fill:
+        unsafe extern "system" fn(Ptr, Ptr, *const u8, usize, usize, usize, u32, Ptr, Ptr) -> i32,
+    pub set_arg: unsafe extern "system" fn(Ptr, u32, usize, *const u8) -> i32,
+    pub launch: unsafe extern "system" fn(Ptr, Ptr, u32, Sizes, Sizes, Sizes, u32, Ptr, Ptr) -> i32,
+    pub finish: unsafe extern "system" fn(Ptr) -> i32,
+}
+
+// SAFETY: each field has its function's signature.
+pub static CALLS: LazyLock<Calls> = LazyLock::new(|| unsafe {
+    Calls {
+        create: function("clCreateBuffer"),
+        release: function("clReleaseMemObject"),
+        read: function("clEnqueueReadBuffer"),
+        write: function("clEnqueueWriteBuffer"),
+        fill: function("clEnqueueFillBuffer"),
+        set_arg: function("clSetKernelArg"),
+        launch: function("clEnqueueNDRangeKernel"),
+        finish: function("clFinish"),
+    }
+});

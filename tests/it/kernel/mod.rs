@@ -1,0 +1,3 @@
+mod backprojection;
+mod launch;
+mod refusals;

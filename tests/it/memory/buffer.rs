@@ -1,0 +1,136 @@
+use safecl::{Buffer, Double16, Element, Error, Float3, Float4, MemoryError, UChar3};
+
+use crate::support::{assert_refused, queue};
+
+#[test]
+fn data_survives_the_round_trip_at_any_size() {
+    let queue = queue();
+    for len in [0, 1, 3, 1000, 65_537, 1_200_001] {
+        let values: Vec<u32> = (0..len).collect();
+        let mut buffer = Buffer::from_slice(&queue, &values).unwrap();
+        assert_eq!((buffer.len(), buffer.is_empty()), (values.len(), len == 0));
+        assert!(buffer.to_buffer(&queue).unwrap().to_vec(&queue).unwrap() == values);
+
+        let reversed: Vec<u32> = (0..len).rev().collect();
+        let mut read = values;
+        buffer.write(&queue, &reversed).unwrap();
+        buffer.read(&queue, &mut read).unwrap();
+        assert!(read == reversed);
+    }
+}
+
+#[test]
+fn views_reach_only_their_part() {
+    let queue = queue();
+    let mut buffer = Buffer::from_slice(&queue, &[0u8, 1, 2, 3, 4, 5, 6, 7]).unwrap();
+    let other = Buffer::from_slice(&queue, &[10u8, 11, 12]).unwrap();
+    let mut tail = buffer.slice_mut(1..).unwrap();
+    tail.slice_mut(..=1).unwrap().copy_from(&queue, &other.slice(1..).unwrap()).unwrap();
+    tail.slice_mut(3..4).unwrap().write(&queue, &[40]).unwrap();
+    tail.slice_mut(7..).unwrap().fill(&queue, 99).unwrap();
+    assert_eq!(buffer.to_vec(&queue).unwrap(), [0, 11, 12, 3, 40, 5, 6, 7]);
+    assert_eq!(buffer.slice(2..6).unwrap().slice(1..3).unwrap().to_vec(&queue).unwrap(), [3, 40]);
+}
+
+#[test]
+fn copy_within_matches_the_slice_method() {
+    let queue = queue();
+    for (from, to) in [(0..3, 5), (0..6, 2), (2..8, 0), (1..4, 1), (8..8, 8)] {
+        let mut expected = [0u16, 1, 2, 3, 4, 5, 6, 7];
+        let mut buffer = Buffer::from_slice(&queue, &expected).unwrap();
+        expected.copy_within(from.clone(), to);
+        buffer.copy_within(&queue, from, to).unwrap();
+        assert_eq!(buffer.to_vec(&queue).unwrap(), expected);
+    }
+}
+
+#[test]
+fn fill_takes_elements_of_any_size() {
+    fn check<T: Element + PartialEq + std::fmt::Debug>(value: T) {
+        let queue = queue();
+        for len in [2, 3, 66, 20_001] {
+            let mut buffer = Buffer::<T>::zeroed(&queue, len).unwrap();
+            buffer.slice_mut(1..len - 1).unwrap().fill(&queue, value).unwrap();
+            let mut expected = vec![value; len];
+            (expected[0], expected[len - 1]) = (T::zeroed(), T::zeroed());
+            assert!(buffer.to_vec(&queue).unwrap() == expected, "{len} of {value:?}");
+        }
+    }
+    check(7u8);
+    check(0x0102u16);
+    check([1u8, 2, 3]);
+    check([1.0f32, 2.0, 3.0]);
+    check([5u32; 3]);
+    check([Float3::new([1.0, 2.0, 3.0]), Float3::splat(4.0), Float3::splat(5.0)]);
+    check(Double16::new(std::array::from_fn(|lane| lane as f64)));
+    check::<[u32; 64]>(std::array::from_fn(|index| index as u32));
+}
+
+#[test]
+fn vectors_have_the_devices_layout() {
+    assert_eq!((size_of::<Float3>(), align_of::<Float3>()), (16, 16));
+    assert_eq!((size_of::<UChar3>(), align_of::<Double16>()), (4, 128));
+    let mut vector = Float3::from([1.0, 2.0, 3.0]);
+    vector[0] = 3.0;
+    assert_eq!(<[f32; 3]>::from(vector), [3.0, 2.0, 3.0]);
+    assert_eq!(vector, Float3::new([3.0, 2.0, 3.0]));
+}
+
+#[test]
+fn bytes_can_be_reinterpreted_on_purpose() {
+    let queue = queue();
+    let mut buffer = Buffer::from_slice(&queue, &[1.0f32; 9]).unwrap();
+    buffer
+        .slice_mut(4..8)
+        .unwrap()
+        .reinterpret_mut()
+        .unwrap()
+        .fill(&queue, Float4::splat(2.0))
+        .unwrap();
+    assert_refused(
+        buffer.slice(1..5).unwrap().reinterpret::<Float4>(),
+        &["16 bytes at byte 4", "Float4"],
+    );
+
+    let (error, mut buffer) = buffer.into_reinterpreted::<Float4>().unwrap_err();
+    assert!(error.to_string().contains("36 bytes"), "{error}");
+    buffer.truncate(8);
+    let vectors = buffer.into_reinterpreted::<Float4>().unwrap().to_vec(&queue).unwrap();
+    assert_eq!(vectors, [Float4::splat(1.0), Float4::splat(2.0)]);
+}
+
+#[test]
+#[allow(clippy::reversed_empty_ranges)]
+fn bad_sizes_are_refused_and_change_nothing() {
+    let queue = queue();
+    let mut buffer = Buffer::from_slice(&queue, &[1u32, 2, 3]).unwrap();
+    assert_refused(buffer.slice(1..4), &["range 1..4", "3 elements"]);
+    assert_refused(buffer.slice(2..1), &["range 2..1"]);
+    assert_refused(buffer.slice_mut(..=usize::MAX), &["out of bounds"]);
+    assert_refused(buffer.copy_within(&queue, 1.., usize::MAX), &["out of bounds"]);
+    assert_refused(buffer.write(&queue, &[0; 4]), &["write 4 elements into 3"]);
+    assert_refused(buffer.start_write(&queue, vec![0; 2]), &["write 2 elements into 3"]);
+    assert_refused(buffer.start_read(&queue, vec![0; 2]), &["read 3 elements into 2"]);
+    assert_refused(
+        buffer.copy_from(&queue, &Buffer::zeroed(&queue, 2).unwrap()),
+        &["copy 2 elements into 3"],
+    );
+    let Err(Error::Memory(error)) = buffer.read(&queue, &mut []) else { panic!() };
+    assert!(matches!(*error, MemoryError::LengthMismatch { from: 3, to: 0, .. }));
+    assert_eq!(buffer.to_vec(&queue).unwrap(), [1, 2, 3]);
+}
+
+#[test]
+fn another_contexts_queue_is_refused() {
+    let (own, other) = (queue(), queue());
+    for len in [0, 2] {
+        let mut buffer = Buffer::<u32>::zeroed(&own, len).unwrap();
+        let parts = ["buffer", "different contexts"];
+        assert_refused(buffer.to_vec(&other), &parts);
+        assert_refused(buffer.fill(&other, 1), &parts);
+        assert_refused(buffer.map_host(&other), &parts);
+        assert_refused(buffer.start_read(&other, vec![0; len]), &parts);
+        assert_refused(buffer.to_buffer(&other), &parts);
+    }
+    assert_refused(other.wait_for(&own.marker().unwrap()), &["event", "different contexts"]);
+}

@@ -1,0 +1,4 @@
+mod buffer;
+mod host;
+mod pool;
+mod rect;
