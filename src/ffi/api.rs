@@ -5,6 +5,7 @@
 use std::{fmt, sync::OnceLock, time::Instant};
 
 use super::{
+    callback::check_not_in_callback,
     functions::{Callback, ConstPtr, Ptr, Sizes, Text},
     sys,
 };
@@ -65,6 +66,7 @@ impl Error {
     /// Logs a failed call and makes its error.
     #[cold]
     pub(crate) fn from_call(function: &'static str, code: i32) -> Self {
+        logging::log_notices();
         let status = Status::from_code(code);
         let error = Self::Call { function, status };
         // These two answer a question; nothing has gone wrong.
@@ -85,6 +87,7 @@ fn missing(operation: &'static str) -> Error {
 macro_rules! invoke {
     ($api:ident.$name:ident($($argument:ident),*), |$function:ident| $call:expr) => {{
         let Some($function) = $api.table.$name else { return Err(missing(stringify!($name))) };
+        check_not_in_callback()?;
         // SAFETY: the caller keeps the C function's contract.
         let mut call = || unsafe { $call };
         if $api.one_at_a_time || logging::enabled(LogLevel::Trace) {

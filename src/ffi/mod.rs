@@ -6,6 +6,7 @@
 mod functions;
 
 mod api;
+mod callback;
 #[cfg(test)]
 pub(crate) mod fake;
 mod handle;
@@ -16,6 +17,7 @@ pub(crate) use opencl_sys as sys;
 
 pub(crate) use self::{
     api::Api,
+    callback::as_callback,
     handle::{Handle, Raw, kind},
     info::{InfoValue, query},
     loader::load,

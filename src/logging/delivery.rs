@@ -40,6 +40,13 @@ impl Drop for Deferral {
     }
 }
 
+/// Drops the messages of `body`, which must not unwind.
+pub(crate) fn muted(body: impl FnOnce()) {
+    let outer = IN_LOGGER.replace(true);
+    body();
+    IN_LOGGER.set(outer);
+}
+
 #[cold]
 pub(crate) fn emit(level: LogLevel, message: fmt::Arguments<'_>) {
     // A logger that uses this crate would otherwise feed on its own messages.

@@ -2,11 +2,15 @@
 
 mod delivery;
 mod level;
+mod notices;
 
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-pub(crate) use self::delivery::{Deferral, emit};
 pub use self::level::{LogLevel, ParseLogLevelError};
+pub(crate) use self::{
+    delivery::{Deferral, emit, muted},
+    notices::{keep_notice, log_notices},
+};
 
 /// An index into `LogLevel::ALL`, or one of the two values below.
 static SETTING: AtomicU8 = AtomicU8::new(ENVIRONMENT_UNREAD);

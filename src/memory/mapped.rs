@@ -12,7 +12,7 @@ use crate::{
     ffi::{Raw, sys},
     logging::report,
     queue::Queue,
-    runtime::{Command, Completion, Span, enqueue},
+    runtime::{Command, Completion, Resource, Span, enqueue},
 };
 
 /// A buffer's elements, lent to the host as a slice. The device sees the changes once this is
@@ -45,10 +45,11 @@ use crate::{
 /// # }
 /// ```
 pub struct Mapped<'a, T: Element> {
-    span: Span<'a>,
+    resource: &'a Resource,
     start: Raw,
+    len: usize,
     /// Stands in for memory that the driver mapped at an address too loosely aligned for `T`.
-    copy: Option<(Vec<T>, Queue)>,
+    copy: Option<(Vec<T>, Queue, Span<'a>)>,
     borrow: PhantomData<&'a mut [T]>,
 }
 
@@ -92,9 +93,18 @@ impl<'a, T: Element> Mapped<'a, T> {
                 "mapping by a copy, as the driver's address is not aligned for `{}`",
                 T::TYPE
             );
-            copy = Some((transfer::to_vec(queue, span)?, queue.clone()));
+            copy = Some((transfer::to_vec(queue, span)?, queue.clone(), span));
         }
-        Ok(Self { span, start, copy, borrow: PhantomData })
+        let (resource, len) = (&span.allocation.resource, span.bytes / size_of::<T>());
+        Ok(Self { resource, start, len, copy, borrow: PhantomData })
+    }
+
+    /// # Safety
+    ///
+    /// `start` must be aligned, and lead to `len` elements that are the caller's alone until
+    /// `resource`, which is borrowed exclusively, is unmapped.
+    pub(crate) unsafe fn lend(resource: &'a Resource, start: Raw, len: usize) -> Self {
+        Self { resource, start, len, copy: None, borrow: PhantomData }
     }
 
     /// Gives the elements back to the device, as dropping does, but reports a failure at once.
@@ -104,10 +114,10 @@ impl<'a, T: Element> Mapped<'a, T> {
     }
 
     fn give_back(&mut self) -> Result<()> {
-        let resource = &self.span.allocation.resource;
+        let resource = self.resource;
         match self.copy.take() {
             // The changes exist nowhere else, so without them the buffer is stale.
-            Some((copy, queue)) => transfer::write(&queue, self.span, &copy)
+            Some((copy, queue, span)) => transfer::write(&queue, span, &copy)
                 .map_err(|cause| resource.context.poison(&cause)),
             None => resource.unmap(),
         }
@@ -119,11 +129,9 @@ impl<T: Element> Deref for Mapped<'_, T> {
 
     fn deref(&self) -> &[T] {
         match &self.copy {
-            Some((copy, _)) => copy,
+            Some((copy, ..)) => copy,
             // SAFETY: the aligned mapping lasts while we borrow the buffer, and no command uses it.
-            None => unsafe {
-                slice::from_raw_parts(self.start.0.cast(), self.span.bytes / size_of::<T>())
-            },
+            None => unsafe { slice::from_raw_parts(self.start.0.cast(), self.len) },
         }
     }
 }
@@ -131,11 +139,9 @@ impl<T: Element> Deref for Mapped<'_, T> {
 impl<T: Element> DerefMut for Mapped<'_, T> {
     fn deref_mut(&mut self) -> &mut [T] {
         match &mut self.copy {
-            Some((copy, _)) => copy,
+            Some((copy, ..)) => copy,
             // SAFETY: as in `deref`, and the borrow of the buffer is exclusive.
-            None => unsafe {
-                slice::from_raw_parts_mut(self.start.0.cast(), self.span.bytes / size_of::<T>())
-            },
+            None => unsafe { slice::from_raw_parts_mut(self.start.0.cast(), self.len) },
         }
     }
 }

@@ -19,4 +19,7 @@ pub use self::{
     rect::{Extent, Window},
     view::{Sink, Source, View, ViewMut},
 };
-pub(crate) use self::{transfer::copy, view::sealed};
+pub(crate) use self::{
+    transfer::{MAX_PATTERN, check_lengths, copy, filled_vec},
+    view::sealed,
+};

@@ -106,21 +106,25 @@ impl<H: HostMemory> Pending<H> {
         host: H,
         enqueue: impl FnOnce(&mut H) -> Result<Arc<Fence>>,
     ) -> Result<Self> {
-        let mut host = MaybeUninit::new(host);
-        let started = if span.bytes == 0 {
-            queue.marker_for(&[span.read()])
-        } else {
-            // SAFETY: it has just been initialised.
-            enqueue(unsafe { host.assume_init_mut() })
-                .map(|fence| Event::new(&queue.state.context, fence))
-        };
-        // SAFETY: it is initialised, and after an error no command uses it.
-        let event = started.inspect_err(|_| unsafe { host.assume_init_drop() })?;
-        Ok(Self { host: Some(host), event })
+        Self::new(host, |host| match span.bytes {
+            0 => queue.marker_for(&[span.read()]),
+            _ => enqueue(host).map(|fence| Event::new(&queue.state.context, fence)),
+        })
     }
 }
 
 impl<H> Pending<H> {
+    /// Keeps `host` until the command that `enqueue` starts has ended. An error must mean that no
+    /// command uses it.
+    pub(crate) fn new(host: H, enqueue: impl FnOnce(&mut H) -> Result<Event>) -> Result<Self> {
+        let mut host = MaybeUninit::new(host);
+        // SAFETY: it has just been initialised.
+        let started = enqueue(unsafe { host.assume_init_mut() });
+        // SAFETY: it is initialised, and after an error no command uses it.
+        let event = started.inspect_err(|_| unsafe { host.assume_init_drop() })?;
+        Ok(Self { host: Some(host), event })
+    }
+
     /// Blocks until the transfer is done, and hands its memory back.
     pub fn wait(mut self) -> Result<H> {
         let outcome = self.event.wait();

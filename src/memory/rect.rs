@@ -66,10 +66,10 @@ pub struct Window {
 }
 
 /// One side of a transfer, in bytes, as the driver takes it.
-struct Side {
-    origin: [usize; 3],
-    row_pitch: usize,
-    slice_pitch: usize,
+pub(crate) struct Side {
+    pub(crate) origin: [usize; 3],
+    pub(crate) row_pitch: usize,
+    pub(crate) slice_pitch: usize,
 }
 
 impl Window {
@@ -85,7 +85,7 @@ impl Window {
     }
 
     /// Checks a rectangle in an array that takes up `bytes` from byte `offset`. `None` if empty.
-    fn side<T>(
+    pub(crate) fn side<T>(
         self,
         side: &'static str,
         offset: usize,

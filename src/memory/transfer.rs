@@ -10,11 +10,11 @@ use crate::{
 };
 
 /// Drivers fill with patterns whose size is a power of two up to this.
-const MAX_PATTERN: usize = 128;
+pub(crate) const MAX_PATTERN: usize = 128;
 /// How much of a fill with any other pattern comes from the host.
 const SEED_BYTES: usize = 64 << 10;
 
-pub(super) fn check_lengths(operation: &'static str, from: usize, to: usize) -> Result<()> {
+pub(crate) fn check_lengths(operation: &'static str, from: usize, to: usize) -> Result<()> {
     if from == to {
         Ok(())
     } else {
@@ -43,13 +43,22 @@ pub(super) fn read<T: Element>(queue: &Queue, span: Span<'_>, host: &mut [T]) ->
 }
 
 pub(super) fn to_vec<T: Element>(queue: &Queue, span: Span<'_>) -> Result<Vec<T>> {
-    let len = span.bytes / size_of::<T>();
-    let mut host = Vec::<T>::new();
-    host.try_reserve_exact(len).map_err(|_| OutOfMemory::Host { requested: span.bytes as u128 })?;
-    // SAFETY: the vector has room for these bytes, and a successful download initialises them all.
+    // SAFETY: a successful download initialises all the bytes.
+    unsafe { filled_vec(span.bytes / size_of::<T>(), |bytes| queue.state.download(span, bytes)) }
+}
+
+/// # Safety
+///
+/// `fill` must initialise all the bytes of the `len` elements, or fail.
+pub(crate) unsafe fn filled_vec<T: Element>(
+    len: usize,
+    fill: impl FnOnce(&mut [MaybeUninit<u8>]) -> Result<()>,
+) -> Result<Vec<T>> {
+    let (mut host, bytes) = (Vec::<T>::new(), len * size_of::<T>());
+    host.try_reserve_exact(len).map_err(|_| OutOfMemory::Host { requested: bytes as u128 })?;
+    // SAFETY: the vector has room for these bytes, and any initialised ones are valid elements.
     unsafe {
-        let spare = host.as_mut_ptr().cast::<MaybeUninit<u8>>();
-        queue.state.download(span, slice::from_raw_parts_mut(spare, span.bytes))?;
+        fill(slice::from_raw_parts_mut(host.as_mut_ptr().cast(), bytes))?;
         host.set_len(len);
     }
     Ok(host)

@@ -12,7 +12,7 @@ use crate::{
     error::{Error, Result, Status},
     ffi::{Handle, kind},
     lock::Lock,
-    logging::report,
+    logging::{log_notices, report},
 };
 
 /// What everything in one context shares.
@@ -78,6 +78,7 @@ impl ContextState {
 
     /// Fails if any command is known to have failed. Call it before the host trusts a result.
     pub(crate) fn settle(&self) -> Result<()> {
+        log_notices();
         self.check()?;
         self.roster.retire().map_err(|cause| self.poison(&cause))
     }

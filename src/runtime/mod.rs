@@ -14,6 +14,7 @@ mod pinned;
 mod pool;
 mod profiler;
 mod queue_state;
+mod reservation;
 mod resource;
 mod roster;
 mod staging;
@@ -26,6 +27,7 @@ pub(crate) use self::{
     fence::{Fence, Lane},
     pinned::PinnedBlock,
     queue_state::QueueState,
+    reservation::Reservation,
     resource::{Access, Resource},
     submit::{Command, Completion, Slot, enqueue},
     waiter::Waiting,

@@ -31,8 +31,12 @@ impl Usage {
         lane: &Arc<Lane>,
         writes: bool,
     ) -> impl Iterator<Item = &Arc<Fence>> {
-        let reads = if writes { self.reads.as_slice() } else { &[] };
-        self.write.iter().chain(reads).filter(|fence| !fence.precedes(lane) && !fence.was_awaited())
+        self.conflicts(writes).filter(|fence| !fence.precedes(lane) && !fence.was_awaited())
+    }
+
+    /// The commands that must end before a read or a write.
+    pub(super) fn conflicts(&self, writes: bool) -> impl Iterator<Item = &Arc<Fence>> {
+        self.write.iter().chain(if writes { self.reads.as_slice() } else { &[] })
     }
 
     pub(super) fn record_write(&mut self, fence: &Arc<Fence>) {

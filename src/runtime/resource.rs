@@ -54,6 +54,27 @@ impl Resource {
         Access { resource: self, writes: true }
     }
 
+    /// Blocks until the host may read or write the memory directly, even in a poisoned context.
+    /// Returns `false`, with the context poisoned, if a command may still be using it.
+    pub(crate) fn wait_until_idle(&self, writes: bool) -> bool {
+        let (context, mut idle) = (&self.context, true);
+        if context.roster.is_solo() {
+            for lane in context.roster.lanes() {
+                context.poison_on_error(lane.finish().inspect_err(|_| idle = false));
+            }
+        } else {
+            let mut usage = self.usage.lock();
+            usage.catch_up(&context.roster);
+            let conflicts: Vec<_> = usage.conflicts(writes).cloned().collect();
+            drop(usage);
+            for fence in conflicts {
+                context.poison_on_error(fence.wait());
+                idle &= fence.has_ended();
+            }
+        }
+        idle
+    }
+
     /// Notes that the host has mapped the resource, and how to enqueue the undoing of that.
     /// The owner must call [`unmap`](Self::unmap) before it frees the memory.
     pub(crate) fn set_mapped(
