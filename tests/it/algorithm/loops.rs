@@ -17,7 +17,7 @@ fn loops_work_in_every_kind_of_kernel() {
         let divisors = range(0..1000u32).map(|n| gcd(n, 360.into()));
         let expected: Vec<_> = (0..1000).map(|n| gcd_on_host(n, 360)).collect();
         assert_same(&queue, "gcd", &divisors.collect(&queue).unwrap(), &expected);
-        assert_eq!(divisors.sum(&queue).unwrap(), expected.iter().sum());
+        assert_eq!(divisors.sum(&queue).unwrap(), expected.iter().sum::<u32>());
         let found = divisors.scan(&queue, gcd).unwrap();
         assert_same(&queue, "scan", &found, &running(expected, gcd_on_host));
     }
