@@ -3,7 +3,7 @@
 use super::{module::MAX_WORK_ITEMS, shape::Shape};
 use crate::{
     device::{Device, DeviceKind, Driver},
-    error::{AlgorithmError, Error, Requirement, Result},
+    error::{AlgorithmError, Error, LaunchProblem, Requirement, Result},
     lock::Lock,
     queue::Queue,
 };
@@ -123,6 +123,32 @@ impl Plan {
         }
     }
 
+    /// Runs `attempt` with the queue's plan, and again with a more modest one for as long as its
+    /// launch is refused. Only a compiled kernel tells how large its groups can be, and how much
+    /// local memory the driver adds.
+    pub(crate) fn fit<R>(queue: &Queue, mut attempt: impl FnMut(&Self) -> Result<R>) -> Result<R> {
+        let mut plan = Self::of(queue);
+        loop {
+            let result = attempt(&plan);
+            let Err(Error::Launch(refusal)) = &result else { return result };
+            match refusal.problem {
+                LaunchProblem::GroupSize { limit, .. } if limit < plan.max_group => {
+                    plan.max_group = limit;
+                }
+                LaunchProblem::LocalMemory { .. } if plan.local_bytes > 1024 => {
+                    plan.local_bytes /= 2;
+                }
+                _ => return result,
+            }
+        }
+    }
+
+    /// The most items that a work-item should hold. Only NVIDIA is known to have the registers
+    /// for many, and other compilers take seconds over them.
+    pub(super) fn max_items(&self) -> usize {
+        if self.warps == Warps::Ptx { 32 } else { 8 }
+    }
+
     /// The number of lanes in a warp of a group of this size.
     pub(crate) fn warp(&self, group: usize) -> usize {
         match self.warps {
@@ -147,7 +173,7 @@ impl Plan {
         let group = shape.group as u64;
         let mut most = MAX_WORK_ITEMS / group;
         if self.limits_loops {
-            most = most.min(8192 * group);
+            most = most.min(16_384 * group);
         }
         if groups > most {
             let limit = most.saturating_mul(len / groups);

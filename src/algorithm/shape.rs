@@ -34,7 +34,7 @@ impl Shape {
     pub fn with_one_row_unless_gpu(self, plan: &Plan) -> Self {
         match plan.strategy {
             Strategy::Gpu => self,
-            _ => Self { run: (self.run * self.rows).min(16), rows: 1, ..self },
+            _ => Self { run: self.run * self.rows, rows: 1, ..self },
         }
     }
 

@@ -33,18 +33,17 @@ where
     let len = chain.extent()?;
     bindings.check(queue, &graph)?;
     bindings.assert_fits(len, len, &kinds::<C::Item>());
-    run(queue, &graph, &bindings, len)
-}
-
-fn run(queue: &Queue, graph: &Graph, bindings: &Bindings<'_>, len: u64) -> Result<()> {
     if len == 0 {
         return Ok(());
     }
-    let plan = Plan::of(queue);
+    Plan::fit(queue, |plan| run(queue, plan, &graph, &bindings, len))
+}
+
+fn run(queue: &Queue, plan: &Plan, graph: &Graph, bindings: &Bindings<'_>, len: u64) -> Result<()> {
     let (widest, unroll) = (bindings.widest(), unroll_limit(graph));
     let shape = match plan.strategy {
         Strategy::Cpu => Shape::tiled(plan.group((64 * unroll).min(4096)), widest, 1),
-        _ => Shape::tiled(plan.group(256), widest, unroll.min(32 / widest)),
+        _ => Shape::tiled(plan.group(256), widest, unroll.min(32 / widest).min(plan.max_items())),
     };
     let module = Module::traced(queue, &MAP, shape.group, &shape.defines(), graph, bindings)?;
 

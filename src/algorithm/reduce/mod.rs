@@ -6,7 +6,7 @@ use super::{
     bindings::Bindings,
     iter::{Chain, checked_extent},
     module::{Define, Module, Scalar, Template},
-    plan::{Plan, Strategy},
+    plan::{Plan, Strategy, Warps},
     scratch::Scratch,
     shape::{Shape, cpu_share, unroll_limit, words},
 };
@@ -60,18 +60,20 @@ pub(super) fn reduce<C: Chain, A: Traced>(
     if len == 0 {
         return Ok(identity);
     }
-    run(queue, &graph, &bindings, len, order, &kinds::<A>())?.total::<A>()
+    let accumulator = kinds::<A>();
+    Plan::fit(queue, |plan| run(queue, plan, &graph, &bindings, len, order, &accumulator))?
+        .total::<A>()
 }
 
 fn run<'q>(
     queue: &'q Queue,
+    plan: &Plan,
     graph: &Graph,
     bindings: &Bindings<'_>,
     len: u64,
     order: Order,
     accumulator: &[Kind],
 ) -> Result<Scratch<'q>> {
-    let plan = Plan::of(queue);
     let (widest, unroll) = (bindings.widest(), unroll_limit(graph));
     let (shape, share) = if plan.strategy == Strategy::Cpu {
         let run = match (accumulator.iter().any(|kind| kind.is_float()), order) {
@@ -82,15 +84,15 @@ fn run<'q>(
         (Shape::serial(run.min(unroll)), cpu_share(graph, len))
     } else {
         let bytes_per_item = bindings.row().map(Kind::bytes).sum::<usize>().max(2);
-        let items = (64 / bytes_per_item).max(16 / widest).min(unroll);
-        let group = match plan.strategy {
-            Strategy::Gpu if unroll >= 16 && words(accumulator) <= 4 => 512,
-            Strategy::Gpu => 256,
-            _ => 128,
+        let items = (64 / bytes_per_item).max(16 / widest).min(unroll).min(plan.max_items());
+        let group = match plan.warps {
+            Warps::Ptx if unroll >= 16 && words(accumulator) <= 4 => 512,
+            Warps::Ptx | Warps::SubGroup(_) => 256,
+            Warps::Emulated => 128,
         };
         let mut shape = Shape::tiled(plan.group(group), widest, items);
         if order == Order::Kept {
-            shape = shape.with_one_row_unless_gpu(&plan);
+            shape = shape.with_one_row_unless_gpu(plan);
         }
         let tiles = len.div_ceil(shape.tile());
         let turns = match plan.limits_loops {

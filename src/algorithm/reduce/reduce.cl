@@ -2,6 +2,10 @@
 // last to start if it may wait for the others, and otherwise a second kernel.
 // Which operands meet depends only on the length, so floats give the same bits every time.
 
+#if WARPS > WARP
+#error one warp must be able to fold the totals of all
+#endif
+
 // The total of the warps, in the last work-item. The last lane of each warp has that warp's total.
 INLINE Acc group_total(Acc acc, local Acc* totals, local uint* exchange ENV_PARAMS) {
 #if WARPS > 1

@@ -171,20 +171,31 @@ impl<'a> Job<'a> {
         let group = plan.group(wanted.min(local_bytes / least_per_work_item));
 
         let registers = self.item_words.max(words(&self.accumulator));
-        let items = (32 / registers).min(unroll).min(local_bytes / (group * staged_bytes.max(1)));
+        let items = (32 / registers)
+            .min(unroll)
+            .min(plan.max_items())
+            .min(local_bytes / (group * staged_bytes.max(1)));
         Shape::tiled(group, self.bindings.widest(), items).with_one_row_unless_gpu(plan)
     }
 
     /// Compacts if given the outputs' capacity. Unless the chain is empty, returns the scratch
     /// memory, which then holds the total.
     fn run<'q>(&self, queue: &'q Queue, capacity: Option<u64>) -> Result<Option<Scratch<'q>>> {
-        let Self { len, ref graph, ref bindings, .. } = *self;
-        if len == 0 {
+        if self.len == 0 {
             return Ok(None);
         }
+        Plan::fit(queue, |plan| self.launch(queue, plan, capacity)).map(Some)
+    }
+
+    fn launch<'q>(
+        &self,
+        queue: &'q Queue,
+        plan: &Plan,
+        capacity: Option<u64>,
+    ) -> Result<Scratch<'q>> {
+        let Self { len, ref graph, ref bindings, .. } = *self;
         bindings.assert_fits(len, capacity.unwrap_or(len), &self.output);
-        let plan = Plan::of(queue);
-        let shape = self.shape(&plan, capacity.is_some());
+        let shape = self.shape(plan, capacity.is_some());
         let (template, share) = match plan.strategy {
             Strategy::Cpu => (&STRETCHES, cpu_share(graph, len)),
             _ => (&TILES, shape.tile()),
@@ -219,6 +230,6 @@ impl<'a> Job<'a> {
             unsafe { module.launch("scan_slots", 1, &[slots, epoch, earlier.arg()])? };
         }
         pass(groups, 0)?;
-        Ok(Some(scratch))
+        Ok(scratch)
     }
 }
