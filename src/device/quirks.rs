@@ -28,6 +28,8 @@ pub(crate) struct Quirks {
     pub(crate) understates_group_size: bool,
     /// Work sizes are cut to 32 bits, whatever the address width.
     pub(crate) narrow_work_sizes: bool,
+    /// `clFinish` and blocking calls do not wait for commands that were flushed before.
+    pub(crate) finish_skips_flushed: bool,
 }
 
 impl Quirks {
@@ -49,6 +51,7 @@ impl Quirks {
             unaligned_sub_buffers: driver == Driver::Nvidia,
             understates_group_size: driver == Driver::Nvidia,
             narrow_work_sizes: driver == Driver::Rusticl,
+            finish_skips_flushed: driver == Driver::Rusticl,
         }
     }
 }

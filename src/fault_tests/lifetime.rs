@@ -11,15 +11,13 @@ fn add(kernel: &Kernel, queue: &Queue, buffer: &mut Buffer<u32>, from: usize) ->
 
 #[test]
 fn every_failed_call_in_a_launch_is_an_error_and_leaks_nothing() {
-    // The program cache and warnings are extras, a failed poll is followed by a wait, and a drop
-    // has nobody to tell.
+    // The program cache and warnings are extras, and a failed poll is followed by a wait.
     let optional = [
         "clGetDeviceInfo",
         "clGetPlatformInfo",
         "clGetProgramInfo",
         "clGetProgramBuildInfo",
         "clGetEventInfo",
-        "clFinish",
     ];
     fail_each_call(&optional, |device| {
         let queue = Queue::new(&Context::new(device)?)?;
@@ -37,7 +35,7 @@ fn every_failed_call_in_a_launch_is_an_error_and_leaks_nothing() {
 #[test]
 fn every_failed_call_in_transfers_is_an_error_and_leaks_nothing() {
     // Clean-up in a drop has nobody to tell, and a flush or a poll is made again by the wait.
-    let optional = ["clFinish", "clEnqueueUnmapMemObject", "clFlush", "clGetEventInfo"];
+    let optional = ["clEnqueueUnmapMemObject", "clFlush", "clGetEventInfo"];
     fail_each_call(&optional, |device| {
         let context = Context::new(device)?;
         let first = Queue::new(&context)?;
@@ -102,15 +100,15 @@ fn a_million_operations_leave_memory_and_objects_flat() {
                 _ => queues.truncate(1),
             }
         }
-        buffer.fill(&queues[0], 0).unwrap();
         queues.truncate(1);
+        buffer = Buffer::zeroed(&queues[0], 256).unwrap();
         queues[0].finish().unwrap();
         queues[0].context().trim();
         (fake.live_objects(), heap::held_by_this_thread())
     };
     let (objects_before, bytes_before) = run(operations / 10);
     let (objects_after, bytes_after) = run(operations - operations / 10);
-    assert!(objects_after <= objects_before + 4, "{objects_before} objects became {objects_after}");
+    assert_eq!(objects_after, objects_before);
     assert!(bytes_after < bytes_before + (256 << 10), "{bytes_before} bytes became {bytes_after}");
 }
 

@@ -33,6 +33,13 @@ pub(crate) fn fail_each_call(optional: &[&str], scenario: impl Fn(&Device) -> Re
     let fake = Fake::start();
     let device = device(&fake).unwrap();
     scenario(&device).unwrap();
+    // A dropped queue finishes its work, and has nobody to tell if that fails.
+    let finishing: &[&str] = if device.quirks().finish_skips_flushed {
+        &["clEnqueueMarkerWithWaitList", "clFlush", "clWaitForEvents"]
+    } else {
+        &["clFinish"]
+    };
+    let optional = [optional, finishing].concat();
     for victim in 0.. {
         let (calls, failed) = (AtomicUsize::new(0), Arc::new(Mutex::new(None)));
         let noted = failed.clone();

@@ -20,13 +20,15 @@ use crate::{
 pub(crate) struct Lane {
     pub(crate) handle: Handle<kind::Queue>,
     pub(crate) in_order: bool,
+    finishes_by_marker: bool,
     /// How many fences have been made.
     fences: AtomicU64,
 }
 
 impl Lane {
-    pub(crate) fn new(handle: Handle<kind::Queue>, in_order: bool) -> Arc<Self> {
-        Arc::new(Self { handle, in_order, fences: AtomicU64::new(0) })
+    pub(crate) fn new(handle: Handle<kind::Queue>, device: &Device, in_order: bool) -> Arc<Self> {
+        let finishes_by_marker = device.quirks().finish_skips_flushed;
+        Arc::new(Self { handle, in_order, finishes_by_marker, fences: AtomicU64::new(0) })
     }
 
     /// `device` must be one of the context's, or the driver refuses.
@@ -40,7 +42,7 @@ impl Lane {
         let handle = unsafe {
             Handle::own(api, api.clCreateCommandQueue(context.raw(), device.as_raw(), properties)?)
         };
-        Ok(Self::new(handle, properties & sys::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0))
+        Ok(Self::new(handle, device, properties & sys::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0))
     }
 
     pub(crate) fn flush(&self) -> Result<()> {
@@ -48,7 +50,10 @@ impl Lane {
         unsafe { self.handle.api().clFlush(self.handle.raw()) }
     }
 
-    pub(crate) fn finish(&self) -> Result<()> {
+    pub(crate) fn finish(self: &Arc<Self>) -> Result<()> {
+        if self.finishes_by_marker {
+            return self.marker()?.block();
+        }
         // SAFETY: we hold a reference to the queue.
         unsafe { self.handle.api().clFinish(self.handle.raw()) }
     }
@@ -127,14 +132,17 @@ impl Fence {
         self.was_awaited() || matches!(self.poll(), Ok(true) | Err(Error::Poisoned(_)))
     }
 
+    fn block(&self) -> Result<()> {
+        self.flush()?;
+        // SAFETY: we hold a reference to the one event in the list.
+        unsafe { self.handle.api().clWaitForEvents(1, &self.handle.raw()) }
+    }
+
     pub(super) fn wait(&self) -> Result<()> {
         if self.was_awaited() {
             return Ok(());
         }
-        let waited = self.flush().and_then(|()| {
-            // SAFETY: we hold a reference to the one event in the list.
-            unsafe { self.handle.api().clWaitForEvents(1, &self.handle.raw()) }
-        });
+        let waited = self.block();
         if let (Err(_), Some(lane)) = (&waited, &self.lane) {
             // Try once more to see it end, so that its host memory need not be leaked.
             let _ = lane.finish();

@@ -46,7 +46,11 @@ impl PinnedBlock {
             Ok((Raw(start), memory))
         };
         match create() {
-            Ok((start, memory)) => Ok(Self { start, bytes, memory, lane }),
+            Ok((start, memory)) => {
+                let block = Self { start, bytes, memory, lane };
+                // Another thread's flush can make the map return early on some drivers.
+                block.lane.finish().map(|()| block)
+            }
             Err(error) if means_out_of_memory(&error) => {
                 Err(OutOfMemory::Host { requested: bytes as u128 }.into())
             }
