@@ -65,29 +65,35 @@ pub(super) struct Layout {
 
 impl Layout {
     pub(super) fn new(plan: &Plan, len: usize, widths: Widths) -> Self {
-        Self::tiles(plan, len, widths).unwrap_or_else(|| Self::runs(plan, len, widths))
+        let team = plan.warp(32);
+        let largest = plan.group(8 * team);
+        let groups = [256, 128, 64, 32, 16].into_iter();
+        let mut usable = groups.filter(|group| (team..=largest).contains(group));
+        match plan.strategy {
+            Strategy::Cpu => None,
+            _ => usable.find_map(|group| Self::tiles(plan, len, widths, group)),
+        }
+        .unwrap_or_else(|| Self::runs(plan, len, widths))
     }
 
     /// Long tiles are the fastest, since more keys of one digit are then written together.
-    fn tiles(plan: &Plan, len: usize, widths: Widths) -> Option<Self> {
-        const TEAMS: usize = 8;
-        let team = plan.warp(32);
-        let group = 1 << plan.group(TEAMS * team).ilog2();
-        if plan.strategy == Strategy::Cpu || group < team {
-            return None;
-        }
-
-        // A launch costs so little on NVIDIA that the empty rows of a lone tile matter.
-        let (tables_a_team, choices): (_, &[_]) = match plan.warps {
+    fn tiles(plan: &Plan, len: usize, widths: Widths, group: usize) -> Option<Self> {
+        const FEWEST_ROWS: usize = 4;
+        let (tables_a_team, row_choices): (_, &[_]) = match plan.warps {
+            // A launch costs so little here that the empty rows of a lone tile matter.
             Warps::Ptx => (1, &[4, 10, 20, 38]),
+            // llvmpipe takes seconds to compile more.
+            _ if plan.limits_loops => (2, &[8]),
             _ => (2, &[16]),
         };
         let exchange = if plan.warps == Warps::Emulated { 4 * group } else { 0 };
-        let tables = DIGITS * (widths.offset + group / team * tables_a_team * 4);
-        let room = plan.local_bytes.checked_sub(tables + exchange + 256)?;
-        let most = room / (group * widths.key.max(widths.value));
-        let enough = choices.iter().find(|&&rows| group * rows >= len).or(choices.last())?;
-        let items = Some(most.min(*enough)).filter(|&items| items > 0)?;
+        let tables = DIGITS * (widths.offset + group / plan.warp(32) * tables_a_team * 4);
+        let room = plan.local_bytes.saturating_sub(tables + exchange + 256);
+        let enough = row_choices.iter().find(|&&rows| group * rows >= len).or(row_choices.last())?;
+        let items = (room / (group * widths.key.max(widths.value))).min(*enough);
+        if items < FEWEST_ROWS {
+            return None;
+        }
 
         let groups = len.div_ceil(group * items);
         let method = match groups {

@@ -47,16 +47,24 @@ pub(super) fn sort<K: Number, V: Element>(
 
 pub(super) fn sort_with_offsets<O: Offset, K: Number, V: Element>(
     queue: &Queue,
-    keys: ViewMut<'_, K>,
-    values: Option<ViewMut<'_, V>>,
+    mut keys: ViewMut<'_, K>,
+    mut values: Option<ViewMut<'_, V>>,
     direction: Direction,
 ) -> Result<()> {
-    match values {
-        Some(values) if word_dividing(size_of::<V>()).bytes() < size_of::<V>() => {
-            sort_and_gather::<O, K, V>(queue, keys, values, direction)
-        }
-        values => sort_words::<O, K, V>(queue, keys, values, direction),
+    if word_dividing(size_of::<V>()).bytes() < size_of::<V>()
+        && let Some(values) = values
+    {
+        // Wide values are moved only once, after their indices have been sorted.
+        let unsorted = values.to_buffer(queue)?;
+        let mut order = range(O::ZERO..O::from_word(keys.len() as u64)).collect(queue)?;
+        sort_with_offsets::<O, K, O>(queue, keys, Some(order.as_view_mut()), direction)?;
+        // SAFETY: `order` is a permutation of the indices of `values` and of its copy.
+        return unsafe { gather(queue, &unsorted, &order, values) };
     }
+    Plan::fit(queue, |plan| {
+        let values = values.as_mut().map(Sink::as_view_mut);
+        sort_words::<O, K, V>(queue, plan, keys.as_view_mut(), values, direction)
+    })
 }
 
 /// The allocation behind `sink`, as an argument that the kernel may write.
@@ -73,14 +81,15 @@ fn start_of<T>(view: &ViewMut<'_, T>) -> u64 {
 /// element is moved.
 fn sort_words<O: Offset, K: Number, V: Element>(
     queue: &Queue,
+    plan: &Plan,
     mut keys: ViewMut<'_, K>,
     mut values: Option<ViewMut<'_, V>>,
     direction: Direction,
 ) -> Result<()> {
-    let (plan, len) = (Plan::of(queue), keys.len());
+    let len = keys.len();
     let value = values.as_ref().map_or(0, |_| size_of::<V>());
     let widths = Widths { key: size_of::<K>(), value, offset: size_of::<O>() };
-    let layout = Layout::new(&plan, len, widths);
+    let layout = Layout::new(plan, len, widths);
     let shape = Shape { group: layout.group, run: 1, rows: layout.items };
     plan.check_groups(layout.groups as u64, shape, len as u64)?;
     let defines = [
@@ -174,34 +183,34 @@ unsafe fn make_passes<O: Offset>(
     Ok(())
 }
 
-/// Sorts keys with their indices, and then moves each of the wide values once.
-fn sort_and_gather<O: Offset, K: Number, V: Element>(
+/// Sets `to[i]` to `from[order[i]]`.
+///
+/// # Safety
+///
+/// `order` is as long as `to`, and holds indices of `from`.
+unsafe fn gather<O: Offset, V: Element>(
     queue: &Queue,
-    keys: ViewMut<'_, K>,
-    mut values: ViewMut<'_, V>,
-    direction: Direction,
+    from: &Buffer<V>,
+    order: &Buffer<O>,
+    mut to: ViewMut<'_, V>,
 ) -> Result<()> {
     static GATHER: Template = Template { name: "gather", sources: &[include_str!("gather.cl")] };
-    let (plan, len, start) = (Plan::of(queue), keys.len() as u64, start_of(&values));
-    let word = word_dividing(size_of::<V>());
+    let (len, start, word) = (to.len() as u64, start_of(&to), word_dividing(size_of::<V>()));
     let words = (size_of::<V>() / word.bytes()) as u64;
-    let shape = Shape { group: plan.group(256), run: 1, rows: 16 };
-    let groups = (len * words).div_ceil(shape.tile());
-    plan.check_groups(groups, shape, len)?;
-    let defines = [
-        ("Word", Define::Type(word)),
-        ("Offset", Define::Type(O::KIND)),
-        ("ITEMS", Define::Number(shape.rows as u64)),
-    ];
-    let module = Module::new(queue, &GATHER, shape.group, &defines)?;
-
-    let unsorted = values.to_buffer(queue)?;
-    let mut order = range(O::ZERO..O::from_word(len)).collect(queue)?;
-    sort_words::<O, K, O>(queue, keys, Some(order.as_view_mut()), direction)?;
-
     let [from, order] =
-        [unsorted.as_view().span, order.as_view().span].map(|span| Arg::allocation(span, false));
-    let args = [from, order, memory(&mut values), start.arg(), len.arg(), words.arg()];
-    // SAFETY: `order` is a permutation of `0..len`, and each word of `values` is written once.
-    unsafe { module.launch("gather", groups, &args) }
+        [from.as_view().span, order.as_view().span].map(|span| Arg::allocation(span, false));
+    let args = [from, order, memory(&mut to), start.arg(), len.arg(), words.arg()];
+    Plan::fit(queue, |plan| {
+        let shape = Shape { group: plan.group(256), run: 1, rows: 16 };
+        let groups = (len * words).div_ceil(shape.tile());
+        plan.check_groups(groups, shape, len)?;
+        let defines = [
+            ("Word", Define::Type(word)),
+            ("Offset", Define::Type(O::KIND)),
+            ("ITEMS", Define::Number(shape.rows as u64)),
+        ];
+        let module = Module::new(queue, &GATHER, shape.group, &defines)?;
+        // SAFETY: the indices are in bounds, and each word of `to` is written once.
+        unsafe { module.launch("gather", groups, &args) }
+    })
 }

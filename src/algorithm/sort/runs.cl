@@ -1,4 +1,6 @@
 // Sorts with groups of one work-item, each of which walks through a long run of keys.
+//
+// The loops have no `#pragma unroll`: PoCL 7.1 can run such a loop twice.
 
 INLINE ulong run_start(ulong len, ulong group) {
     return min(group * ((len - 1) / get_num_groups(0) + 1), len);
@@ -9,7 +11,6 @@ INLINE uint count_run(global const Key* keys, ulong start, ulong end, Key flip, 
     const Key first = fold_sign(keys[0]);
     Key differences = 0;
     for (uint digit = 0; digit < DIGITS; digit++) counts[digit] = 0;
-#pragma unroll 4
     for (ulong index = start; index < end; index++) {
         const Key key = keys[index];
         differences |= fold_sign(key) ^ first;
@@ -19,7 +20,6 @@ INLINE uint count_run(global const Key* keys, ulong start, ulong end, Key flip, 
 }
 
 INLINE void scatter_singly(Route route, ulong start, ulong end, Key flip, uint pass, Offset* places) {
-#pragma unroll 4
     for (ulong index = start; index < end; index++) {
         const Key key = route.from.keys[index];
         const Offset place = places[digit_of(key, flip, pass)]++;
