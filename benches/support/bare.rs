@@ -26,7 +26,8 @@ pub fn ok(status: i32) {
 }
 
 type Sizes = *const usize;
-type Transfer = unsafe extern "system" fn(Ptr, Ptr, u32, usize, usize, Ptr, u32, Ptr, Ptr) -> i32;
+pub type Transfer =
+    unsafe extern "system" fn(Ptr, Ptr, u32, usize, usize, Ptr, u32, Ptr, Ptr) -> i32;
 
 /// The functions for buffers and launches.
 pub struct Calls {
@@ -38,6 +39,8 @@ pub struct Calls {
         unsafe extern "system" fn(Ptr, Ptr, *const u8, usize, usize, usize, u32, Ptr, Ptr) -> i32,
     pub set_arg: unsafe extern "system" fn(Ptr, u32, usize, *const u8) -> i32,
     pub launch: unsafe extern "system" fn(Ptr, Ptr, u32, Sizes, Sizes, Sizes, u32, Ptr, Ptr) -> i32,
+    pub wait: unsafe extern "system" fn(u32, *const Ptr) -> i32,
+    pub release_event: unsafe extern "system" fn(Ptr) -> i32,
     pub finish: unsafe extern "system" fn(Ptr) -> i32,
 }
 
@@ -51,6 +54,8 @@ pub static CALLS: LazyLock<Calls> = LazyLock::new(|| unsafe {
         fill: function("clEnqueueFillBuffer"),
         set_arg: function("clSetKernelArg"),
         launch: function("clEnqueueNDRangeKernel"),
+        wait: function("clWaitForEvents"),
+        release_event: function("clReleaseEvent"),
         finish: function("clFinish"),
     }
 });

@@ -1,10 +1,13 @@
 //! Every way between host and device, at each size. All times include completion.
 
-use std::{hint::black_box, time::Duration};
+use std::{cell::RefCell, hint::black_box, time::Duration};
 
-use safecl::{Buffer, Pinned, Queue, Result};
+use safecl::{Buffer, Pending, Pinned, Queue, Result};
 
-use crate::{plain::Plain, support::race};
+use crate::{
+    plain::Plain,
+    support::{bare::CALLS, race},
+};
 
 const SIZES: [usize; 13] = [
     4,
@@ -49,77 +52,68 @@ pub fn run(queue: &Queue) -> Result<()> {
     Ok(())
 }
 
+/// The two sides of each race use the same memory on the host and on the device.
 fn row(queue: &Queue, data: &[u8]) -> Result<[[f64; 2]; 8]> {
-    let (mut buffer, plain) =
-        (Buffer::<u8>::zeroed(queue, data.len())?, Plain::new(queue, data.len()));
-    let mut hosts = [data.to_vec(), data.to_vec()];
-    let mut pinned = [Pinned::from_slice(queue, data)?, Pinned::from_slice(queue, data)?];
+    let buffer = RefCell::new(Buffer::<u8>::zeroed(queue, data.len())?);
+    let plain = Plain::sharing(queue, &buffer.borrow());
+    let (host, pinned) =
+        (RefCell::new(data.to_vec()), RefCell::new(Pinned::from_slice(queue, data)?));
 
-    let write = writes(queue, &mut buffer, &plain, data, |buffer| buffer.write(queue, data));
-    let read = reads(&plain, &mut hosts, data, |host| buffer.read(queue, host));
-    let start_write = writes(queue, &mut buffer, &plain, data, |buffer| {
-        hosts[0] = buffer.start_write(queue, std::mem::take(&mut hosts[0]))?.wait()?;
-        Ok(())
-    });
-    let start_read = reads(&plain, &mut hosts, data, |host| {
-        *host = buffer.start_read(queue, std::mem::take(host))?.wait()?;
-        Ok(())
-    });
-    let write_pinned =
-        writes(queue, &mut buffer, &plain, &pinned[1], |buffer| buffer.write(queue, &pinned[0]));
-    let read_pinned = reads(&plain, &mut pinned, data, |host| buffer.read(queue, host));
+    // Each checks our side alone first, as the race lets the other side cover for it.
+    let writes = |ours: &dyn Fn(&mut Buffer<u8>) -> Result<()>, theirs: &dyn Fn()| {
+        let mut ours = || ours(&mut buffer.borrow_mut()).and_then(|()| queue.finish()).unwrap();
+        buffer.borrow_mut().fill(queue, 0).unwrap();
+        ours();
+        assert!(buffer.borrow().to_vec(queue).unwrap() == data);
+        race(
+            BUDGET,
+            [&mut ours, &mut || {
+                theirs();
+                plain.finish();
+            }],
+        )
+    };
+    let reads = |target: &RefCell<dyn AsMut<[u8]>>,
+                 ours: &dyn Fn(&Buffer<u8>) -> Result<()>,
+                 theirs: &dyn Fn(&mut [u8])| {
+        let mut ours = || ours(&buffer.borrow()).unwrap();
+        target.borrow_mut().as_mut().fill(0);
+        ours();
+        assert!(target.borrow_mut().as_mut() == data);
+        race(BUDGET, [&mut ours, &mut || theirs(target.borrow_mut().as_mut())])
+    };
+    let lend = |start: &mut dyn FnMut(Vec<u8>) -> Result<Pending<Vec<u8>>>| {
+        start(host.take())?.wait().map(|returned| *host.borrow_mut() = returned)
+    };
 
-    let from_slice = race(
-        BUDGET,
-        [
-            &mut || {
-                let _buffer = Buffer::from_slice(queue, data).unwrap();
-                queue.finish().unwrap();
-            },
-            &mut || {
-                let buffer = Plain::new(queue, data.len());
-                buffer.write(data);
-                buffer.finish();
-            },
-        ],
-    );
-    let to_vec = race(
-        BUDGET,
-        [&mut || drop(black_box(buffer.to_vec(queue).unwrap())), &mut || {
-            plain.read(black_box(&mut vec![0; data.len()]));
-        }],
-    );
     assert!(Buffer::from_slice(queue, data)?.to_vec(queue)? == data);
-    Ok([write, read, from_slice, to_vec, start_write, start_read, write_pinned, read_pinned])
-}
-
-fn writes(
-    queue: &Queue,
-    buffer: &mut Buffer<u8>,
-    plain: &Plain,
-    data: &[u8],
-    mut write: impl FnMut(&mut Buffer<u8>) -> Result<()>,
-) -> [f64; 2] {
-    buffer.fill(queue, 0).unwrap();
-    let seconds = race(
-        BUDGET,
-        [&mut || write(buffer).and_then(|()| queue.finish()).unwrap(), &mut || {
-            plain.write(data);
-            plain.finish();
-        }],
-    );
-    assert!(buffer.to_vec(queue).unwrap() == data);
-    seconds
-}
-
-fn reads<H: AsMut<[u8]>>(
-    plain: &Plain,
-    [ours, theirs]: &mut [H; 2],
-    data: &[u8],
-    mut read: impl FnMut(&mut H) -> Result<()>,
-) -> [f64; 2] {
-    ours.as_mut().fill(0);
-    let seconds = race(BUDGET, [&mut || read(ours).unwrap(), &mut || plain.read(theirs.as_mut())]);
-    assert!(ours.as_mut() == data && theirs.as_mut() == data);
-    seconds
+    let mut from_slice = || {
+        let _buffer = Buffer::from_slice(queue, data).unwrap();
+        queue.finish().unwrap();
+    };
+    let mut plain_from_slice = || {
+        let buffer = Plain::new(queue, data.len());
+        buffer.write(data);
+        buffer.finish();
+    };
+    let mut to_vec = || drop(black_box(buffer.borrow().to_vec(queue).unwrap()));
+    let mut plain_to_vec = || plain.read(black_box(&mut vec![0; data.len()]));
+    Ok([
+        writes(&|buffer| buffer.write(queue, data), &|| plain.write(data)),
+        reads(&host, &|buffer| buffer.read(queue, &mut host.borrow_mut()), &|host| {
+            plain.read(host)
+        }),
+        race(BUDGET, [&mut from_slice, &mut plain_from_slice]),
+        race(BUDGET, [&mut to_vec, &mut plain_to_vec]),
+        writes(&|buffer| lend(&mut |host| buffer.start_write(queue, host)), &|| {
+            plain.start_and_wait(CALLS.write, &mut host.borrow_mut())
+        }),
+        reads(&host, &|buffer| lend(&mut |host| buffer.start_read(queue, host)), &|host| {
+            plain.start_and_wait(CALLS.read, host)
+        }),
+        writes(&|buffer| buffer.write(queue, &pinned.borrow()), &|| plain.write(&pinned.borrow())),
+        reads(&pinned, &|buffer| buffer.read(queue, &mut pinned.borrow_mut()), &|host| {
+            plain.read(host)
+        }),
+    ])
 }

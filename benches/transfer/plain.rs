@@ -1,10 +1,13 @@
 //! A buffer used through bare C calls.
 
-use std::ptr::{null, null_mut};
+use std::{
+    mem::ManuallyDrop,
+    ptr::{null, null_mut},
+};
 
-use safecl::{Kernel, Queue};
+use safecl::{Buffer, Kernel, Queue};
 
-use crate::support::bare::{CALLS, Ptr, ok};
+use crate::support::bare::{CALLS, Ptr, Transfer, ok};
 
 pub struct Plain {
     queue: Ptr,
@@ -21,6 +24,37 @@ impl Plain {
             unsafe { (CALLS.create)(queue.context().as_raw(), 0, bytes, null_mut(), &mut status) };
         ok(status);
         Self { queue: queue.as_raw(), memory, bytes }
+    }
+
+    /// The same device memory as `buffer`, so that its placement favours neither side. It must be
+    /// dropped first.
+    pub fn sharing(queue: &Queue, buffer: &Buffer<u8>) -> ManuallyDrop<Self> {
+        ManuallyDrop::new(Self {
+            queue: queue.as_raw(),
+            memory: buffer.as_raw(),
+            bytes: buffer.len(),
+        })
+    }
+
+    /// Starts a read or a write without blocking, and waits for its event.
+    pub fn start_and_wait(&self, transfer: Transfer, host: &mut [u8]) {
+        let (start, mut event): (Ptr, Ptr) = (host.as_mut_ptr().cast(), null_mut());
+        // SAFETY: `host` is borrowed until the event has ended, and the driver checks the length.
+        unsafe {
+            ok(transfer(
+                self.queue,
+                self.memory,
+                0,
+                0,
+                host.len(),
+                start,
+                0,
+                null_mut(),
+                (&raw mut event).cast(),
+            ));
+            ok((CALLS.wait)(1, &event));
+            ok((CALLS.release_event)(event));
+        }
     }
 
     pub fn write(&self, host: &[u8]) {

@@ -30,6 +30,8 @@ pub(crate) struct Quirks {
     pub(crate) narrow_work_sizes: bool,
     /// `clFinish` and blocking calls do not wait for commands that were flushed before.
     pub(crate) finish_skips_flushed: bool,
+    /// Fills run at 60% of the memory's rate, and at 6% with a pattern of more than 4 bytes.
+    pub(crate) slow_fills: bool,
 }
 
 impl Quirks {
@@ -52,6 +54,7 @@ impl Quirks {
             understates_group_size: driver == Driver::Nvidia,
             narrow_work_sizes: driver == Driver::Rusticl,
             finish_skips_flushed: driver == Driver::Rusticl,
+            slow_fills: driver == Driver::Nvidia,
         }
     }
 }

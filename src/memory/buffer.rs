@@ -11,7 +11,12 @@ use crate::{
 };
 
 /// Up to this size, a CPU driver allocates and copies in less time than a command takes to start.
-const MAX_DIRECT_COPY: usize = 256 << 10;
+const MAX_DIRECT_COPY: usize = 64 << 10;
+
+fn copies_directly<T>(queue: &Queue, len: usize) -> bool {
+    queue.device().kind() == DeviceKind::Cpu
+        && (1..=MAX_DIRECT_COPY / size_of::<T>()).contains(&len)
+}
 
 /// An array in a device's memory.
 ///
@@ -56,8 +61,7 @@ impl<T: Element> Buffer<T> {
     #[doc(alias = "clCreateBuffer")]
     pub fn from_slice(queue: &Queue, values: &[T]) -> Result<Self> {
         let bytes = bytemuck::cast_slice(values);
-        if queue.device().kind() == DeviceKind::Cpu
-            && (1..=MAX_DIRECT_COPY).contains(&bytes.len())
+        if copies_directly::<T>(queue, values.len())
             && let Some(allocation) = Allocation::try_copy(&queue.state, bytes)?
         {
             // SAFETY: the allocation holds exactly `values`.
@@ -76,6 +80,9 @@ impl<T: Element> Buffer<T> {
 
     /// A buffer of `len` copies of `value`.
     pub fn filled(queue: &Queue, len: usize, value: T) -> Result<Self> {
+        if copies_directly::<T>(queue, len) {
+            return Self::from_slice(queue, &vec![value; len]);
+        }
         // SAFETY: it is filled in full, or dropped.
         let mut buffer = unsafe { Self::uninit(queue, len)? };
         buffer.fill(queue, value)?;

@@ -4,7 +4,7 @@ use std::ops::RangeBounds;
 
 use super::{
     Buffer, Extent, HostMemory, HostMemoryMut, Mapped, Pending, Source, View, ViewMut, Window,
-    rect, sealed::Source as _, transfer, view,
+    fill, rect, sealed::Source as _, transfer, view,
 };
 use crate::{element::Element, error::Result, queue::Queue};
 
@@ -125,7 +125,7 @@ macro_rules! writing_methods {
         /// Enqueues the setting of every element to `value`.
         #[doc(alias = "clEnqueueFillBuffer")]
         pub fn fill(&mut self, queue: &Queue, value: T) -> Result<()> {
-            transfer::fill(queue, self.span(), bytemuck::bytes_of(&value))
+            fill::fill(queue, self.span(), bytemuck::bytes_of(&value))
         }
 
         /// Enqueues a copy from `source`, which has as many elements.

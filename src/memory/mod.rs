@@ -3,6 +3,7 @@
 #![allow(unsafe_code)]
 
 mod buffer;
+mod fill;
 mod mapped;
 mod methods;
 mod pending;
@@ -20,6 +21,7 @@ pub use self::{
     view::{Sink, Source, View, ViewMut},
 };
 pub(crate) use self::{
-    transfer::{MAX_PATTERN, check_lengths, copy, filled_vec},
+    fill::MAX_PATTERN,
+    transfer::{check_lengths, copy, filled_vec},
     view::sealed,
 };

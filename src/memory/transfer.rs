@@ -1,4 +1,4 @@
-//! Reading, writing, copying and filling runs of elements.
+//! Reading, writing and copying runs of elements.
 
 use std::{mem::MaybeUninit, slice};
 
@@ -8,11 +8,6 @@ use crate::{
     queue::Queue,
     runtime::{Command, Span, enqueue},
 };
-
-/// Drivers fill with patterns whose size is a power of two up to this.
-pub(crate) const MAX_PATTERN: usize = 128;
-/// How much of a fill with any other pattern comes from the host.
-const SEED_BYTES: usize = 64 << 10;
 
 pub(crate) fn check_lengths(operation: &'static str, from: usize, to: usize) -> Result<()> {
     if from == to {
@@ -56,12 +51,27 @@ pub(crate) unsafe fn filled_vec<T: Element>(
 ) -> Result<Vec<T>> {
     let (mut host, bytes) = (Vec::<T>::new(), len * size_of::<T>());
     host.try_reserve_exact(len).map_err(|_| OutOfMemory::Host { requested: bytes as u128 })?;
+    #[cfg(target_os = "linux")]
+    prefer_huge_pages(host.spare_capacity_mut());
     // SAFETY: the vector has room for these bytes, and any initialised ones are valid elements.
     unsafe {
         fill(slice::from_raw_parts_mut(host.as_mut_ptr().cast(), bytes))?;
         host.set_len(len);
     }
     Ok(host)
+}
+
+/// Faulting in fresh memory 4 KiB at a time takes several times as long as the transfer.
+#[cfg(target_os = "linux")]
+fn prefer_huge_pages<T>(memory: &mut [MaybeUninit<T>]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let start = memory.as_mut_ptr().cast::<u8>();
+    let skipped = start.align_offset(HUGE_PAGE);
+    let bytes = size_of_val(memory).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if bytes > 0 {
+        // SAFETY: the range lies within `memory`, and this advice changes no contents.
+        unsafe { libc::madvise(start.add(skipped).cast(), bytes, libc::MADV_HUGEPAGE) };
+    }
 }
 
 /// The spans have one length and do not overlap.
@@ -77,36 +87,4 @@ pub(crate) fn copy(queue: &Queue, from: Span<'_>, to: Span<'_>) -> Result<()> {
         enqueue!(s.clEnqueueCopyBuffer(source, target, from.offset, to.offset, to.bytes))
     });
     copy.map(drop)
-}
-
-/// The span starts and ends on a multiple of the element's size.
-pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> {
-    if span.bytes == 0 {
-        return queue.state.admit(&[span.write()]);
-    }
-    // Drivers are faster with wide patterns, so take the widest that tiles the span.
-    let width = 1 << (span.offset | span.bytes | MAX_PATTERN).trailing_zeros();
-    let byte_at = |index: usize| element[index % element.len()];
-    if (0..element.len()).any(|index| byte_at(index) != byte_at(index + width)) {
-        return fill_by_doubling(queue, span, element);
-    }
-    let pattern: [u8; MAX_PATTERN] = std::array::from_fn(byte_at);
-    let (memory, pattern) = (span.allocation.raw(), pattern.as_ptr().cast());
-    // SAFETY: the span lies within its allocation, and the driver copies the pattern.
-    let fill = queue.state.submit(Command::new("fill", &[span.write()]), |s| unsafe {
-        enqueue!(s.clEnqueueFillBuffer(memory, pattern, width, span.offset, span.bytes))
-    });
-    fill.map(drop)
-}
-
-fn fill_by_doubling(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> {
-    let seed = element.repeat(SEED_BYTES.min(span.bytes).div_ceil(element.len()));
-    queue.state.upload(span.part(0, seed.len()), &seed)?;
-    let mut done = seed.len();
-    while done < span.bytes {
-        let step = done.min(span.bytes - done);
-        copy(queue, span.part(0, step), span.part(done, step))?;
-        done += step;
-    }
-    Ok(())
 }

@@ -25,9 +25,12 @@ use crate::{
     logging::report,
 };
 
-const CHUNK: usize = 2 << 20;
-const MIN_STAGED_BYTES: usize = 4 << 20;
+const MAX_CHUNK: usize = 2 << 20;
 const MAX_THREADS: usize = 12;
+/// Below this, starting threads and a command for each chunk cost more than they save.
+const MIN_STAGED_BYTES: usize = 8 << 20;
+/// Up to this, half-size chunks get the bus going sooner.
+const MAX_MEDIUM_BYTES: usize = 16 << 20;
 
 pub(crate) struct Staging {
     pays: bool,
@@ -99,7 +102,7 @@ impl Staging {
             return 0;
         }
         let mut stations = self.stations.lock();
-        let count = self.threads().saturating_sub(stations.lent).min(bytes / CHUNK);
+        let count = self.threads().saturating_sub(stations.lent).min(bytes / MAX_CHUNK);
         // One thread does no better than the driver.
         let count = if count < 2 { 0 } else { count };
         stations.lent += count;
@@ -192,7 +195,8 @@ impl QueueState {
         let staging = &self.context.staging;
         let threads = staging.lend(host, span.bytes);
         if threads > 0 {
-            let job = Job { queue: self, direction, span, host, next: AtomicUsize::new(0) };
+            let chunk = if span.bytes <= MAX_MEDIUM_BYTES { MAX_CHUNK / 2 } else { MAX_CHUNK };
+            let job = Job { queue: self, direction, span, host, chunk, next: AtomicUsize::new(0) };
             let outcome = job.run(threads);
             staging.stations.lock().lent -= threads;
             outcome?;
@@ -212,6 +216,7 @@ struct Job<'a> {
     direction: Direction,
     span: Span<'a>,
     host: Raw,
+    chunk: usize,
     /// The offset of the first byte that no thread has claimed.
     next: AtomicUsize,
 }
@@ -241,7 +246,7 @@ impl Job<'_> {
     fn work(&self) -> Result<()> {
         let context = &self.queue.context;
         let idle = context.staging.stations.lock().idle.pop();
-        let station = match idle.map_or_else(|| PinnedBlock::new(context, 2 * CHUNK), Ok) {
+        let station = match idle.map_or_else(|| PinnedBlock::new(context, 2 * MAX_CHUNK), Ok) {
             Ok(station) => station,
             Err(error) => {
                 report!(Warning, "a transfer runs on fewer threads: {error}");
@@ -266,7 +271,7 @@ impl Job<'_> {
     fn pump(&self, station: &PinnedBlock, flights: &mut [Option<InFlight>; 2]) -> Result<()> {
         let host = self.host.0.cast::<u8>();
         for side in [0, 1].into_iter().cycle() {
-            let chunk = station.start().wrapping_add(side * CHUNK);
+            let chunk = station.start().wrapping_add(side * MAX_CHUNK);
             if let Some(InFlight { fence, offset, bytes }) = &flights[side] {
                 self.queue.context.wait(fence)?;
                 if self.direction == Direction::Download {
@@ -276,9 +281,9 @@ impl Job<'_> {
                 }
                 flights[side] = None;
             }
-            let offset = self.next.fetch_add(CHUNK, Relaxed);
+            let offset = self.next.fetch_add(self.chunk, Relaxed);
             if offset < self.span.bytes {
-                let bytes = CHUNK.min(self.span.bytes - offset);
+                let bytes = self.chunk.min(self.span.bytes - offset);
                 // SAFETY: the range lies within `host`, no command uses the chunk now, and the
                 // station is kept until the new one has ended.
                 let fence = unsafe {

@@ -25,8 +25,8 @@ struct Pair {
 
 impl Pair {
     fn new(queue: &Queue, random: &mut Rng) -> Self {
-        let len =
-            [0, 1, 64, 1000, 1024, 30_000][random.usize(..if is_simulator() { 4 } else { 6 })];
+        let len = [0, 1, 64, 1000, 1024, 30_000, 30_500]
+            [random.usize(..if is_simulator() { 4 } else { 7 })];
         if random.bool() {
             Self { buffer: Buffer::zeroed(queue, len).unwrap(), model: vec![0; len] }
         } else {

@@ -58,6 +58,7 @@ fn fill_takes_elements_of_any_size() {
     }
     check(7u8);
     check(0x0102u16);
+    check(1.5f64);
     check([1u8, 2, 3]);
     check([1.0f32, 2.0, 3.0]);
     check([5u32; 3]);

@@ -28,7 +28,7 @@ fn reused_memory_never_shows_old_contents() {
 fn at_most_an_eighth_is_wasted() {
     let queue = pooled_queue();
     let mut random = fastrand::Rng::with_seed(2);
-    for bytes in (1..40).chain((0..200).map(|_| random.u64(1..1 << 18) >> random.u32(..10))) {
+    for bytes in (1..40).chain((0..200).map(|_| random.u64(1..1 << 20) >> random.u32(..6))) {
         let _buffer = Buffer::<u8>::zeroed(&queue, bytes as usize).unwrap();
         let used = queue.context().pool_stats().used_bytes;
         assert!((bytes..=bytes + bytes / 8).contains(&used), "{used} for {bytes}");
@@ -47,14 +47,14 @@ fn the_pool_is_bounded_and_can_be_emptied() {
     context.trim();
     assert_eq!(context.pool_stats().held_bytes, 0);
     context.set_pool_limit(0);
-    drop(Buffer::<u8>::zeroed(&queue, 64));
+    drop(Buffer::<u8>::zeroed(&queue, 1 << 17));
     assert_eq!(context.pool_stats().held_blocks, 0);
 }
 
 #[test]
 fn memory_that_foreign_code_has_seen_is_not_reused() {
     let queue = pooled_queue();
-    assert!(!Buffer::<u8>::zeroed(&queue, 64).unwrap().as_raw().is_null());
+    assert!(!Buffer::<u8>::zeroed(&queue, 1 << 17).unwrap().as_raw().is_null());
     assert_eq!(queue.context().pool_stats().held_blocks, 0);
 }
 

@@ -1,0 +1,74 @@
+//! Filling with elements of any size, from drivers that take only some.
+
+mod kernel;
+
+use super::transfer::copy;
+use crate::{
+    error::Result,
+    queue::Queue,
+    runtime::{Command, Span, enqueue},
+};
+
+/// Drivers fill with patterns whose size is a power of two up to this.
+pub(crate) const MAX_PATTERN: usize = 128;
+/// Where copies do most of a fill, how much is first filled by the driver, or else by the host.
+const DRIVER_SEED: usize = 1 << 20;
+const HOST_SEED: usize = 64 << 10;
+/// Below this, a fill is over too soon for a kernel of our own to matter.
+const MIN_KERNEL_BYTES: usize = 16 << 20;
+
+/// The span starts and ends on a multiple of the element's size.
+pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> {
+    if span.bytes == 0 {
+        return queue.state.admit(&[span.write()]);
+    }
+    let repeats_after = |width: usize| {
+        element.iter().eq(element.iter().cycle().skip(width % element.len()).take(element.len()))
+    };
+    let slow_fills = queue.device().quirks().slow_fills;
+    if slow_fills && span.bytes >= MIN_KERNEL_BYTES && kernel::WIDTH.is_multiple_of(element.len()) {
+        let head = span.offset.next_multiple_of(kernel::WIDTH) - span.offset;
+        let body = (span.bytes - head) / kernel::WIDTH * kernel::WIDTH;
+        if kernel::try_fill(queue, span.part(head, body), repeated(element))? {
+            fill(queue, span.part(0, head), element)?;
+            return fill(queue, span.part(head + body, span.bytes - head - body), element);
+        }
+    }
+
+    // CPU drivers are faster with wide patterns, so take the widest that tiles the span.
+    let widest = 1 << (span.offset | span.bytes | MAX_PATTERN).trailing_zeros();
+    let fast = if slow_fills { widest.min(4) } else { widest };
+    let mut done = if repeats_after(fast) {
+        return fill_with_pattern(queue, span, element, fast);
+    } else if repeats_after(widest) {
+        let seed = span.part(0, DRIVER_SEED.min(span.bytes));
+        fill_with_pattern(queue, seed, element, widest)?;
+        seed.bytes
+    } else {
+        let seed = element.repeat(HOST_SEED.min(span.bytes).div_ceil(element.len()));
+        queue.state.upload(span.part(0, seed.len()), &seed)?;
+        seed.len()
+    };
+    while done < span.bytes {
+        let step = done.min(span.bytes - done);
+        copy(queue, span.part(0, step), span.part(done, step))?;
+        done += step;
+    }
+    Ok(())
+}
+
+fn repeated<const N: usize>(element: &[u8]) -> [u8; N] {
+    let mut pattern = [0; N];
+    pattern.iter_mut().zip(element.iter().cycle()).for_each(|(to, from)| *to = *from);
+    pattern
+}
+
+fn fill_with_pattern(queue: &Queue, span: Span<'_>, element: &[u8], width: usize) -> Result<()> {
+    let pattern: [u8; MAX_PATTERN] = repeated(element);
+    let (memory, pattern) = (span.allocation.raw(), pattern.as_ptr().cast());
+    // SAFETY: the span lies within its allocation, and the driver copies the pattern.
+    let fill = queue.state.submit(Command::new("fill", &[span.write()]), |s| unsafe {
+        enqueue!(s.clEnqueueFillBuffer(memory, pattern, width, span.offset, span.bytes))
+    });
+    fill.map(drop)
+}
