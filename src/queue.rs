@@ -131,6 +131,19 @@ impl Queue {
     }
 
     pub(crate) fn enqueue_barrier(&self, command: Command<'_>) -> Result<()> {
+        // Out of order, PoCL lets a barrier with a wait list overtake the barrier before it, and
+        // then forgets that one. A marker does wait for it.
+        if self.is_out_of_order() && !(command.after.is_empty() && command.accesses.is_empty()) {
+            // SAFETY: a marker takes nothing but the slot's arguments.
+            let marker = self
+                .state
+                .submit_fenced(command, |s| unsafe { enqueue!(s.clEnqueueMarkerWithWaitList()) })?;
+            return self.submit_barrier(Command { after: &[marker], accesses: &[], ..command });
+        }
+        self.submit_barrier(command)
+    }
+
+    fn submit_barrier(&self, command: Command<'_>) -> Result<()> {
         // SAFETY: a barrier takes nothing but the slot's arguments.
         let barrier =
             self.state.submit(command, |s| unsafe { enqueue!(s.clEnqueueBarrierWithWaitList()) });
