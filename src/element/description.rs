@@ -101,6 +101,14 @@ pub struct Field {
     pub element: &'static ElementType,
 }
 
+impl Field {
+    /// Describes a field of type `T`. A raw identifier loses its `r#`.
+    pub const fn new<T: super::Element>(name: &'static str, offset: usize) -> Self {
+        let name = if let [b'r', b'#', ..] = name.as_bytes() { name.split_at(2).1 } else { name };
+        Self { name, offset, element: T::TYPE }
+    }
+}
+
 impl ElementType {
     /// Describes `T`, under the name that errors should use for it.
     pub const fn new<T>(name: &'static str, shape: Shape) -> Self {

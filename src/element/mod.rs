@@ -1,8 +1,14 @@
 //! Which Rust types may live on a device.
 
+mod definition;
 mod description;
+mod structs;
 mod vector;
 
+/// The crate whose `Pod` trait every [`Element`] implements.
+pub use bytemuck;
+
+pub(crate) use self::definition::opencl_definitions;
 pub use self::{
     description::{ElementType, Field, ScalarType, Shape},
     vector::*,
@@ -13,10 +19,11 @@ pub use self::{
 /// The fixed-width integers, `f32`, `f64`, the vector types such as [`Float4`] and arrays of
 /// elements are elements. `bool` and `usize` are not: their size differs between devices.
 ///
+/// Structs are declared with [`element_struct!`](crate::element_struct).
 /// Any other [`bytemuck::Pod`] type becomes one with an empty `impl Element for MyType {}`. Only
 /// its size can then be checked against a kernel.
 #[diagnostic::on_unimplemented(
-    note = "elements are fixed-width numbers, vectors such as `Float4`, arrays and declared structs",
+    note = "elements are fixed-width numbers, vectors such as `Float4`, arrays and `element_struct!` structs",
     note = "for `usize` or `bool`, convert to the integer type that the kernel declares"
 )]
 pub trait Element: bytemuck::Pod + Send + Sync {

@@ -3,8 +3,11 @@
 #[cfg(feature = "algorithms")]
 mod algorithm;
 mod build_failure;
+mod build_log;
+mod diagnostic;
 mod launch;
 mod memory;
+mod program;
 mod status;
 mod unsupported;
 
@@ -14,10 +17,16 @@ use std::fmt;
 pub use self::algorithm::AlgorithmError;
 pub use self::{
     build_failure::{DeviceLog, ProgramBuildFailure},
+    diagnostic::{Diagnostic, Severity},
     launch::{LaunchError, LaunchProblem},
     memory::{MemoryError, OutOfMemory},
+    program::{SourceError, UnknownKernel},
     status::Status,
     unsupported::{Requirement, Unsupported},
+};
+pub(crate) use self::{
+    build_log::{ParsedLog, Position},
+    diagnostic::Place,
 };
 
 /// The result of anything in this crate that can fail.
@@ -56,6 +65,14 @@ pub enum Error {
     /// A program did not compile or link.
     #[error(transparent)]
     ProgramBuildFailure(#[from] ProgramBuildFailure),
+
+    /// A program's source or options were refused before the compiler saw them.
+    #[error(transparent)]
+    Source(Box<SourceError>),
+
+    /// A program has no kernel of the name that was asked for.
+    #[error(transparent)]
+    UnknownKernel(Box<UnknownKernel>),
 
     /// A launch does not fit its kernel or its device. Nothing was enqueued.
     #[error(transparent)]
@@ -124,6 +141,7 @@ macro_rules! boxed_from {
 }
 
 boxed_from!(Unsupported(Unsupported), Launch(LaunchError));
+boxed_from!(Source(SourceError), UnknownKernel(UnknownKernel));
 boxed_from!(Memory(MemoryError), OutOfMemory(OutOfMemory));
 #[cfg(feature = "algorithms")]
 boxed_from!(Algorithm(AlgorithmError));

@@ -1,32 +1,59 @@
 //! Building OpenCL C.
 
-#![allow(unsafe_code)]
-
+mod builder;
+mod cache;
+mod define;
+mod driver;
+mod info;
+mod link;
+mod load;
+mod options;
+mod package;
 mod signature;
+mod source;
 mod types;
+mod unit;
 
-use std::{
-    ffi::c_void,
-    fmt,
-    ptr::{null, null_mut},
-    sync::Arc,
+use std::{ffi::c_void, fmt, path::Path, sync::Arc, time::Instant};
+
+pub use self::{
+    builder::ProgramBuilder,
+    cache::ProgramCache,
+    define::DefineValue,
+    link::ProgramObject,
+    options::BuildOption,
+    signature::{AddressSpace, ImageAccess, Parameter, Signature},
 };
-
-pub use self::signature::{AddressSpace, ImageAccess, Parameter, Signature};
 #[allow(unused_imports)]
 pub(crate) use self::{
     signature::KernelFacts,
     types::{ArgType, ObjectType},
 };
+use self::{
+    source::{Headers, Input, flatten},
+    types::Types,
+    unit::{Executable, Unit},
+};
 use crate::{
-    capabilities::Capabilities,
     context::Context,
-    error::{DeviceLog, Error, ProgramBuildFailure, Result},
-    ffi::{self, Handle, kind, sys},
+    error::{Diagnostic, Result, UnknownKernel},
+    ffi::{Handle, kind},
     logging::report,
 };
 
 /// OpenCL C, built for all the devices of a context. Clones are cheap.
+///
+/// ```
+/// use safecl::{Context, Device, Program};
+///
+/// let context = Context::new(&Device::best()?)?;
+/// let program = Program::build(&context, "kernel void clear(global int* x) { *x = 0; }")?;
+/// assert_eq!(program.kernel_names(), ["clear"]);
+///
+/// let error = program.kernel("claer").unwrap_err();
+/// assert_eq!(error.to_string(), "no kernel `claer` in this program; did you mean `clear`?");
+/// # Ok::<(), safecl::Error>(())
+/// ```
 #[derive(Clone)]
 #[doc(alias = "cl_program")]
 pub struct Program {
@@ -42,13 +69,27 @@ pub(crate) struct Built {
     pub(crate) kernels: Vec<KernelFacts>,
     /// Whether the local size need not divide the global size, on a device that allows it.
     pub(crate) non_uniform_groups: bool,
+    types: Types,
+    warnings: Vec<Diagnostic>,
+    logs: Vec<String>,
+    from_cache: bool,
 }
 
 impl Program {
-    /// Builds `source` for all the context's devices.
+    /// Builds `source` for all the context's devices. Diagnostics call it `<source>`.
     #[doc(alias = "clBuildProgram")]
     pub fn build(context: &Context, source: &str) -> Result<Self> {
         Self::build_with_options(context, source, "")
+    }
+
+    /// Builds a file, whose folder is searched for its headers.
+    pub fn from_file(context: &Context, path: impl AsRef<Path>) -> Result<Self> {
+        Self::builder().file(path).build(context)
+    }
+
+    /// Starts a program of several sources, or with headers, defines or options.
+    pub fn builder() -> ProgramBuilder {
+        ProgramBuilder::default()
     }
 
     /// `options` go to the driver unchecked, so they must be the crate's own.
@@ -57,51 +98,35 @@ impl Program {
         source: &str,
         options: &str,
     ) -> Result<Self> {
-        for device in context.devices() {
-            device.require("building from source", Capabilities::COMPILER)?;
-        }
-        let api = context.0.handle.api();
-        let (source, options) = (format!("{source}\n"), format!("-cl-kernel-arg-info {options}"));
-        let options = format!("{}\0", options.trim());
-        // SAFETY: there is one string, of the given length, and the new reference is ours.
-        let handle: Handle<kind::Program> = unsafe {
-            let raw = api.clCreateProgramWithSource(
-                context.as_raw(),
-                1,
-                &source.as_ptr().cast(),
-                &source.len(),
-            )?;
-            Handle::own(api, raw)
-        };
-        // SAFETY: the options end in NUL, and no device list means all of them.
-        let built = unsafe {
-            api.clBuildProgram(handle.raw(), 0, null(), options.as_ptr().cast(), null(), null_mut())
-        };
-        if let Err(Error::Call { status, .. }) = built {
-            let logs = context.devices().iter().map(|device| {
-                // SAFETY: both objects are alive, and `query` passes room for `size` bytes.
-                let log = ffi::query(|size, value, needed| unsafe {
-                    let name = sys::CL_PROGRAM_BUILD_LOG;
-                    api.clGetProgramBuildInfo(
-                        handle.raw(),
-                        device.as_raw(),
-                        name,
-                        size,
-                        value,
-                        needed,
-                    )
-                });
-                DeviceLog { device: device.name().to_owned(), log: log.unwrap_or_default() }
-            });
-            return Err(ProgramBuildFailure::with_device_logs(status, logs.collect()).into());
-        }
-        built?;
-        let kernels = signature::read_all(&handle)?;
-        report!(Info, "built a program with {} kernels", kernels.len());
-        Ok(Self::from_built(
-            context,
-            Arc::new(Built { handle, kernels, non_uniform_groups: false }),
-        ))
+        let source = flatten(&[Input::text("<source>", source.as_bytes())], &Headers::default())?;
+        Self::from_unit(context, Unit::new(source, options, ProgramCache::default()))
+    }
+
+    fn from_unit(context: &Context, unit: Unit) -> Result<Self> {
+        let start = Instant::now();
+        let executable = unit.build(context)?;
+        let warnings = unit.warnings(&executable.logs);
+        log_warnings(&warnings);
+        report!(Debug, "the build took {:?}", start.elapsed());
+        let non_uniform_groups = options::allow_non_uniform_groups(&unit.options);
+        let types = Types::of_units(&executable.signatures, vec![Arc::new(unit)]);
+        Ok(Self::new(context, executable, types, warnings, non_uniform_groups))
+    }
+
+    fn new(
+        context: &Context,
+        Executable { handle, signatures, logs, from_cache }: Executable,
+        types: Types,
+        warnings: Vec<Diagnostic>,
+        non_uniform_groups: bool,
+    ) -> Self {
+        let kernels = signatures.into_iter().map(|signature| KernelFacts { signature }).collect();
+        let built =
+            Built { handle, kernels, non_uniform_groups, types, warnings, logs, from_cache };
+        let program = Self::from_built(context, Arc::new(built));
+        let origin = if from_cache { " from the cache" } else { "" };
+        report!(Info, "built a program{origin} with the kernels {:?}", program.kernel_names());
+        program
     }
 
     /// `built` must come from a program of this context.
@@ -131,13 +156,31 @@ impl Program {
     /// The position of a kernel in `Built::kernels`.
     pub(crate) fn find_kernel(&self, name: &str) -> Result<usize> {
         let found = self.signatures().position(|signature| signature.name() == name);
-        found
-            .ok_or_else(|| Error::invalid_input(format_args!("no kernel `{name}` in this program")))
+        found.ok_or_else(|| {
+            let kernels = self.kernel_names().into_iter().map(str::to_owned).collect();
+            UnknownKernel { name: name.to_owned(), kernels }.into()
+        })
+    }
+
+    /// The compiler's warnings with their notes, and none of the driver's chatter.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.built.warnings
+    }
+
+    /// Whether the program came from the [disk cache](ProgramCache).
+    pub fn is_from_cache(&self) -> bool {
+        self.built.from_cache
     }
 
     /// The `cl_program`, valid while `self` lives.
     pub fn as_raw(&self) -> *mut c_void {
         self.built.handle.raw()
+    }
+}
+
+fn log_warnings(warnings: &[Diagnostic]) {
+    for warning in warnings {
+        report!(Warning, "{warning}");
     }
 }
 

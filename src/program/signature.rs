@@ -11,9 +11,9 @@ use crate::{
 /// A kernel's name and parameters. It displays as a declaration in OpenCL C.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
-    name: String,
-    parameter_count: usize,
-    parameters: Option<Vec<Parameter>>,
+    pub(super) name: String,
+    pub(super) parameter_count: usize,
+    pub(super) parameters: Option<Vec<Parameter>>,
 }
 
 /// One parameter of a kernel. It displays as its declaration.
@@ -108,7 +108,7 @@ impl fmt::Display for Parameter {
 
 /// Creates every kernel to ask about it. `CL_PROGRAM_KERNEL_NAMES` would be quicker, but crashes
 /// NVIDIA's driver if there are none.
-pub(super) fn read_all(program: &Handle<kind::Program>) -> Result<Vec<KernelFacts>> {
+pub(super) fn read_all(program: &Handle<kind::Program>) -> Result<Vec<Signature>> {
     let api = program.api();
     // SAFETY: `list` passes room for `capacity` kernels.
     let created = platform::list(|capacity, kernels, count| unsafe {
@@ -123,7 +123,7 @@ pub(super) fn read_all(program: &Handle<kind::Program>) -> Result<Vec<KernelFact
         created.into_iter().map(|raw| unsafe { Handle::own(api, raw.0) }).collect();
     let mut signatures = kernels.iter().map(read).collect::<Result<Vec<_>>>()?;
     signatures.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(signatures.into_iter().map(|signature| KernelFacts { signature }).collect())
+    Ok(signatures)
 }
 
 fn read(kernel: &Handle<kind::Kernel>) -> Result<Signature> {

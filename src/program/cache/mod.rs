@@ -1,0 +1,164 @@
+//! The disk cache of built programs: whether to use it, and under which key.
+
+mod folder;
+
+use std::{env, hash::Hash, path::PathBuf};
+
+use etcetera::BaseStrategy;
+use xxhash_rust::xxh3::Xxh3Default;
+
+pub(super) use self::folder::Slot;
+use super::{options, unit::Unit};
+use crate::{
+    context::Context,
+    device::Driver,
+    error::{Error, Result},
+    logging::report,
+};
+
+/// Variables that start like this can change what a driver compiles to.
+const DRIVER_VARIABLES: [&str; 12] = [
+    "AMD_OCL_",
+    "CLC_",
+    "CL_CONFIG_",
+    "CUDA_FORCE_",
+    "IGC_",
+    "NEOReadDebugKeys",
+    "OCLGRIND_",
+    "OCL_BUILD_",
+    "POCL_",
+    "RUSTICL_",
+    "VOLCANO_",
+    "__NV_",
+];
+
+/// Whether and where built programs are kept between runs.
+///
+/// By default the cache is on for the drivers where it pays, NVIDIA's and Intel's, and lives in
+/// `safecl` in the user's cache directory. `SAFECL_CACHE_DIR` moves it, and `SAFECL_CACHE=off` or
+/// `on` turns it off or on for every driver. Any trouble with it means a build from source.
+///
+/// ```
+/// use safecl::{Context, Device, Program, ProgramCache};
+///
+/// let context = Context::new(&Device::best()?)?;
+/// let builder = Program::builder().source("k.cl", "kernel void k() {}").cache(ProgramCache::off());
+/// assert!(!builder.build(&context)?.is_from_cache());
+/// # Ok::<(), safecl::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ProgramCache {
+    enabled: Option<bool>,
+    folder: Option<PathBuf>,
+    max_bytes: u64,
+}
+
+impl Default for ProgramCache {
+    fn default() -> Self {
+        Self { enabled: None, folder: None, max_bytes: 256 << 20 }
+    }
+}
+
+impl ProgramCache {
+    /// No cache. The driver may still have one of its own.
+    pub fn off() -> Self {
+        Self { enabled: Some(false), ..Self::default() }
+    }
+
+    /// The cache in its usual place, on any driver.
+    pub fn on() -> Self {
+        Self { enabled: Some(true), ..Self::default() }
+    }
+
+    /// A cache below `folder`, on any driver.
+    pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: Some(folder.into()), ..Self::on() }
+    }
+
+    /// Bounds the size of all entries together; by default to 256 MiB. Those that have gone unused
+    /// the longest make room.
+    #[must_use]
+    pub fn max_bytes(self, max_bytes: u64) -> Self {
+        Self { max_bytes, ..self }
+    }
+
+    /// Where `unit` is cached, unless it should not be.
+    pub(super) fn slot(&self, context: &Context, unit: &Unit) -> Option<Slot> {
+        self.try_slot(context, unit)
+            .inspect_err(|why| report!(Debug, "not using the cache: {why}"))
+            .ok()
+    }
+
+    fn try_slot(&self, context: &Context, unit: &Unit) -> Result<Slot> {
+        // Elsewhere, asking for a binary slows a cold build by more than a tenth, or is unmeasured.
+        let pays = matches!(context.device().quirks().driver, Driver::Nvidia | Driver::Intel);
+        let objection = match self.enabled.or_else(enabled_by_environment) {
+            Some(false) => Some("it is turned off"),
+            None if !pays => Some("it is off by default on this driver"),
+            _ if unit.source.unknown.is_some() => unit.source.unknown,
+            _ if !options::are_self_contained(&unit.options) => Some("an option may read a file"),
+            _ => None,
+        };
+        if let Some(objection) = objection {
+            return Err(Error::invalid_input(objection));
+        }
+        let root = self.folder.clone().map_or_else(default_folder, Ok)?;
+        Ok(Slot::new(root.join("programs"), key(context, unit)?, self.max_bytes))
+    }
+}
+
+fn enabled_by_environment() -> Option<bool> {
+    let value = env::var_os("SAFECL_CACHE")?.to_string_lossy().trim().to_ascii_lowercase();
+    match &*value {
+        "on" | "1" | "true" | "yes" => Some(true),
+        "off" | "0" | "false" | "no" => Some(false),
+        "" | "auto" => None,
+        _ => {
+            report!(Warning, "ignoring SAFECL_CACHE={value}; it takes `on`, `off` or `auto`");
+            None
+        }
+    }
+}
+
+fn default_folder() -> Result<PathBuf> {
+    if let Some(moved) = env::var_os("SAFECL_CACHE_DIR").filter(|folder| !folder.is_empty()) {
+        return Ok(moved.into());
+    }
+    let strategy = etcetera::base_strategy::choose_native_strategy();
+    Ok(strategy.map_err(Error::invalid_input)?.cache_dir().join("safecl"))
+}
+
+fn key(context: &Context, unit: &Unit) -> Result<u128> {
+    let mut variables: Vec<_> = env::vars_os()
+        .filter(|(name, _)| {
+            DRIVER_VARIABLES
+                .iter()
+                .any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
+        })
+        .collect();
+    variables.sort();
+    let mut hasher = Xxh3Default::new();
+    (env!("CARGO_PKG_VERSION"), devices_key(context)?, variables, &unit.options, &unit.source.text)
+        .hash(&mut hasher);
+    Ok(hasher.digest128())
+}
+
+/// Covers all about the context's devices that decides whether a binary fits them.
+pub(super) fn devices_key(context: &Context) -> Result<u128> {
+    let mut identity = String::new();
+    for device in context.devices() {
+        let platform = device.platform();
+        let parts = [
+            platform.name(),
+            &platform.version_text()?,
+            device.name(),
+            &device.version_text()?,
+            &device.driver_version()?,
+            &device.extensions().join(" "),
+            // Virtual machines give processors with different instructions one name.
+            &format!("{} {}", device.address_bits(), device.native_vector_width_float()?),
+        ];
+        identity.extend(parts.into_iter().flat_map(|part| [part, "\0"]));
+    }
+    Ok(xxhash_rust::xxh3::xxh3_128(identity.as_bytes()))
+}

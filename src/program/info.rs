@@ -1,0 +1,40 @@
+//! What the driver can be asked about a built program.
+
+use super::{Program, driver};
+use crate::{device::Device, error::Result, ffi::sys, version::Version};
+
+impl Program {
+    /// The text that the driver compiled, with defines and headers put in. It is empty for a
+    /// program that was linked, loaded, or taken from the cache.
+    #[doc(alias = "clGetProgramInfo")]
+    pub fn source(&self) -> Result<String> {
+        self.built.handle.info(sys::CL_PROGRAM_SOURCE)
+    }
+
+    /// The SPIR-V that the program was made from, or nothing. Needs OpenCL 2.1.
+    pub fn il(&self) -> Result<Vec<u8>> {
+        self.context.device().require_version("`il`", Version::V2_1)?;
+        self.built.handle.info(sys::CL_PROGRAM_IL)
+    }
+
+    /// The raw log of the build for one of the context's devices, chatter and all. Most readers
+    /// want [`warnings`](Self::warnings).
+    pub fn build_log(&self, device: &Device) -> Result<&str> {
+        Ok(self.built.logs.get(self.context.index_of(device)?).map_or("", String::as_str))
+    }
+
+    /// The options that the driver was given. There are none for a program from the cache.
+    #[doc(alias = "clGetProgramBuildInfo")]
+    pub fn build_options(&self, device: &Device) -> Result<String> {
+        self.context.index_of(device)?;
+        driver::build_info(&self.built.handle, device, sys::CL_PROGRAM_BUILD_OPTIONS)
+    }
+
+    /// The bytes that the program's `global` variables take on a device. Needs OpenCL 2.0.
+    pub fn global_variable_size(&self, device: &Device) -> Result<usize> {
+        self.context.index_of(device)?;
+        device.require_version("`global_variable_size`", Version::V2_0)?;
+        let name = sys::CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE;
+        driver::build_info(&self.built.handle, device, name)
+    }
+}

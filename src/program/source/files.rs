@@ -1,0 +1,207 @@
+//! Finds, reads and scans the files of one program, each once.
+
+use std::{
+    cell::OnceCell,
+    collections::HashMap,
+    fs,
+    io::{self, Read},
+    path::{Component, Path, PathBuf},
+    rc::Rc,
+    sync::Arc,
+};
+
+use super::{
+    Headers, Input, MAX_BYTES, SourceMap,
+    map::FileId,
+    scan::{HeaderName, Scan, scan},
+};
+use crate::error::{Result, SourceError};
+
+pub(super) struct File {
+    pub(super) id: FileId,
+    pub(super) name: String,
+    /// Without a byte order mark, and with `\n` at the end of every line.
+    pub(super) text: Arc<[u8]>,
+    pub(super) scan: Scan,
+    /// The folder part of its path or name.
+    folder: PathBuf,
+    on_disk: bool,
+    line_starts: OnceCell<Vec<usize>>,
+}
+
+impl File {
+    /// Both from 1, and the column in bytes.
+    pub(super) fn line_and_column(&self, offset: usize) -> (usize, usize) {
+        let starts = self.line_starts.get_or_init(|| {
+            (0..self.text.len()).filter(|&at| at == 0 || self.text[at - 1] == b'\n').collect()
+        });
+        let line = starts.partition_point(|&start| start <= offset);
+        (line, offset - starts[line - 1] + 1)
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Identity {
+    InMemory(PathBuf),
+    OnDisk(PathBuf),
+}
+
+pub(super) struct Files<'a> {
+    pub(super) map: SourceMap,
+    in_memory: HashMap<PathBuf, &'a (String, Vec<u8>)>,
+    /// The include folders, and then those of the sources.
+    folders: Vec<PathBuf>,
+    loaded: HashMap<Identity, Rc<File>>,
+    found: HashMap<(FileId, HeaderName), Option<Rc<File>>>,
+}
+
+impl<'a> Files<'a> {
+    pub(super) fn new(inputs: &[Input<'_>], headers: &'a Headers) -> Self {
+        let of_files = inputs.iter().filter_map(|input| match input {
+            Input::File(path) => Some(folder_of(path)),
+            Input::Text { .. } => None,
+        });
+        let in_memory = headers.in_memory.iter().map(|entry| (tidy(entry.0.as_ref()), entry));
+        Self {
+            map: SourceMap::default(),
+            in_memory: in_memory.collect(),
+            folders: headers.folders.iter().cloned().chain(of_files).collect(),
+            loaded: HashMap::new(),
+            found: HashMap::new(),
+        }
+    }
+
+    pub(super) fn open(&mut self, input: &Input<'_>) -> Result<Rc<File>> {
+        match input {
+            Input::Text { name, text } => self.add(Path::new(&**name), text, false),
+            Input::File(path) => self.read(path),
+        }
+    }
+
+    /// The header that `includer` means by `header`.
+    pub(super) fn find(
+        &mut self,
+        includer: &File,
+        header: &HeaderName,
+    ) -> Result<Option<Rc<File>>> {
+        let key = (includer.id, header.clone());
+        if let Some(known) = self.found.get(&key) {
+            return Ok(known.clone());
+        }
+        let names = [tidy(&includer.folder.join(&header.path)), tidy(header.path.as_ref())];
+        let in_memory =
+            names.into_iter().find_map(|name| Some((*self.in_memory.get(&name)?, name)));
+        let file = if let Some(((name, text), tidied)) = in_memory {
+            let add = |files: &mut Self| files.add(name.as_ref(), text, false);
+            Some(self.once(Identity::InMemory(tidied), add)?)
+        } else {
+            let paths = self.searched(includer, header).into_iter().map(|f| f.join(&header.path));
+            paths.into_iter().find(|path| path.is_file()).map(|p| self.read(&p)).transpose()?
+        };
+        self.found.insert(key, file.clone());
+        Ok(file)
+    }
+
+    /// The folders that are searched, in order. The empty path is the current one.
+    pub(super) fn searched(&self, includer: &File, header: &HeaderName) -> Vec<PathBuf> {
+        let beside = (includer.on_disk && header.quoted).then(|| includer.folder.clone());
+        let current = (!includer.on_disk).then(PathBuf::new);
+        let mut folders: Vec<_> =
+            beside.into_iter().chain(self.folders.iter().cloned()).chain(current).collect();
+        folders.dedup();
+        folders
+    }
+
+    /// Every folder that a header could come from.
+    pub(super) fn all_folders(&self) -> Vec<PathBuf> {
+        let files = self.loaded.values().filter(|file| file.on_disk);
+        let mut others: Vec<_> = files.map(|file| file.folder.clone()).collect();
+        others.sort();
+        others.dedup();
+        others.retain(|folder| !self.folders.contains(folder));
+        [self.folders.clone(), others].concat()
+    }
+
+    fn once(
+        &mut self,
+        identity: Identity,
+        load: impl FnOnce(&mut Self) -> Result<Rc<File>>,
+    ) -> Result<Rc<File>> {
+        if let Some(file) = self.loaded.get(&identity) {
+            return Ok(file.clone());
+        }
+        let file = load(self)?;
+        self.loaded.insert(identity, file.clone());
+        Ok(file)
+    }
+
+    fn read(&mut self, path: &Path) -> Result<Rc<File>> {
+        // A pipe has no canonical path, and a missing file is reported below.
+        let identity = Identity::OnDisk(fs::canonicalize(path).unwrap_or_else(|_| path.into()));
+        self.once(identity, |files| {
+            let bytes = read_limited(path)
+                .map_err(|cause| SourceError::Read { path: path.into(), cause: cause.into() })?;
+            files.add(path, &bytes, true)
+        })
+    }
+
+    fn add(&mut self, path: &Path, bytes: &[u8], on_disk: bool) -> Result<Rc<File>> {
+        let name = path.display().to_string();
+        if bytes.len() > MAX_BYTES {
+            return Err(SourceError::TooLarge { file: name, limit: MAX_BYTES }.into());
+        }
+        if bytes.contains(&0) {
+            let line = 1 + bytes.iter().take_while(|&&b| b != 0).filter(|&&b| b == b'\n').count();
+            return Err(SourceError::Nul { file: name, line }.into());
+        }
+        let text: Arc<[u8]> = with_plain_lines(bytes).into();
+        let id = self.map.add_file(&name, Some(text.clone()));
+        Ok(Rc::new(File {
+            id,
+            name,
+            scan: scan(&text),
+            text,
+            folder: folder_of(path),
+            on_disk,
+            line_starts: OnceCell::new(),
+        }))
+    }
+}
+
+/// Reads at most one byte more than the limit.
+fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(16 << 10);
+    fs::File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Other bytes stay as they are, so a string literal keeps its value in any encoding.
+fn with_plain_lines(bytes: &[u8]) -> Vec<u8> {
+    let mut pieces = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes).split(|&b| b == b'\r');
+    let mut text = pieces.next().unwrap_or_default().to_vec();
+    for piece in pieces {
+        text.push(b'\n');
+        text.extend(piece.strip_prefix(b"\n").unwrap_or(piece));
+    }
+    if !text.ends_with(b"\n") {
+        text.push(b'\n');
+    }
+    text
+}
+
+fn folder_of(path: &Path) -> PathBuf {
+    path.parent().unwrap_or(path).into()
+}
+
+/// Resolves `.` and `..` in the name of a header in memory.
+fn tidy(name: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in name.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
+            other => tidied.push(other),
+        }
+    }
+    tidied
+}

@@ -1,0 +1,117 @@
+//! Builds one text with its options, through the cache.
+
+#![allow(unsafe_code)]
+
+use super::{
+    ProgramCache, Signature,
+    cache::Slot,
+    driver::{self, ProgramHandle},
+    options,
+    package::Package,
+    signature,
+    source::Flattened,
+};
+use crate::{
+    context::Context,
+    error::{Diagnostic, ParsedLog, Result, Severity},
+    logging::report,
+};
+
+/// Makes drivers describe kernels' parameters.
+pub(super) const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
+
+/// All that a compiler is given.
+#[derive(Clone)]
+pub(super) struct Unit {
+    pub(super) source: Flattened,
+    pub(super) options: String,
+    pub(super) cache: ProgramCache,
+}
+
+/// A program that is ready to make kernels.
+pub(super) struct Executable {
+    pub(super) handle: ProgramHandle,
+    pub(super) signatures: Vec<Signature>,
+    /// One for each device.
+    pub(super) logs: Vec<String>,
+    pub(super) from_cache: bool,
+}
+
+impl Executable {
+    /// Asks the driver about a program that it has built.
+    pub(super) fn describe(context: &Context, handle: ProgramHandle) -> Result<Self> {
+        let (signatures, logs) = (signature::read_all(&handle)?, driver::logs(context, &handle)?);
+        Ok(Self { handle, signatures, logs, from_cache: false })
+    }
+}
+
+impl Unit {
+    /// `options` go to the driver unchecked.
+    pub(super) fn new(source: Flattened, options: &str, cache: ProgramCache) -> Self {
+        let mut options = format!("{ARGUMENT_INFO} {options}").trim_end().to_owned();
+        for folder in &source.folders {
+            let folder = if folder.as_os_str().is_empty() { Some(".") } else { folder.to_str() };
+            match folder.filter(|folder| options::is_plain_word(folder)) {
+                Some(folder) => options += &format!(" -I{folder}"),
+                None => report!(Debug, "drivers cannot take {folder:?} as an include folder"),
+            }
+        }
+        Self { source, options, cache }
+    }
+
+    pub(super) fn build(&self, context: &Context) -> Result<Executable> {
+        let slot = self.cache.slot(context, self);
+        if let Some(cached) = slot.as_ref().and_then(|slot| load(context, slot)) {
+            return Ok(cached);
+        }
+        let handle = driver::create_from_source(context, &self.source.text)?;
+        driver::build(context, &handle, &self.options, &self.source.map)?;
+        let executable = Executable::describe(context, handle)?;
+        if let Some(slot) = slot.filter(|_| !executable.signatures.is_empty()) {
+            store(context, &slot, &executable);
+        }
+        Ok(executable)
+    }
+
+    /// The warnings in the logs of a good build, with their notes.
+    pub(super) fn warnings(&self, logs: &[String]) -> Vec<Diagnostic> {
+        let parsed = ParsedLog::parse(logs.iter().map(String::as_str), self.source.map.locator());
+        let is_note = |diagnostic: &Diagnostic| diagnostic.severity() == Severity::Note;
+        parsed.diagnostics.into_iter().skip_while(is_note).collect()
+    }
+}
+
+fn load(context: &Context, slot: &Slot) -> Option<Executable> {
+    let bytes =
+        slot.read().inspect_err(|why| report!(Debug, "cache miss for {slot}: {why}")).ok()?;
+    let loaded = Package::decode(&bytes, slot.key()).and_then(|package| {
+        // SAFETY: the key and the checksum show that these are the bytes that this driver gave for
+        // these devices, and only this user can write to the folder.
+        let handle = unsafe { driver::load_binaries(context, &package.binaries)? };
+        let Package { signatures, logs, .. } = package;
+        Ok(Executable { handle, signatures, logs, from_cache: true })
+    });
+    match &loaded {
+        Ok(_) => report!(Debug, "cache hit for {slot}"),
+        Err(why) => report!(Debug, "cache miss for {slot}: {why}"),
+    }
+    loaded.ok()
+}
+
+fn store(context: &Context, slot: &Slot, executable: &Executable) {
+    let binaries = driver::binaries(context, &executable.handle).unwrap_or_default();
+    if binaries.is_empty() || binaries.iter().any(Vec::is_empty) {
+        report!(Debug, "not cached: the driver gave no binary");
+        return;
+    }
+    let package = Package {
+        binaries: binaries.iter().map(Vec::as_slice).collect(),
+        signatures: executable.signatures.clone(),
+        logs: executable.logs.clone(),
+        ..Package::default()
+    };
+    match slot.write(&package.encode(slot.key())) {
+        Ok(()) => report!(Debug, "cached as {slot}"),
+        Err(why) => report!(Debug, "not cached as {slot}: {why}"),
+    }
+}
