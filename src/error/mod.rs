@@ -99,6 +99,10 @@ pub enum Error {
     #[error("{0}")]
     InvalidInput(Box<str>),
 
+    /// The closure of a native kernel panicked with this message, which poisons its context.
+    #[error("a native kernel panicked: {0}")]
+    NativeKernelPanic(Box<str>),
+
     /// A command failed while it ran, so nothing in its context can be trusted.
     #[error(
         "a command failed on the device with {0}, so this context's data cannot be trusted; \

@@ -1,5 +1,7 @@
 //! What the driver says about a program's kernels and their parameters.
 
+#![allow(unsafe_code)]
+
 use std::fmt;
 
 use crate::{

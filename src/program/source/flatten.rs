@@ -322,6 +322,9 @@ impl Flattener<'_> {
     }
 
     fn define(&mut self, name: &str, at: (FileId, usize), header: Option<HeaderName>) {
+        if self.reach() == Reach::Never {
+            return;
+        }
         let known = self.macros.entry(name.to_owned()).or_default();
         known.defined_elsewhere_too |= *known.defined_at.get_or_insert(at) != at;
         known.header = header;

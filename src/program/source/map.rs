@@ -46,6 +46,11 @@ impl SourceMap {
             .replace('\\', "/")
             .replace(|c: char| c.is_control() || matches!(c, '"' | '?'), "_")
             .replace(": ", "_ ");
+        // A file that the user's own `#line` names is often named again.
+        let same = self.by_marker.get(&marker).filter(|same| self.files[same.0].text.is_none());
+        if let (Some(&same), None) = (same, &text) {
+            return same;
+        }
         while names_whole_text(&marker) || self.by_marker.contains_key(&marker) {
             marker += &format!("#{}", id.0);
         }
