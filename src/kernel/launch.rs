@@ -94,7 +94,8 @@ impl Kernel {
                 && (span.offset > 0 || self.is_constant(index))
             {
                 if can_be_sub_buffer(queue, span) {
-                    stand_ins.push((index, StandIn::SubBuffer(span.sub_buffer()?)));
+                    stand_ins
+                        .push((index, StandIn::SubBuffer(span.sub_buffer(&queue.state.lane)?)));
                 } else {
                     stand_ins.push((index, StandIn::Copy(copies.len())));
                     copies.push(AlignedCopy::new(queue, span, writes)?);

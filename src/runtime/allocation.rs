@@ -9,7 +9,7 @@ use std::{
     },
 };
 
-use super::{Access, Command, ContextState, QueueState, Resource, enqueue};
+use super::{Access, Command, ContextState, Lane, QueueState, Resource, enqueue};
 use crate::{
     error::{Error, Result, Status},
     ffi::{Handle, kind, sys},
@@ -30,6 +30,8 @@ pub(super) struct Block {
 struct SubBuffer {
     range: (usize, usize),
     memory: Arc<Handle<kind::Memory>>,
+    /// The one queue that uses it. NVIDIA's driver can crash on releasing a sub-buffer after that.
+    lane: Arc<Lane>,
 }
 
 pub(crate) struct Allocation {
@@ -202,12 +204,14 @@ impl<'a> Span<'a> {
         Self { offset: self.offset + offset, bytes, ..self }
     }
 
-    /// A `cl_mem` of just this span, which must not be empty.
-    pub(crate) fn sub_buffer(self) -> Result<Arc<Handle<kind::Memory>>> {
+    /// A `cl_mem` of just this span, which must not be empty, for use on `lane`.
+    pub(crate) fn sub_buffer(self, lane: &Arc<Lane>) -> Result<Arc<Handle<kind::Memory>>> {
         let block = self.allocation.block.as_ref().expect("a span with bytes has a block");
         let range = (self.offset, self.bytes);
         let mut cached = block.sub_buffers.lock();
-        if let Some(found) = cached.iter().find(|sub_buffer| sub_buffer.range == range) {
+        if let Some(found) =
+            cached.iter().find(|known| known.range == range && Arc::ptr_eq(&known.lane, lane))
+        {
             return Ok(found.memory.clone());
         }
         let api = block.memory.api();
@@ -221,7 +225,7 @@ impl<'a> Span<'a> {
             )
         });
         let evicted = (cached.len() == MAX_SUB_BUFFERS).then(|| cached.remove(0));
-        cached.push(SubBuffer { range, memory: memory.clone() });
+        cached.push(SubBuffer { range, memory: memory.clone(), lane: lane.clone() });
         drop(cached);
         drop(evicted);
         Ok(memory)
