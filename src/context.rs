@@ -1,11 +1,18 @@
 #![allow(unsafe_code)]
 
-use std::{ffi::c_void, fmt, ptr, sync::Arc};
+use std::{
+    ffi::{CStr, c_char, c_void},
+    fmt, ptr,
+    sync::Arc,
+};
 
 use crate::{
+    capabilities::Capabilities,
     device::Device,
     error::{Error, Result},
-    ffi::{Handle, sys},
+    ffi::{Handle, Kind, Raw, kind, sys},
+    logging::keep_notice,
+    platform::check_not_null,
     runtime::{ContextState, PoolStats},
     version::Version,
 };
@@ -15,6 +22,9 @@ use crate::{
 ///
 /// A command that fails while it runs *poisons* its context: every later operation returns
 /// [`Error::Poisoned`], never stale data. An operation that is refused beforehand does no harm.
+///
+/// What the driver reports about a context goes to the log at [`LogLevel::Error`](crate::LogLevel),
+/// with the next wait or failed call.
 ///
 /// ```
 /// use safecl::{Context, Device};
@@ -68,7 +78,7 @@ impl Context {
                     properties.as_ptr(),
                     count,
                     ids.as_ptr(),
-                    ptr::null(),
+                    on_notice as *const (),
                     ptr::null_mut(),
                 )?,
             )
@@ -132,10 +142,67 @@ impl Context {
         self.0.attachments.get()
     }
 
+    /// What lives in a context may be used on any of its devices.
+    pub(crate) fn require(&self, operation: &'static str, needed: Capabilities) -> Result<()> {
+        self.devices().iter().try_for_each(|device| device.require(operation, needed))
+    }
+
+    /// Takes a reference to a foreign object, if its `context_query` names this context.
+    ///
+    /// # Safety
+    ///
+    /// `raw` must be null or a live object of kind `K`.
+    pub(crate) unsafe fn adopt<K: Kind>(
+        &self,
+        raw: *mut c_void,
+        context_query: u32,
+        noun: &str,
+    ) -> Result<Handle<K>> {
+        check_not_null(raw, noun)?;
+        // SAFETY: the caller's promise.
+        let handle = unsafe { Handle::retain(self.0.handle.api(), raw)? };
+        if handle.info::<Raw>(context_query)?.0 != self.as_raw() {
+            return Err(Error::invalid_input(format_args!(
+                "the {noun} to adopt belongs to another context"
+            )));
+        }
+        Ok(handle)
+    }
+
+    /// Like [`adopt`](Self::adopt), for a `cl_mem` whose type must be `code`.
+    pub(crate) unsafe fn adopt_memory(
+        &self,
+        raw: *mut c_void,
+        code: u32,
+        name: &str,
+    ) -> Result<Handle<kind::Memory>> {
+        // SAFETY: the caller's promise.
+        let memory = unsafe { self.adopt(raw, sys::CL_MEM_CONTEXT, "memory")? };
+        match memory.info::<u32>(sys::CL_MEM_TYPE)? {
+            found if found == code => Ok(memory),
+            found => Err(Error::invalid_input(format_args!(
+                "the memory to adopt is no `{name}`: its CL_MEM_TYPE is {found:#X}, not {code:#X}"
+            ))),
+        }
+    }
+
     pub(crate) fn index_of(&self, device: &Device) -> Result<usize> {
         self.devices().iter().position(|member| member == device).ok_or_else(|| {
             Error::invalid_input(format_args!("{device} is not one of this context's devices"))
         })
+    }
+}
+
+/// The driver calls this on any thread and under its own locks, so the text is only kept.
+unsafe extern "system" fn on_notice(
+    text: *const c_char,
+    _: *const c_void,
+    _: usize,
+    _: *mut c_void,
+) {
+    if !text.is_null() {
+        // SAFETY: the driver passes a C string that lasts for this call.
+        keep_notice(&unsafe { CStr::from_ptr(text) }.to_string_lossy());
     }
 }
 

@@ -41,7 +41,14 @@ mod program;
 
 mod kernel;
 
+mod image;
+mod native;
+mod pipe;
+mod queue_pool;
+mod svm;
+
 mod interop;
+mod migrate;
 
 #[cfg(feature = "algorithms")]
 mod expr;
@@ -63,14 +70,19 @@ pub use self::{
     element::*,
     error::*,
     event::*,
+    image::*,
     interop::*,
     kernel::*,
     logging::{LogLevel, ParseLogLevelError, log_level, set_log_level},
     memory::*,
+    native::*,
+    pipe::Pipe,
     platform::Platform,
     profile::Profile,
     program::*,
     queue::{Queue, QueueBuilder},
+    queue_pool::*,
     runtime::{CommandRecord, PoolStats, Timing},
+    svm::*,
     version::Version,
 };

@@ -1,6 +1,10 @@
 #![allow(unsafe_code)]
 
-use std::{ffi::c_void, fmt, ptr::null_mut};
+use std::{
+    ffi::{CString, c_void},
+    fmt,
+    ptr::{NonNull, null_mut},
+};
 
 use crate::{
     error::{Error, Requirement, Result, Status, Unsupported},
@@ -55,10 +59,21 @@ impl Platform {
         keep_working("platform", listed.into_iter().map(|raw| unsafe { Self::describe(api, raw) }))
     }
 
+    /// The platform that other code found.
+    ///
+    /// # Safety
+    ///
+    /// `raw` must be a `cl_platform_id` of the system's OpenCL library.
+    pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
+        check_not_null(raw, "platform")?;
+        // SAFETY: the caller's promise.
+        unsafe { Self::describe(ffi::load()?, Raw(raw)) }
+    }
+
     /// # Safety
     ///
     /// `raw` must be a platform of `api`.
-    pub(crate) unsafe fn describe(api: &'static Api, raw: Raw) -> Result<Self> {
+    unsafe fn describe(api: &'static Api, raw: Raw) -> Result<Self> {
         let mut platform = Self { api, raw, name: String::new(), version: Version::default() };
         platform.name = platform.info::<String>(sys::CL_PLATFORM_NAME)?.trim().to_owned();
         platform.version = Version::parse(&platform.version_text()?).unwrap_or_default();
@@ -118,6 +133,18 @@ impl Platform {
         self.info(sys::CL_PLATFORM_HOST_TIMER_RESOLUTION)
     }
 
+    /// The address of an extension's function, such as `clCreateProgramWithILKHR`, if the platform
+    /// has it. Call it only on devices that [have the extension](crate::Device::has_extension).
+    #[doc(alias = "clGetExtensionFunctionAddressForPlatform")]
+    pub fn extension_function(&self, name: &str) -> Result<Option<NonNull<c_void>>> {
+        self.require_version("`extension_function`", Version::V1_2)?;
+        let name = CString::new(name)
+            .map_err(|_| Error::invalid_input(format_args!("{name:?} is not a function's name")))?;
+        // SAFETY: platforms live as long as the process, and the name ends in NUL.
+        unsafe { self.api.clGetExtensionFunctionAddressForPlatform(self.raw.0, name.as_ptr()) }
+            .map(NonNull::new)
+    }
+
     /// The `cl_platform_id`.
     pub fn as_raw(&self) -> *mut c_void {
         self.raw.0
@@ -145,6 +172,14 @@ impl fmt::Display for Platform {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.name)
     }
+}
+
+/// A failed C call gives null, which is the one bad handle that can be recognised.
+pub(crate) fn check_not_null(raw: *mut c_void, noun: &str) -> Result<()> {
+    if raw.is_null() {
+        return Err(Error::invalid_input(format_args!("the {noun} to adopt is null")));
+    }
+    Ok(())
 }
 
 /// Runs a `clGet…IDs` function. "None found" is an empty list.

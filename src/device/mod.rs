@@ -4,9 +4,12 @@
 
 mod features;
 mod info;
+mod partition;
 mod properties;
 mod quirks;
 mod selector;
+mod summary;
+mod timer;
 
 use std::{ffi::c_void, fmt, sync::Arc};
 
@@ -19,11 +22,13 @@ pub use self::{
         QueueProperties, SvmCapabilities, Uuid,
     },
     selector::DeviceSelector,
+    summary::DeviceInfo,
+    timer::Timestamps,
 };
 use crate::{
     capabilities::Capabilities,
     error::{Error, Requirement, Result, Unsupported},
-    ffi::{self, Api, InfoValue, Raw, sys},
+    ffi::{self, Api, Handle, InfoValue, Raw, kind, sys},
     platform::{self, DISCOVERY, Platform},
     version::Version,
 };
@@ -50,6 +55,7 @@ assert_send_sync!(Device);
 struct Described {
     id: DeviceId,
     platform: Platform,
+    lineage: Option<Lineage>,
     quirks: Quirks,
     name: String,
     kind: DeviceKind,
@@ -66,6 +72,9 @@ struct Described {
     max_constant_buffer_size: u64,
     mem_base_addr_align: u32,
 }
+
+/// A sub-device's reference to itself, and its parent. Root devices are not counted.
+type Lineage = (Handle<kind::Device>, Device);
 
 /// A device that is known to be alive, and so can be asked about itself.
 #[derive(Clone, Copy)]
@@ -94,7 +103,7 @@ impl Platform {
             api.clGetDeviceIDs(self.as_raw(), sys::CL_DEVICE_TYPE_ALL, capacity, ids, count)
         })?;
         // SAFETY: these are root devices of this platform, which live as long as it does.
-        let described = listed.into_iter().map(|raw| unsafe { Device::describe(self, raw) });
+        let described = listed.into_iter().map(|raw| unsafe { Device::describe(self, raw, None) });
         platform::keep_working("device", described)
     }
 
@@ -125,23 +134,53 @@ impl Device {
         DeviceSelector::default()
     }
 
+    /// Takes a new reference to a device or sub-device that other code found or made.
+    ///
+    /// # Safety
+    ///
+    /// `raw` must be a live `cl_device_id` of the system's OpenCL library.
+    pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
+        platform::check_not_null(raw, "device")?;
+        let id = DeviceId { api: ffi::load()?, raw: Raw(raw) };
+        let Raw(platform) = id.info(sys::CL_DEVICE_PLATFORM)?;
+        // SAFETY: a live device names its platform, and a root device lives as long as that.
+        let device = unsafe { Self::describe(&Platform::from_raw(platform)?, id.raw, None)? };
+        let has_lineage = device.version() >= Version::V1_2;
+        let parent =
+            if has_lineage { device.info(sys::CL_DEVICE_PARENT_DEVICE)? } else { Raw::NULL };
+        if parent == Raw::NULL {
+            return Ok(device);
+        }
+        // SAFETY: a sub-device keeps its parent alive, and the new handle keeps the sub-device.
+        unsafe {
+            let lineage = (Handle::retain(device.api(), raw)?, Self::from_raw(parent.0)?);
+            Self::describe(device.platform(), id.raw, Some(lineage))
+        }
+    }
+
     /// # Safety
     ///
     /// `raw` must be a device of `platform` that outlives the result.
-    unsafe fn describe(platform: &Platform, raw: Raw) -> Result<Self> {
+    unsafe fn describe(platform: &Platform, raw: Raw, lineage: Option<Lineage>) -> Result<Self> {
         let id = DeviceId { api: platform.device_api(), raw };
         let version =
             Version::parse(&id.info::<String>(sys::CL_DEVICE_VERSION)?).unwrap_or_default();
         let extensions = platform::words(&id.info::<String>(sys::CL_DEVICE_EXTENSIONS)?);
         let item_sizes: Vec<usize> = id.info(sys::CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
+        let quirks = Quirks::of(platform.name());
+        let mut capabilities = features::read(id, version, &extensions)?;
+        if lineage.is_some() && quirks.no_images_on_sub_devices {
+            capabilities.remove(Capabilities::IMAGES);
+        }
         Ok(Self(Arc::new(Described {
             id,
             platform: platform.clone(),
-            quirks: Quirks::of(platform.name()),
+            lineage,
+            quirks,
             name: id.info::<String>(sys::CL_DEVICE_NAME)?.trim().to_owned(),
             kind: DeviceKind::from_bits(id.info(sys::CL_DEVICE_TYPE)?),
             version,
-            capabilities: features::read(id, version, &extensions)?,
+            capabilities,
             extensions,
             max_compute_units: id.info(sys::CL_DEVICE_MAX_COMPUTE_UNITS)?,
             max_work_group_size: id.info(sys::CL_DEVICE_MAX_WORK_GROUP_SIZE)?,
@@ -175,7 +214,7 @@ impl Device {
         self.0.extensions.iter().any(|extension| extension == name)
     }
 
-    /// The `cl_device_id`.
+    /// The `cl_device_id`, valid while `self` lives.
     pub fn as_raw(&self) -> *mut c_void {
         self.0.id.raw.0
     }
@@ -206,18 +245,6 @@ impl Device {
 
     pub(crate) fn require_version(&self, operation: &'static str, needed: Version) -> Result<()> {
         platform::require_version(operation, self.name(), needed, self.version())
-    }
-
-    pub(crate) fn require_extension(
-        &self,
-        operation: &'static str,
-        name: &'static str,
-    ) -> Result<()> {
-        if self.has_extension(name) {
-            Ok(())
-        } else {
-            Err(self.unsupported(operation, Requirement::Extension(name)))
-        }
     }
 }
 

@@ -22,8 +22,8 @@ pub(crate) struct Quirks {
     pub(crate) allocates_lazily: bool,
     /// A blocking transfer returns an error if a command failed, so it needs no event.
     pub(crate) blocking_calls_report_failure: bool,
-    /// `clEnqueueFillImage` crashes on a sub-device.
-    pub(crate) cannot_fill_sub_device_images: bool,
+    /// Filling or copying an image crashes on a sub-device.
+    pub(crate) no_images_on_sub_devices: bool,
     /// A sub-buffer may start at any offset.
     pub(crate) unaligned_sub_buffers: bool,
     /// `CL_KERNEL_WORK_GROUP_SIZE` is 256 for kernels that run in larger groups.
@@ -56,7 +56,7 @@ impl Quirks {
             simulator: driver == Driver::Oclgrind,
             allocates_lazily: matches!(driver, Driver::Nvidia | Driver::Other),
             blocking_calls_report_failure: driver == Driver::Nvidia,
-            cannot_fill_sub_device_images: driver == Driver::Pocl,
+            no_images_on_sub_devices: driver == Driver::Pocl,
             unaligned_sub_buffers: driver == Driver::Nvidia,
             understates_group_size: driver == Driver::Nvidia,
             narrow_work_sizes: driver == Driver::Rusticl,

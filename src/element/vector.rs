@@ -79,6 +79,8 @@ macro_rules! vectors {
         }
     )+};
 }
+#[cfg(feature = "half")]
+pub(crate) use vectors;
 
 vectors!(i8, Char: Char2 2 2, Char3 3 4, Char4 4 4, Char8 8 8, Char16 16 16);
 vectors!(u8, UChar: UChar2 2 2, UChar3 3 4, UChar4 4 4, UChar8 8 8, UChar16 16 16);

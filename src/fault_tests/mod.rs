@@ -5,6 +5,7 @@
 mod discovery;
 mod execution;
 mod lifetime;
+mod objects;
 mod staging;
 
 use std::sync::{

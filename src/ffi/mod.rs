@@ -18,7 +18,7 @@ pub(crate) use opencl_sys as sys;
 pub(crate) use self::{
     api::Api,
     callback::as_callback,
-    handle::{Handle, Raw, kind},
+    handle::{Handle, Kind, Raw, kind},
     info::{InfoValue, query},
     loader::load,
 };

@@ -1,12 +1,13 @@
 //! What can be passed to a kernel.
 
-use std::{fmt, marker::PhantomData};
+use std::{ffi::c_void, fmt, marker::PhantomData};
 
 use crate::{
     element::{Element, type_of},
+    error::{Error, Result},
     ffi::Raw,
     memory::{Buffer, Sink, Source, View, ViewMut, sealed::Source as _},
-    program::ArgType,
+    program::{ArgType, ObjectType},
     runtime::{Access, ContextState, Span},
 };
 
@@ -19,6 +20,11 @@ use crate::{
 /// | `global` pointer, written | `&mut buffer`, `&mut view_mut` or `view_mut` |
 /// | a pointer that may be null | an `Option` of those |
 /// | `local` pointer | [`Local`] |
+/// | `global` pointer to shared virtual memory | `&` or `&mut` of an [`Svm`](crate::Svm) or a [`FineSvm`](crate::FineSvm) |
+/// | `read_only` image | `&image` of an [`Image`](crate::Image) of that kind |
+/// | `write_only` or `read_write` image | `&mut image` |
+/// | `sampler_t` | `&sampler` of a [`Sampler`](crate::Sampler) |
+/// | either end of a pipe | `&mut pipe` of a [`Pipe`](crate::Pipe) |
 #[diagnostic::on_unimplemented(
     note = "pass buffers as `&buffer` or `&mut buffer`, and numbers by value",
     note = "for `usize` or `bool`, convert to the integer type that the kernel declares"
@@ -42,7 +48,6 @@ pub struct Arg<'a> {
 }
 
 #[derive(Clone, Copy)]
-#[allow(dead_code)]
 pub(crate) enum Value<'a> {
     Bytes(&'a [u8]),
     Memory {
@@ -101,11 +106,35 @@ impl<'a> Arg<'a> {
         Self { ty: None, value: Value::Memory { span, writes } }
     }
 
+    /// An image or a pipe.
+    #[inline]
+    pub(crate) fn object(ty: &'static ObjectType, handle: *mut c_void, access: Access<'a>) -> Self {
+        let value = Value::Object {
+            handle: Raw(handle),
+            context: &access.resource.context,
+            access: Some(access),
+        };
+        Self { ty: Some(ArgType::Object(ty)), value }
+    }
+
     /// Local memory, unchecked.
     #[inline]
     pub(crate) fn local(bytes: usize) -> Self {
         Self { ty: None, value: Value::Local { bytes: bytes as u128 } }
     }
+}
+
+/// The uses of a list of borrows that should hold nothing but memory.
+pub(crate) fn accesses_of<'a>(memory: &[Arg<'a>]) -> Result<Vec<Access<'a>>> {
+    let present = memory.iter().enumerate().filter(|(_, arg)| !matches!(arg.value, Value::Null));
+    let access = |(index, arg): (usize, &Arg<'a>)| {
+        arg.value.access().ok_or_else(|| {
+            Error::invalid_input(format_args!(
+                "expected device memory, but item {index} is {arg:?}"
+            ))
+        })
+    };
+    present.map(access).collect()
 }
 
 impl fmt::Debug for Arg<'_> {

@@ -121,7 +121,7 @@ macro_rules! for_each_tuple {
         for_each_tuple!($with: $($rest)*);
     };
 }
-pub(super) use for_each_tuple;
+pub(crate) use for_each_tuple;
 
 macro_rules! tuple {
     ($($arg:ident)*) => {

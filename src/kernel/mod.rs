@@ -7,6 +7,7 @@ mod arguments;
 mod check;
 mod launch;
 mod range;
+mod sub_group;
 mod typed;
 mod work_group;
 
@@ -16,19 +17,23 @@ use std::{
     sync::{Arc, atomic::AtomicUsize},
 };
 
-#[allow(unused_imports)]
-pub(crate) use self::argument::{Arg, Value};
+pub(crate) use self::{
+    argument::{Arg, Value, accesses_of, sealed::KernelArg as SealedArg},
+    arguments::for_each_tuple,
+    typed::sealed::Param as SealedParam,
+};
 pub use self::{
     argument::{KernelArg, Local},
     arguments::{Args, KernelArgs},
     range::NdRange,
+    sub_group::SubGroupInfo,
     typed::{In, InOut, Param, Params, TypedKernel},
     work_group::WorkGroupInfo,
 };
 use crate::{
     device::Device,
     error::{Error, Result},
-    ffi::{Handle, kind, sys},
+    ffi::{Handle, Raw, kind, sys},
     lock::Lock,
     program::{Program, Signature},
 };
@@ -102,6 +107,25 @@ impl Kernel {
             index,
             program,
         })))
+    }
+
+    /// Takes a new reference to a kernel that other code made from this program.
+    ///
+    /// # Safety
+    ///
+    /// `raw` must be a live `cl_kernel`. Other code, another `Kernel` included, must not set its
+    /// arguments or enqueue it while this one is being launched.
+    pub unsafe fn from_raw(program: &Program, raw: *mut c_void) -> Result<Self> {
+        // SAFETY: the caller vouches for the object.
+        let handle: Handle<kind::Kernel> =
+            unsafe { program.context().adopt(raw, sys::CL_KERNEL_CONTEXT, "kernel")? };
+        if handle.info::<Raw>(sys::CL_KERNEL_PROGRAM)?.0 != program.as_raw() {
+            return Err(Error::invalid_input("the kernel was made from another program"));
+        }
+        // Its arguments may be set already, so its limits are read from a new one.
+        let mut kernel = program.kernel(&handle.info::<String>(sys::CL_KERNEL_FUNCTION_NAME)?)?;
+        Arc::get_mut(&mut kernel.0).expect("a new kernel has no clone").handle = handle;
+        Ok(kernel)
     }
 
     /// The kernel's name.

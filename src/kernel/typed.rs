@@ -37,11 +37,13 @@ pub(crate) mod sealed {
     }
 }
 
-/// A pointer parameter that the kernel only reads. It takes `&` of a buffer or a view.
+/// A parameter that the kernel only reads. `In<f32>` takes `&` of a buffer or a view. An image,
+/// a sampler or shared memory is named in full, as in `In<Image2d<P>>`.
 #[derive(Debug)]
 pub struct In<T>(PhantomData<T>);
 
-/// A pointer parameter that the kernel may write. It takes `&mut` of a buffer or a view.
+/// A parameter that the kernel may write. `InOut<f32>` takes `&mut` of a buffer or a view. An
+/// image, a pipe or shared memory is named in full, as in `InOut<Svm<f32>>`.
 #[derive(Debug)]
 pub struct InOut<T>(PhantomData<T>);
 

@@ -1,0 +1,74 @@
+//! Checks an image's format and size, and has the driver create it.
+
+use std::{ffi::c_void, ptr::null_mut};
+
+use super::{ImageKind, Pixel, kind::padded};
+use crate::{
+    context::Context,
+    error::{Error, Requirement, Result},
+    ffi::{Handle, kind, sys},
+};
+
+pub(super) fn check<P: Pixel, K: ImageKind>(context: &Context, size: K::Size) -> Result<()> {
+    if !context.image_formats::<K>()?.contains(&P::FORMAT) {
+        let format = Requirement::Feature(format!("the image format {}", P::FORMAT));
+        return Err(context.device().unsupported(K::NAME, format));
+    }
+    let shape = padded(size, 1);
+    if shape.contains(&0) {
+        return Err(Error::invalid_input(format_args!(
+            "an image cannot have the size {size:?}, as it needs at least one pixel"
+        )));
+    }
+    for device in context.devices() {
+        for (dimension, (&(_, query), extent)) in K::AXES.iter().zip(shape).enumerate() {
+            let limit: usize = device.info(query)?;
+            if extent > limit {
+                let size =
+                    format!("{extent} pixels in dimension {dimension}, but its limit is {limit}");
+                return Err(device.unsupported(K::NAME, Requirement::Feature(size)));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A new image, uninitialised unless it is made of `buffer`.
+///
+/// # Safety
+///
+/// `buffer` must be null, or a buffer that holds the pixels and outlives the image.
+pub(super) unsafe fn create<P: Pixel, K: ImageKind>(
+    context: &Context,
+    size: K::Size,
+    buffer: *mut c_void,
+) -> Result<Handle<kind::Memory>> {
+    let format = sys::cl_image_format {
+        image_channel_order: P::FORMAT.order.code(),
+        image_channel_data_type: P::FORMAT.channel_type.code(),
+    };
+    let extent =
+        |query| K::AXES.iter().position(|axis| axis.0 == query).map_or(0, |d| padded(size, 1)[d]);
+    let description = sys::_cl_image_desc {
+        image_type: K::CODE,
+        image_width: extent(sys::CL_IMAGE_WIDTH),
+        image_height: extent(sys::CL_IMAGE_HEIGHT),
+        image_depth: extent(sys::CL_IMAGE_DEPTH),
+        image_array_size: extent(sys::CL_IMAGE_ARRAY_SIZE),
+        image_row_pitch: 0,
+        image_slice_pitch: 0,
+        num_mip_levels: 0,
+        num_samples: 0,
+        buffer,
+    };
+    // An image made of a buffer takes that one's access.
+    let flags = if buffer.is_null() { sys::CL_MEM_READ_WRITE } else { 0 };
+    let api = context.0.handle.api();
+    // SAFETY: the caller vouches for the buffer, and the new reference is ours.
+    unsafe {
+        Ok(Handle::own(
+            api,
+            api.clCreateImage(context.as_raw(), flags, &format, &description, null_mut())?,
+        ))
+    }
+}

@@ -1,0 +1,119 @@
+//! The kinds of image.
+
+use std::fmt::Debug;
+
+use super::Image;
+use crate::{ffi::sys, memory::Extent, program::ObjectType};
+
+/// The dimensions of an [`Image`].
+pub trait ImageKind: sealed::Kind + Send + Sync + 'static {
+    /// A size or position in pixels, with x first and an array's layer last.
+    type Size: Extent + Debug + PartialEq + Send + Sync;
+
+    #[doc(hidden)]
+    fn narrow(size: [usize; 3]) -> Self::Size;
+}
+
+pub(super) mod sealed {
+    pub trait Kind {
+        const NAME: &'static str;
+        const CODE: u32;
+        const SHARED: &'static super::ObjectType;
+        const EXCLUSIVE: &'static super::ObjectType;
+        /// For each dimension, the query of an image's size and that of the device's limit.
+        const AXES: &'static [(u32, u32)];
+    }
+}
+
+#[inline]
+pub(super) fn padded(extent: impl Extent, missing: usize) -> [usize; 3] {
+    extent.padded(missing)
+}
+
+macro_rules! kinds {
+    ($(
+        $(#[$doc:meta])+
+        $alias:ident, $kind:ident, $opencl:literal, $code:ident,
+        $size:ty = [$($axis:ident $query:ident $limit:ident),+];
+    )+) => {$(
+        $(#[$doc])+
+        #[doc = concat!("Kernels take it as `", $opencl, "`.")]
+        pub type $alias<P> = Image<P, $kind>;
+
+        kind!($alias, $kind, $opencl, $code, $size = [$($axis $query $limit),+]);
+    )+};
+}
+
+macro_rules! kind {
+    ($alias:ident, $kind:ident, $opencl:literal, $code:ident, $size:ty = [$($axis:ident $query:ident $limit:ident),+]) => {
+        #[doc = concat!("The kind of an [`", stringify!($alias), "`](crate::", stringify!($alias), ").")]
+        #[derive(Debug)]
+        pub enum $kind {}
+
+        impl ImageKind for $kind {
+            type Size = $size;
+
+            fn narrow([$($axis,)+ ..]: [usize; 3]) -> $size {
+                bytemuck::cast([$($axis),+])
+            }
+        }
+
+        impl sealed::Kind for $kind {
+            const NAME: &'static str = stringify!($alias);
+            const CODE: u32 = sys::$code;
+            const SHARED: &'static ObjectType = &ObjectType {
+                opencl_name: $opencl,
+                rust_name: concat!("&", stringify!($alias)),
+                writable: false,
+                packet: None,
+            };
+            const EXCLUSIVE: &'static ObjectType = &ObjectType {
+                rust_name: concat!("&mut ", stringify!($alias)),
+                writable: true,
+                ..*Self::SHARED
+            };
+            const AXES: &'static [(u32, u32)] = &[$((sys::$query, sys::$limit)),+];
+        }
+    };
+}
+
+kind! {
+    Image1dBuffer, Dim1Buffer, "image1d_buffer_t", CL_MEM_OBJECT_IMAGE1D_BUFFER,
+    usize = [x CL_IMAGE_WIDTH CL_DEVICE_IMAGE_MAX_BUFFER_SIZE]
+}
+
+kinds! {
+    /// A row of pixels.
+    Image1d, Dim1, "image1d_t", CL_MEM_OBJECT_IMAGE1D,
+    usize = [x CL_IMAGE_WIDTH CL_DEVICE_IMAGE2D_MAX_WIDTH];
+
+    /// Rows of pixels, of size `[width, layers]`.
+    Image1dArray, Dim1Array, "image1d_array_t", CL_MEM_OBJECT_IMAGE1D_ARRAY,
+    [usize; 2] = [
+        x CL_IMAGE_WIDTH CL_DEVICE_IMAGE2D_MAX_WIDTH,
+        layer CL_IMAGE_ARRAY_SIZE CL_DEVICE_IMAGE_MAX_ARRAY_SIZE
+    ];
+
+    /// A picture of size `[width, height]`.
+    Image2d, Dim2, "image2d_t", CL_MEM_OBJECT_IMAGE2D,
+    [usize; 2] = [
+        x CL_IMAGE_WIDTH CL_DEVICE_IMAGE2D_MAX_WIDTH,
+        y CL_IMAGE_HEIGHT CL_DEVICE_IMAGE2D_MAX_HEIGHT
+    ];
+
+    /// Pictures of size `[width, height, layers]`.
+    Image2dArray, Dim2Array, "image2d_array_t", CL_MEM_OBJECT_IMAGE2D_ARRAY,
+    [usize; 3] = [
+        x CL_IMAGE_WIDTH CL_DEVICE_IMAGE2D_MAX_WIDTH,
+        y CL_IMAGE_HEIGHT CL_DEVICE_IMAGE2D_MAX_HEIGHT,
+        layer CL_IMAGE_ARRAY_SIZE CL_DEVICE_IMAGE_MAX_ARRAY_SIZE
+    ];
+
+    /// A volume of size `[width, height, depth]`.
+    Image3d, Dim3, "image3d_t", CL_MEM_OBJECT_IMAGE3D,
+    [usize; 3] = [
+        x CL_IMAGE_WIDTH CL_DEVICE_IMAGE3D_MAX_WIDTH,
+        y CL_IMAGE_HEIGHT CL_DEVICE_IMAGE3D_MAX_HEIGHT,
+        z CL_IMAGE_DEPTH CL_DEVICE_IMAGE3D_MAX_DEPTH
+    ];
+}

@@ -1,0 +1,134 @@
+use std::{fmt, slice};
+
+use super::{Image, ImageKind, Pixel};
+use crate::{
+    error::{Error, Result, Status},
+    ffi::{Raw, sys},
+    queue::Queue,
+    runtime::{Command, Completion, enqueue},
+};
+
+/// An image's pixels, lent to the host row by row, since drivers leave gaps between rows. The
+/// device sees the changes once this is dropped.
+///
+/// ```
+/// use safecl::{Image2d, pixel::R};
+/// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
+///
+/// let mut image = Image2d::<R<u8>>::zeroed(&queue, [2, 2])?;
+/// for (y, row) in image.map_host(&queue)?.rows_mut().enumerate() {
+///     row[y] = 9;
+/// }
+/// assert_eq!(image.to_vec(&queue)?, [9, 0, 0, 9]);
+/// # Ok::<(), safecl::Error>(())
+/// ```
+///
+/// A row cannot outlive the mapping:
+///
+/// ```compile_fail,E0505
+/// # use safecl::{*, pixel::R};
+/// # fn f(queue: &Queue, mut image: Image2d<R<u8>>) -> Result<u8> {
+/// let mapped = image.map_host(queue)?;
+/// let row = mapped.rows().next().unwrap();
+/// mapped.unmap()?;
+/// Ok(row[0])
+/// # }
+/// ```
+pub struct MappedImage<'a, P, K> {
+    image: &'a mut Image<P, K>,
+    start: Raw,
+    /// The bytes from one pixel to the next in the second and third dimensions.
+    pitches: [usize; 2],
+}
+
+assert_send_sync!(MappedImage<'_, super::pixel::R<f32>, super::Dim2>);
+
+impl<P: Pixel, K: ImageKind> Image<P, K> {
+    /// Waits for earlier commands, and lends the pixels to the host.
+    #[doc(alias = "clEnqueueMapImage")]
+    pub fn map_host(&mut self, queue: &Queue) -> Result<MappedImage<'_, P, K>> {
+        let (memory, region) = (Raw(self.as_raw()), self.whole());
+        let (mut start, mut row, mut slice) = (Raw::NULL, 0, 0);
+        let accesses = [self.resource.write()];
+        let command = Command::new("map image", &accesses).completion(Completion::Blocking);
+        queue.state.submit(command, |s| {
+            let flags = sys::CL_MAP_READ | sys::CL_MAP_WRITE;
+            let (origin, size) = (region.origin.as_ptr(), region.size.as_ptr());
+            // SAFETY: the region is the image's own.
+            start.0 = unsafe {
+                enqueue!(s.clEnqueueMapImage(
+                    memory.0, s.blocking, flags, origin, size, &mut row, &mut slice
+                ))?
+            };
+            self.resource.set_mapped(&queue.state, move |s| {
+                let (Raw(memory), Raw(start)) = ({ memory }, { start });
+                // SAFETY: this undoes that mapping, while the image is still alive.
+                unsafe { enqueue!(s.clEnqueueUnmapMemObject(memory, start)) }
+            });
+            Ok(())
+        })?;
+        // Each row of a 1D array is a slice.
+        let pitches =
+            if K::CODE == sys::CL_MEM_OBJECT_IMAGE1D_ARRAY { [slice, 0] } else { [row, slice] };
+        let mapped = MappedImage { image: self, start, pitches };
+        if mapped.is_well_formed() {
+            Ok(mapped)
+        } else {
+            Err(Error::from_call("clEnqueueMapImage", Status::MAP_FAILURE.code()))
+        }
+    }
+}
+
+impl<P: Pixel, K: ImageKind> MappedImage<'_, P, K> {
+    /// The rows from top to bottom, and layer after layer.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[P::Value]> + DoubleEndedIterator {
+        // SAFETY: the aligned mapping lasts while we borrow the image, and no command uses it.
+        self.row_starts()
+            .map(|start| unsafe { slice::from_raw_parts(start.0.cast(), self.image.shape[0]) })
+    }
+
+    /// Like [`rows`](Self::rows), but mutable.
+    pub fn rows_mut(
+        &mut self,
+    ) -> impl ExactSizeIterator<Item = &mut [P::Value]> + DoubleEndedIterator {
+        let width = self.image.shape[0];
+        // SAFETY: as in `rows`. The borrow is exclusive, and the rows do not overlap.
+        self.row_starts()
+            .map(move |start| unsafe { slice::from_raw_parts_mut(start.0.cast(), width) })
+    }
+
+    /// Gives the pixels back to the device, as dropping does, but reports a failure at once.
+    pub fn unmap(self) -> Result<()> {
+        self.image.resource.unmap()
+    }
+
+    fn row_starts(&self) -> impl ExactSizeIterator<Item = Raw> + DoubleEndedIterator {
+        let ([_, height, depth], [row, slice], start) =
+            (self.image.shape, self.pitches, self.start);
+        (0..height * depth).map(move |index| {
+            Raw({ start }.0.wrapping_byte_add(index % height * row + index / height * slice))
+        })
+    }
+
+    /// Whether the driver's rows are aligned and apart, as slices must be.
+    fn is_well_formed(&self) -> bool {
+        let ([width, height, depth], [row, slice]) = (self.image.shape, self.pitches);
+        let row_bytes = width * size_of::<P::Value>();
+        (self.start.0.addr() | row | slice).is_multiple_of(align_of::<P::Value>())
+            && (height == 1 || row >= row_bytes)
+            && (depth == 1 || slice >= (height - 1) * row + row_bytes)
+    }
+}
+
+impl<P, K> Drop for MappedImage<'_, P, K> {
+    fn drop(&mut self) {
+        // After a failure, the image's next use tries again or reports it.
+        let _ = self.image.resource.unmap();
+    }
+}
+
+impl<P: Pixel, K: ImageKind> fmt::Debug for MappedImage<'_, P, K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("MappedImage").field(&self.image).finish()
+    }
+}

@@ -1,0 +1,31 @@
+//! Images, typed by pixel, and their samplers.
+
+#![allow(unsafe_code)]
+
+mod argument;
+mod copy;
+mod description;
+mod fill;
+mod format;
+mod kind;
+mod linear;
+mod mapped;
+mod object;
+pub mod pixel;
+mod region;
+mod sampler;
+mod transfer;
+
+use self::kind::Dim1Buffer;
+pub use self::{
+    format::{ChannelOrder, ChannelType, ImageFormat},
+    kind::{
+        Dim1, Dim1Array, Dim2, Dim2Array, Dim3, Image1d, Image1dArray, Image2d, Image2dArray,
+        Image3d, ImageKind,
+    },
+    linear::Image1dBuffer,
+    mapped::MappedImage,
+    object::Image,
+    pixel::Pixel,
+    sampler::{Addressing, Coordinates, Filter, Sampler},
+};

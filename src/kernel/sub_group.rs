@@ -1,0 +1,89 @@
+//! How a kernel's work-groups divide into sub-groups.
+
+use super::Kernel;
+use crate::{
+    capabilities::Capabilities,
+    device::Device,
+    error::{Error, Result},
+    ffi::{self, sys},
+    memory::Extent,
+    version::Version,
+};
+
+/// How a work-group of one size divides into sub-groups.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SubGroupInfo {
+    /// The work-items in each sub-group. The last may have fewer.
+    pub size: usize,
+    /// The sub-groups in the work-group.
+    pub count: usize,
+}
+
+impl Kernel {
+    /// The sub-groups of a launch with this local size. Needs [`Capabilities::SUB_GROUPS`].
+    #[doc(alias = "clGetKernelSubGroupInfo")]
+    pub fn sub_group_info<E: Extent>(&self, device: &Device, local: E) -> Result<SubGroupInfo> {
+        let (local, limit) = (&local.padded(1)[..E::DIMENSIONS], self.sub_group_limit(device)?);
+        let items = local.iter().try_fold(1usize, |items, &extent| items.checked_mul(extent));
+        if !items.is_some_and(|items| (1..=limit).contains(&items)) {
+            return Err(Error::invalid_input(format_args!(
+                "local size {local:?} is not between 1 and this kernel's limit of {limit} work-items"
+            )));
+        }
+        Ok(SubGroupInfo {
+            size: self.ask(device, sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, local)?,
+            count: self.ask(device, sys::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, local)?,
+        })
+    }
+
+    /// A 1D local size that gives exactly `count` whole sub-groups, if there is one.
+    pub fn local_size_for_sub_groups(
+        &self,
+        device: &Device,
+        count: usize,
+    ) -> Result<Option<usize>> {
+        if !(1..=self.sub_group_limit(device)?).contains(&count) {
+            return Ok(None);
+        }
+        let local = self.ask(device, sys::CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, &[count])?;
+        Ok((local > 0).then_some(local))
+    }
+
+    /// The most sub-groups that a work-group of this kernel can have.
+    pub fn max_sub_groups(&self, device: &Device) -> Result<usize> {
+        self.sub_group_limit(device)?;
+        self.ask(device, sys::CL_KERNEL_MAX_NUM_SUB_GROUPS, &[])
+    }
+
+    /// The number of sub-groups that the kernel's code asks for, if it does.
+    pub fn required_sub_groups(&self, device: &Device) -> Result<Option<usize>> {
+        self.sub_group_limit(device)?;
+        let count = self.ask(device, sys::CL_KERNEL_COMPILE_NUM_SUB_GROUPS, &[])?;
+        Ok((count > 0).then_some(count))
+    }
+
+    /// Checks that `device` can be asked, and gives the most work-items in a group.
+    fn sub_group_limit(&self, device: &Device) -> Result<usize> {
+        device.require("a sub-group query", Capabilities::SUB_GROUPS)?;
+        device.require_version("a sub-group query", Version::V2_1)?;
+        Ok(self.work_group_info(device)?.max_size)
+    }
+
+    fn ask(&self, device: &Device, name: u32, input: &[usize]) -> Result<usize> {
+        let start = if input.is_empty() { std::ptr::null() } else { input.as_ptr().cast() };
+        // SAFETY: both objects are alive, and `query` passes room for `size` bytes.
+        ffi::query(|size, value, needed| unsafe {
+            self.0.handle.api().clGetKernelSubGroupInfo(
+                self.as_raw(),
+                device.as_raw(),
+                name,
+                size_of_val(input),
+                start,
+                size,
+                value,
+                needed,
+            )
+        })
+    }
+}

@@ -1,0 +1,13 @@
+//! Shared virtual memory: addresses that mean the same on the host and on a device.
+
+#![allow(unsafe_code)]
+
+mod access;
+mod argument;
+mod grain;
+mod slice;
+
+pub use self::{
+    grain::{Coarse, Fine, FineSvm, Grain, Svm},
+    slice::SharedSlice,
+};

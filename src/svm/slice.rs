@@ -1,0 +1,196 @@
+//! Allocating and freeing shared memory.
+
+use std::{ffi::c_void, fmt, marker::PhantomData, ptr::dangling_mut};
+
+use super::Grain;
+use crate::{
+    context::Context,
+    element::{Element, type_of},
+    error::{Error, Result, Status},
+    ffi::Raw,
+    logging::report,
+    memory::MAX_PATTERN,
+    queue::Queue,
+    runtime::{Reservation, Resource},
+};
+
+/// An array that has one address on the host and on the devices, so that it can hold pointers. It
+/// goes by the names [`Svm`](crate::Svm) and [`FineSvm`](crate::FineSvm).
+///
+/// Like a [`Buffer`](crate::Buffer), it is initialised from birth, has one owner, is ordered by its
+/// borrows, and is passed for a `global` pointer. Dropping it waits for the commands that use it.
+///
+/// ```
+/// use safecl::{Capabilities, Svm};
+/// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
+///
+/// if queue.device().capabilities().contains(Capabilities::SVM) {
+///     let mut numbers = Svm::from_slice(&queue, &[3u32, 1, 2])?;
+///     numbers.map_host(&queue)?.sort();
+///     assert_eq!(numbers.to_vec(&queue)?, [1, 2, 3]);
+/// }
+/// # Ok::<(), safecl::Error>(())
+/// ```
+pub struct SharedSlice<T, G> {
+    /// Aligned for `T`, and dangling if there are no elements.
+    pub(super) start: Raw,
+    len: usize,
+    pub(super) resource: Resource,
+    _reservation: Option<Reservation>,
+    types: PhantomData<(T, G)>,
+}
+
+assert_send_sync!(super::Svm<f32>, super::FineSvm<f32>);
+
+impl<T: Element, G: Grain> SharedSlice<T, G> {
+    /// Shared memory with a copy of `values`.
+    #[doc(alias = "clSVMAlloc")]
+    pub fn from_slice(queue: &Queue, values: &[T]) -> Result<Self> {
+        Self::create(queue, values.len(), |shared| shared.write(queue, values))
+    }
+
+    /// Shared memory of `len` elements whose bytes are all 0.
+    pub fn zeroed(queue: &Queue, len: usize) -> Result<Self> {
+        Self::filled(queue, len, T::zeroed())
+    }
+
+    /// Shared memory of `len` copies of `value`.
+    pub fn filled(queue: &Queue, len: usize, value: T) -> Result<Self> {
+        Self::create(queue, len, |shared| shared.fill(queue, value))
+    }
+
+    /// `initialise` must write every element.
+    fn create(
+        queue: &Queue,
+        len: usize,
+        initialise: impl Fn(&mut Self) -> Result<()>,
+    ) -> Result<Self> {
+        let context = queue.context();
+        context.require(G::NAME, G::NEEDS)?;
+        Reservation::make(&context.0, len as u128 * size_of::<T>() as u128, |reservation| {
+            let mut start = dangling_mut::<T>().cast();
+            if len > 0 {
+                // With 0, the driver aligns for its largest vector.
+                let alignment =
+                    if align_of::<T>() > MAX_PATTERN { align_of::<T>() as u32 } else { 0 };
+                // SAFETY: the context is alive, and its devices have this kind of memory.
+                start = unsafe {
+                    context.0.handle.api().clSVMAlloc(
+                        context.as_raw(),
+                        G::FLAGS,
+                        len * size_of::<T>(),
+                        alignment,
+                    )?
+                };
+            }
+            if start.is_null() {
+                return Err(Error::from_call(
+                    "clSVMAlloc",
+                    Status::MEM_OBJECT_ALLOCATION_FAILURE.code(),
+                ));
+            }
+            let mut shared = Self::wrap(context, start, len, Some(reservation));
+            check_alignment::<T>(start)?;
+            initialise(&mut shared).map(|()| shared)
+        })
+    }
+
+    fn wrap(
+        context: &Context,
+        start: *mut c_void,
+        len: usize,
+        reservation: Option<Reservation>,
+    ) -> Self {
+        // Refuses zero-sized elements at compile time.
+        type_of::<T>();
+        let resource = Resource::new(&context.0, "shared memory");
+        Self { start: Raw(start), len, resource, _reservation: reservation, types: PhantomData }
+    }
+
+    /// Takes over memory that other code allocated, and frees it when dropped. After an error it is
+    /// still the caller's.
+    ///
+    /// # Safety
+    ///
+    /// `raw` must come from `clSVMAlloc` in this context and with this grain. It must hold `len`
+    /// initialised elements, and be unmapped with no command pending. From now on, other code may
+    /// use it only within [`Queue::run_foreign`], and must not free it.
+    pub unsafe fn from_raw(context: &Context, raw: *mut c_void, len: usize) -> Result<Self> {
+        context.require(G::NAME, G::NEEDS)?;
+        if raw.is_null() || len == 0 {
+            return Err(Error::invalid_input("shared memory to adopt cannot be null or empty"));
+        }
+        check_alignment::<T>(raw)?;
+        Ok(Self::wrap(context, raw, len, None))
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    #[inline]
+    pub(super) fn bytes(&self) -> usize {
+        self.len * size_of::<T>()
+    }
+
+    /// The address of the element at `index`, as a kernel finds a pointer in memory on a device
+    /// with 64-bit addresses. `None` if it is out of bounds.
+    pub fn address_of(&self, index: usize) -> Option<u64> {
+        (index < self.len)
+            .then(|| self.start.0.cast::<T>().wrapping_add(index).expose_provenance() as u64)
+    }
+
+    /// The context that the memory lives in.
+    pub fn context(&self) -> Context {
+        Context(self.resource.context.clone())
+    }
+
+    /// The first element's address, valid while `self` lives, or null if there is none.
+    #[inline]
+    pub fn as_raw(&self) -> *mut c_void {
+        if self.is_empty() { Raw::NULL.0 } else { self.start.0 }
+    }
+}
+
+fn check_alignment<T: Element>(start: *mut c_void) -> Result<()> {
+    if start.cast::<T>().is_aligned() {
+        return Ok(());
+    }
+    Err(Error::invalid_input(format_args!(
+        "the shared memory at {start:?} is not aligned to the {} bytes that `{}` needs",
+        align_of::<T>(),
+        T::TYPE
+    )))
+}
+
+impl<T, G> Drop for SharedSlice<T, G> {
+    /// Unlike a buffer, this memory is not kept alive by the commands that use it.
+    fn drop(&mut self) {
+        if self.len == 0 {
+            return;
+        }
+        // A failure has been logged, and a mapping ends with its memory.
+        let _ = self.resource.unmap();
+        if self.resource.wait_until_idle(true) {
+            let context = &self.resource.context.handle;
+            // SAFETY: the allocation is ours, and no command uses it any more.
+            let _ = unsafe { context.api().clSVMFree(context.raw(), self.start.0) };
+        } else {
+            report!(Warning, "leaking shared memory, as a command may still be using it");
+        }
+    }
+}
+
+impl<T: Element, G: Grain> fmt::Debug for SharedSlice<T, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}<{}>({} elements)", G::NAME, T::TYPE, self.len)
+    }
+}

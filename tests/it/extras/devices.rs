@@ -1,0 +1,130 @@
+use safecl::{
+    AffinityDomains, Buffer, Capabilities, Context, Device, Image2d, NdRange, PartitionScheme,
+    Queue, pixel::Rgba,
+};
+
+use super::support::{SLOW_INCREMENT, assert_unsupported, queue_with, slow_turns};
+use crate::support::{assert_refused, device, in_new_process, kernel, queue, skip};
+
+/// Increments a buffer on each device of one context in turn.
+fn pass_around(devices: &[Device]) {
+    let context = Context::with_devices(devices).unwrap();
+    let queues: Vec<_> = devices
+        .iter()
+        .map(|device| Queue::builder(&context).device(device).build().unwrap())
+        .collect();
+    let increment = kernel(&queues[0], SLOW_INCREMENT, "slow_increment");
+    let mut x = Buffer::<u32>::zeroed(&queues[0], 64).unwrap();
+    let image = Image2d::<Rgba<u8>>::filled(&queues[0], [2, 2], [3; 4]);
+    if !devices[0].capabilities().contains(Capabilities::IMAGES) {
+        assert_unsupported(image.as_ref().map_err(Clone::clone));
+    }
+    let empty = Buffer::<u32>::zeroed(&queues[0], 0).unwrap();
+    for queue in queues.iter().cycle().take(4) {
+        queue.migrate((&x, &empty, &x)).unwrap();
+        // SAFETY: each work-item touches its own element.
+        unsafe { increment.launch(queue, 64, (&mut x, slow_turns())).unwrap() };
+        if devices[0].capabilities().contains(Capabilities::IMAGES) {
+            let image = image.as_ref().unwrap();
+            queue.migrate((image,)).unwrap();
+            assert_eq!(image.to_vec(queue).unwrap(), [[3; 4]; 4]);
+        }
+    }
+    queues[0].migrate_to_host((&x,)).unwrap();
+    assert_refused(queues[0].migrate((&x, 1u32)), &["item 1 is `u32`"]);
+    assert_eq!(x.to_vec(&queues[0]).unwrap(), [4; 64]);
+}
+
+#[test]
+fn memory_migrates_between_the_devices_of_a_context() {
+    in_new_process(&[("POCL_DEVICES", "pthread pthread")], || {
+        let devices = device().platform().devices().unwrap();
+        assert!(devices.len() > 1 || device().platform().name() != "Portable Computing Language");
+        pass_around(&devices);
+    });
+}
+
+#[test]
+fn sub_devices_compute_and_outlive_their_handles() {
+    let Some(queue) =
+        queue_with(Capabilities::SUB_DEVICES, |queue| queue.device().split_equally(1))
+    else {
+        return;
+    };
+    let (whole, units) = (queue.device(), queue.device().max_compute_units());
+    let parts = whole.split_by_counts(&[1, units - 1]).unwrap();
+    assert_eq!(parts.iter().map(Device::max_compute_units).collect::<Vec<_>>(), [1, units - 1]);
+    assert_eq!(parts[1].partition_type().unwrap(), Some(PartitionScheme::ByCounts));
+    assert_eq!((parts[0].parent(), whole.parent()), (Some(whole), None));
+    // SAFETY: the sub-device is alive.
+    let adopted = unsafe { Device::from_raw(parts[0].as_raw()) }.unwrap();
+    drop(parts);
+    assert_eq!(adopted.parent(), Some(whole));
+    pass_around(&[adopted]);
+
+    let halves = whole.split_equally(units / 2).unwrap();
+    assert!(halves.len() >= 2);
+    pass_around(&halves);
+}
+
+#[test]
+fn impossible_splits_are_refused() {
+    let Some(queue) =
+        queue_with(Capabilities::SUB_DEVICES, |queue| queue.device().split_by_counts(&[1]))
+    else {
+        return;
+    };
+    let (whole, units) = (queue.device(), queue.device().max_compute_units());
+    let total = format!("{units} in all");
+    assert_refused(whole.split_equally(0), &["at least 1"]);
+    assert_refused(whole.split_equally(units + 1), &[&total]);
+    assert_refused(whole.split_by_counts(&[]), &["at least 1"]);
+    assert_refused(whole.split_by_counts(&[u32::MAX, 2]), &[&total]);
+    assert_refused(whole.split_by_affinity(AffinityDomains::all()), &["exactly one"]);
+    match whole.split_by_affinity(AffinityDomains::NUMA) {
+        Ok(nodes) => assert!(nodes.iter().all(|node| node.parent() == Some(whole))),
+        refused => assert_unsupported(refused),
+    }
+}
+
+#[test]
+fn sub_group_queries_agree_with_a_launch() {
+    let plain =
+        |queue: &Queue| kernel(queue, "kernel void k() {}", "k").sub_group_info(queue.device(), 8);
+    let Some(queue) = queue_with(Capabilities::SUB_GROUPS, plain) else { return };
+    let source = "kernel void shape(global uint* out) {
+        if (get_local_id(0) == 0) { out[0] = get_max_sub_group_size(); out[1] = get_num_sub_groups(); }
+    }";
+    let (context, device) = (queue.context(), queue.device());
+    let shape = safecl::Program::build(context, source).unwrap().kernel("shape").unwrap();
+    let mut out = Buffer::<u32>::zeroed(&queue, 2).unwrap();
+    // SAFETY: one work-item of the one group writes the two elements.
+    unsafe { shape.launch(&queue, NdRange::new(64).local(64), (&mut out,)).unwrap() };
+    let info = shape.sub_group_info(device, 64).unwrap();
+    assert_eq!(out.to_vec(&queue).unwrap(), [info.size as u32, info.count as u32]);
+
+    let local = shape.local_size_for_sub_groups(device, 1).unwrap().unwrap();
+    assert_eq!(shape.sub_group_info(device, local).unwrap().count, 1);
+    assert_eq!(shape.local_size_for_sub_groups(device, usize::MAX).unwrap(), None);
+    assert!(shape.max_sub_groups(device).unwrap() >= info.count);
+    assert_eq!(shape.required_sub_groups(device).unwrap(), None);
+    assert_refused(shape.sub_group_info(device, [0, 4]), &["[0, 4]"]);
+}
+
+#[test]
+fn the_device_clock_brackets_a_command() {
+    let device = device();
+    if !device.platform().host_timer_resolution().is_ok_and(|resolution| resolution > 0) {
+        skip("the platform has no host timer");
+        assert_unsupported(device.timestamps());
+        return assert_unsupported(device.host_time());
+    }
+    let queue = Queue::builder(queue().context()).profiling(true).build().unwrap();
+    let before = device.timestamps().unwrap();
+    let buffer = Buffer::<u8>::zeroed(&queue, 1).unwrap();
+    let timing = buffer.start_read(&queue, vec![1]).unwrap().event().timing().unwrap();
+    let host = device.host_time().unwrap();
+    let after = device.timestamps().unwrap();
+    assert!([before.device, timing.started, timing.ended, after.device].is_sorted());
+    assert!([before.host, host, after.host].is_sorted());
+}

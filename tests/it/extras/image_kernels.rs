@@ -1,0 +1,152 @@
+use safecl::{
+    Addressing, Buffer, Coordinates, Dim1, Dim1Array, Dim2, Dim2Array, Dim3, Filter, Image,
+    Image1d, Image1dBuffer, Image2d, ImageKind, In, InOut, Pixel, Sampler,
+    pixel::{Rgba, Unorm8},
+};
+
+use super::support::{assert_unsupported, second_queue};
+use crate::support::{assert_refused, kernel, queue, skip};
+
+const INVERT: &str = "
+kernel void invert(write_only image2d_t out, read_only image2d_t in, sampler_t sampler) {
+    int2 at = (int2)(get_global_id(0), get_global_id(1));
+    write_imagef(out, at, 1.0f - read_imagef(in, sampler, at));
+}";
+
+type Picture = Image2d<Rgba<Unorm8>>;
+
+fn nearest(queue: &safecl::Queue) -> Sampler {
+    Sampler::new(queue.context(), Coordinates::Pixels, Addressing::ClampToEdge, Filter::Nearest)
+        .unwrap()
+}
+
+#[test]
+fn typed_launches_read_and_write_images_across_queues() {
+    let queue = queue();
+    let other = second_queue(&queue);
+    let invert = kernel(&queue, INVERT, "invert");
+    let invert = invert.typed::<(InOut<Picture>, In<Picture>, In<Sampler>)>().unwrap();
+    let pixels: Vec<_> = (0..64u8).map(|i| [i, 2 * i, 3 * i, 255]).collect();
+    let mut a = Picture::from_slice(&queue, [16, 4], &pixels).unwrap();
+    let mut b = Picture::zeroed(&queue, [16, 4]).unwrap();
+    for queue in [&queue, &other, &queue] {
+        // SAFETY: each work-item writes its own pixel.
+        unsafe { invert.launch(queue, a.size(), (&mut b, &a, &nearest(queue))).unwrap() };
+        std::mem::swap(&mut a, &mut b);
+    }
+    let inverted: Vec<_> = pixels.iter().map(|pixel| pixel.map(|channel| 255 - channel)).collect();
+    assert_eq!(a.to_vec(&other).unwrap(), inverted);
+}
+
+fn kernels_see_the_last_pixel<K: ImageKind>(opencl_type: &str, size: K::Size, last: &str) {
+    let queue = queue();
+    if !queue.context().image_formats::<K>().unwrap().contains(&Rgba::<u32>::FORMAT) {
+        skip(&format!("the device has no {opencl_type}"));
+        return assert_unsupported(Image::<Rgba<u32>, K>::zeroed(&queue, size));
+    }
+    let source = format!(
+        "kernel void last(global uint* out, read_only {opencl_type} in) {{ *out = read_imageui(in, {last}).y; }}"
+    );
+    let pixels: Vec<_> = (0..24).map(|i| [0, i, 0, 0]).collect();
+    let image = Image::<Rgba<u32>, K>::from_slice(&queue, size, &pixels).unwrap();
+    let mut out = Buffer::<u32>::zeroed(&queue, 1).unwrap();
+    // SAFETY: the one work-item reads a pixel of the image, and writes the one element.
+    unsafe { kernel(&queue, &source, "last").launch(&queue, 1, (&mut out, &image)).unwrap() };
+    assert_eq!(out.to_vec(&queue).unwrap(), [23], "{opencl_type}");
+}
+
+#[test]
+fn each_kind_is_passed_for_its_own_type() {
+    kernels_see_the_last_pixel::<Dim1>("image1d_t", 24, "23");
+    kernels_see_the_last_pixel::<Dim1Array>("image1d_array_t", [8, 3], "(int2)(7, 2)");
+    kernels_see_the_last_pixel::<Dim2>("image2d_t", [8, 3], "(int2)(7, 2)");
+    kernels_see_the_last_pixel::<Dim2Array>("image2d_array_t", [4, 3, 2], "(int4)(3, 2, 1, 0)");
+    kernels_see_the_last_pixel::<Dim3>("image3d_t", [4, 3, 2], "(int4)(3, 2, 1, 0)");
+}
+
+#[test]
+fn a_buffer_becomes_an_image_without_a_copy() {
+    let queue = queue();
+    let source =
+        "kernel void swap(write_only image1d_buffer_t out, read_only image1d_buffer_t in) {
+        int x = get_global_id(0);
+        write_imageui(out, x, read_imageui(in, x).wzyx);
+    }";
+    let wrap = |len| {
+        Image1dBuffer::<Rgba<u16>>::new(Buffer::zeroed(&queue, len)?).map_err(|(error, _)| error)
+    };
+    let (mut out, mut input) = (wrap(100).unwrap(), wrap(100).unwrap());
+    input.buffer_mut().fill(&queue, [1, 2, 3, 4]).unwrap();
+    let swap = kernel(&queue, source, "swap");
+    // SAFETY: each work-item writes its own pixel.
+    unsafe { swap.launch(&second_queue(&queue), 100, (&mut out, &input)).unwrap() };
+    assert_eq!(out.into_buffer().to_vec(&queue).unwrap(), [[4, 3, 2, 1]; 100]);
+    assert_refused(wrap(0), &["at least one pixel"]);
+}
+
+#[test]
+fn samplers_filter_and_address_as_asked() {
+    let queue = queue();
+    let source =
+        "kernel void sample(global float* out, read_only image2d_t in, sampler_t s, float x) {
+        *out = read_imagef(in, s, (float2)(x, 0.5f)).x;
+    }";
+    let sample = kernel(&queue, source, "sample");
+    let image =
+        Image2d::<Rgba<f32>>::from_slice(&queue, [4, 1], &[[1.0; 4], [2.0; 4], [4.0; 4], [8.0; 4]])
+            .unwrap();
+    let mut out = Buffer::<f32>::zeroed(&queue, 1).unwrap();
+    for (coordinates, addressing, filter, x, expected) in [
+        (Coordinates::Pixels, Addressing::None, Filter::Nearest, 2.5f32, 4.0),
+        (Coordinates::Pixels, Addressing::ClampToEdge, Filter::Linear, 2.0, 3.0),
+        (Coordinates::Pixels, Addressing::ClampToEdge, Filter::Nearest, 9.0, 8.0),
+        (Coordinates::Pixels, Addressing::Clamp, Filter::Nearest, 9.0, 0.0),
+        (Coordinates::Normalized, Addressing::Repeat, Filter::Nearest, 1.375, 2.0),
+        (Coordinates::Normalized, Addressing::MirroredRepeat, Filter::Nearest, 1.375, 4.0),
+    ] {
+        let sampler = Sampler::new(queue.context(), coordinates, addressing, filter).unwrap();
+        // SAFETY: the one work-item samples as its sampler allows, and writes the one element.
+        unsafe { sample.launch(&queue, 1, (&mut out, &image, &sampler, x)).unwrap() };
+        assert_eq!(out.to_vec(&queue).unwrap(), [expected], "{sampler:?}");
+    }
+    let repeat =
+        Sampler::new(queue.context(), Coordinates::Pixels, Addressing::Repeat, Filter::Nearest);
+    assert_refused(repeat, &["Repeat", "Normalized"]);
+}
+
+#[test]
+fn wrong_kinds_and_access_never_reach_the_driver() {
+    let queue = queue();
+    let (invert, sampler) = (kernel(&queue, INVERT, "invert"), nearest(&queue));
+    let [mut out, input] = [0; 2].map(|_| Picture::zeroed(&queue, [1, 1]).unwrap());
+    let row = Image1d::<Rgba<Unorm8>>::zeroed(&queue, 1).unwrap();
+    let buffer = Buffer::<f32>::zeroed(&queue, 4).unwrap();
+    let elsewhere = crate::support::queue();
+    let stranger = Picture::zeroed(&elsewhere, [1, 1]).unwrap();
+    let pointer = kernel(&queue, "kernel void pointer(global float* x) {}", "pointer");
+    macro_rules! refused {
+        ($kernel:ident, $args:expr, $parts:expr) => {
+            // SAFETY: the launch is refused.
+            assert_refused(unsafe { $kernel.launch(&queue, [1, 1], $args) }, &$parts)
+        };
+    }
+    refused!(
+        invert,
+        (&mut out, &buffer, &sampler),
+        ["`invert`, argument 1", "image2d_t", "Buffer<f32>"]
+    );
+    refused!(invert, (&mut out, &row, &sampler), ["argument 1", "image2d_t", "&Image1d"]);
+    refused!(invert, (&mut out, 0u64, &sampler), ["argument 1", "u64"]);
+    refused!(invert, (&mut out, &sampler, &sampler), ["argument 1", "&Sampler"]);
+    refused!(invert, (&out, &input, &sampler), ["argument 0", "write_only", "&Image2d"]);
+    refused!(invert, (&mut out, &input, 0u64), ["argument 2", "sampler_t", "u64"]);
+    refused!(invert, (&mut out, &input, &input), ["argument 2", "sampler_t"]);
+    refused!(invert, (&mut out, &stranger, &sampler), ["argument 1", "another context"]);
+    refused!(invert, (&mut out, &input, &nearest(&elsewhere)), ["argument 2", "another context"]);
+    refused!(pointer, (&input,), ["argument 0", "&Image2d"]);
+    assert_refused(invert.typed::<(In<Picture>, In<Picture>, In<Sampler>)>(), &["argument 0"]);
+
+    // SAFETY: the one work-item writes the one pixel.
+    unsafe { invert.launch(&queue, [1, 1], (&mut out, &input, &sampler)).unwrap() };
+    assert_eq!(out.to_vec(&queue).unwrap(), [[255; 4]]);
+}

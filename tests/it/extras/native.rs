@@ -1,0 +1,101 @@
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering::SeqCst},
+};
+
+use safecl::{Buffer, Capabilities, Error, Queue};
+
+use super::support::{
+    SLOW_INCREMENT, assert_poisoned, queue_with, second_queue, slow_turns, within_a_minute,
+};
+use crate::support::{assert_refused, kernel};
+
+pub fn native_queue() -> Option<Queue> {
+    queue_with(Capabilities::EXEC_NATIVE_KERNEL, |queue| queue.run_native((), |()| {}))
+}
+
+#[test]
+fn a_closure_runs_between_the_kernels_around_it() {
+    let Some(queue) = native_queue() else { return };
+    let other = second_queue(&queue);
+    let increment = kernel(&queue, SLOW_INCREMENT, "slow_increment");
+    let mut x = Buffer::<u32>::zeroed(&queue, 256).unwrap();
+    // SAFETY: each work-item touches its own element.
+    let increment =
+        |x: &mut Buffer<u32>| unsafe { increment.launch(&queue, 256, (x, slow_turns())).unwrap() };
+    increment(&mut x);
+    let task = other.run_native((&mut x,), |(x,)| {
+        x.iter_mut().for_each(|element| *element *= 10);
+        x.iter().sum::<u32>()
+    });
+    increment(&mut x);
+    assert_eq!(x.to_vec(&other).unwrap(), [11; 256]);
+    assert_eq!(pollster::block_on(task.unwrap()).unwrap(), 2560);
+}
+
+#[test]
+fn views_empty_buffers_and_repeats_arrive_as_slices() {
+    let Some(queue) = native_queue() else { return };
+    let x = Buffer::from_slice(&queue, &[1u16, 2, 3, 4]).unwrap();
+    let mut y = Buffer::<f64>::zeroed(&queue, 4).unwrap();
+    let empty = Buffer::<u8>::zeroed(&queue, 0).unwrap();
+    let args = (&empty, x.slice(1..3).unwrap(), y.slice_mut(2..).unwrap(), &x);
+    let task = queue.run_native(args, |(empty, part, y, x)| {
+        y.iter_mut().zip(part).for_each(|(y, &x)| *y = x.into());
+        (empty.len(), x.to_vec())
+    });
+    drop(x);
+    assert_eq!(task.unwrap().wait().unwrap(), (0, vec![1, 2, 3, 4]));
+    assert_eq!(y.to_vec(&queue).unwrap(), [0.0, 0.0, 2.0, 3.0]);
+    assert_eq!(queue.run_native((), |()| 5).unwrap().wait().unwrap(), 5);
+    assert_refused(crate::support::queue().run_native((&y,), |_| {}), &["different contexts"]);
+}
+
+#[test]
+fn each_argument_gets_its_own_buffer_in_any_order() {
+    let Some(queue) = native_queue() else { return };
+    let buffers = [0u8, 1, 2].map(|value| Buffer::filled(&queue, 1, value).unwrap());
+    for queue in [second_queue(&queue), queue] {
+        for [a, b, c] in [[0, 1, 2], [2, 1, 0], [1, 2, 0], [1, 1, 1]] {
+            let args = (&buffers[a], &buffers[b], &buffers[c]);
+            let task = queue.run_native(args, |(a, b, c)| [a[0], b[0], c[0]].map(usize::from));
+            assert_eq!(task.unwrap().wait().unwrap(), [a, b, c]);
+        }
+    }
+}
+
+#[test]
+fn a_panic_becomes_an_error_and_hides_the_half_written_data() {
+    let Some(queue) = native_queue() else { return };
+    let mut x = Buffer::<u32>::zeroed(&queue, 2).unwrap();
+    let panicking = queue.run_native((&mut x,), |(x,)| {
+        x[0] = 1;
+        panic!("stopped after {}", x[0])
+    });
+    let ran = Arc::new(AtomicBool::new(false));
+    let noted = ran.clone();
+    let later = queue.run_native((&x,), move |_| noted.store(true, SeqCst));
+    assert_poisoned(x.to_vec(&queue));
+    assert_poisoned(later.and_then(|task| task.wait()));
+    assert!(!ran.load(SeqCst));
+    let error: safecl::Result<()> = panicking.unwrap().wait();
+    assert!(
+        matches!(&error, Err(Error::NativeKernelPanic(text)) if &**text == "stopped after 1"),
+        "{error:?}"
+    );
+}
+
+#[test]
+fn a_closure_cannot_wait_for_itself() {
+    within_a_minute(|| {
+        let Some(queue) = native_queue() else { return };
+        let x = Buffer::<u32>::zeroed(&queue, 2).unwrap();
+        let inner = queue.clone();
+        let task = queue.run_native((), move |()| {
+            inner.marker().and_then(|event| event.wait()).map(|()| x.len())
+        });
+        // The closure now holds the last handle of the queue.
+        drop(queue);
+        assert_refused(task.unwrap().wait().unwrap(), &["native kernel cannot use OpenCL"]);
+    });
+}
