@@ -1,15 +1,17 @@
 //! Times the algorithms on `Device::best()`, and checks their results.
 //!
-//! Arguments are cell names and lengths, in any order; `all` stands for every cell. The output is a
-//! line with the device's name, then `cell, length, microseconds` for each measurement. The
-//! programs in `benches/peers` follow the same method, and `scripts/compare-algorithms` runs them
-//! all.
+//! Arguments are cell names and lengths, in any order; `all` stands for every cell, and `portable`
+//! forces that strategy. The output is a line with the device's name, then the cell, length and
+//! microseconds of each measurement. The programs in `benches/peers` follow the same method, and
+//! `scripts/compare-algorithms` runs them all.
 
 mod support;
 
 use std::{fmt::Debug, process::ExitCode, time::Instant};
 
-use safecl::{Buffer, Context, Device, DeviceKind, Expr, Integer, NdRange, Program, Queue, Result};
+use safecl::{
+    Buffer, Context, Device, DeviceKind, Expr, Integer, NdRange, Program, Queue, Result, Strategy,
+};
 
 type Cell = (&'static str, fn(&Bench) -> Result<f64>);
 
@@ -257,21 +259,24 @@ impl Bench {
 }
 
 fn main() -> Result<ExitCode> {
+    let device = Device::best()?;
+    let queue = Queue::new(&Context::new(&device)?)?;
     let all = || MAIN_CELLS.into_iter().chain(FURTHER_CELLS);
     let (mut cells, mut lengths) = (Vec::new(), Vec::new());
     for word in std::env::args().skip(1).filter(|word| word != "--bench") {
         if let Ok(len @ 1..) = word.parse::<usize>() {
             lengths.push(len);
+        } else if word == "portable" {
+            queue.set_strategy(Strategy::Portable)?;
         } else if word == "all" || all().any(|(name, _)| name == word) {
             cells.extend(all().filter(|(name, _)| word == "all" || *name == word));
         } else {
             let names = Vec::from_iter(all().map(|(name, _)| name)).join(", ");
-            eprintln!("`{word}` is not a positive length, `all`, or one of {names}");
+            eprintln!("`{word}` is not a positive length, `portable`, `all`, or one of {names}");
             return Ok(ExitCode::FAILURE);
         }
     }
 
-    let device = Device::best()?;
     if cells.is_empty() {
         cells.extend(MAIN_CELLS);
     }
@@ -281,7 +286,6 @@ fn main() -> Result<ExitCode> {
     }
 
     println!("# {}", device.name());
-    let queue = Queue::new(&Context::new(&device)?)?;
     for (name, measure) in cells {
         for &len in &lengths {
             println!("{name}\t{len}\t{:.1}", measure(&Bench { queue: queue.clone(), len })?);

@@ -81,7 +81,7 @@ impl Layout {
         const FEWEST_ROWS: usize = 4;
         let (tables_a_team, row_choices): (_, &[_]) = match plan.warps {
             // A launch costs so little here that the empty rows of a lone tile matter.
-            Warps::Ptx => (1, &[4, 10, 20, 38]),
+            Warps::Ptx => (1, &[4, 8, 12, 16, 20, 38]),
             // llvmpipe takes seconds to compile more.
             _ if plan.limits_loops => (2, &[8]),
             _ => (2, &[16]),
