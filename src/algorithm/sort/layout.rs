@@ -114,11 +114,6 @@ impl Layout {
         let most = plan.local_bytes / ((DIGITS + 1) * (widths.key + widths.value));
         Self { method: Method::Runs, group: 1, items: 1 << most.clamp(1, 32).ilog2(), groups }
     }
-
-    /// Leaves room for two groups on each of NVIDIA's multiprocessors, if there are several.
-    pub(super) fn max_registers(&self) -> u64 {
-        if self.groups == 1 { 255 } else { 128 }
-    }
 }
 
 /// The widest unsigned type whose size divides `bytes`.

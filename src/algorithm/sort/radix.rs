@@ -100,7 +100,6 @@ fn sort_words<O: Offset, K: Number, V: Element>(
         ("HAS_VALUES", Define::flag(values.is_some())),
         ("WIDE_OFFSETS", Define::flag(widths.offset == 8)),
         ("ITEMS", Define::Number(layout.items as u64)),
-        ("MAX_REGISTERS", Define::MaxRegisters(layout.max_registers())),
     ];
     let module = Module::new(queue, layout.method.template(), layout.group, &defines)?;
 
