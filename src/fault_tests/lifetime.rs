@@ -1,5 +1,5 @@
 use super::{Fake, fail_each_call, queue};
-use crate::{Buffer, Context, Kernel, Pinned, Program, Queue, Result, Window};
+use crate::{Buffer, Context, Kernel, Pinned, Program, ProgramCache, Queue, Result, Window};
 
 const SOURCE: &str = "kernel void add(global uint* x, uint n) { x[get_global_id(0)] += n; }";
 
@@ -11,17 +11,12 @@ fn add(kernel: &Kernel, queue: &Queue, buffer: &mut Buffer<u32>, from: usize) ->
 
 #[test]
 fn every_failed_call_in_a_launch_is_an_error_and_leaks_nothing() {
-    // The program cache and warnings are extras, and a failed poll is followed by a wait.
-    let optional = [
-        "clGetDeviceInfo",
-        "clGetPlatformInfo",
-        "clGetProgramInfo",
-        "clGetProgramBuildInfo",
-        "clGetEventInfo",
-    ];
+    // A build does without its warnings, and a failed poll is followed by a wait.
+    let optional = ["clGetProgramBuildInfo", "clGetEventInfo"];
     fail_each_call(&optional, |device| {
         let queue = Queue::new(&Context::new(device)?)?;
-        let kernel = Program::build(queue.context(), SOURCE)?.kernel("add")?;
+        let builder = Program::builder().source("add.cl", SOURCE).cache(ProgramCache::off());
+        let kernel = builder.build(queue.context())?.kernel("add")?;
         let mut buffer = Buffer::zeroed(&queue, 64)?;
         add(&kernel, &queue, &mut buffer, 0)?;
         add(&kernel, &queue, &mut buffer, 1)?;

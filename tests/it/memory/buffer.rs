@@ -135,3 +135,22 @@ fn another_contexts_queue_is_refused() {
     }
     assert_refused(other.wait_for(&own.marker().unwrap()), &["event", "different contexts"]);
 }
+
+#[test]
+fn offsets_reach_past_four_gibibytes() {
+    const FAR: usize = (1 << 32) + 4096;
+    let queue = queue();
+    if queue.device().max_mem_alloc_size() < 5 << 30 {
+        return crate::support::skip("the device's buffers are too small");
+    }
+    let mut buffer = Buffer::filled(&queue, FAR + 11, 1u8).unwrap();
+    let part = |buffer: &Buffer<u8>, start| {
+        buffer.slice(start..start + 11).unwrap().to_vec(&queue).unwrap()
+    };
+    assert_eq!(part(&buffer, FAR), [1; 11], "filled");
+    buffer.slice_mut(FAR + 1..FAR + 3).unwrap().write(&queue, &[2, 3]).unwrap();
+    buffer.slice_mut(FAR + 4..FAR + 8).unwrap().fill(&queue, 4).unwrap();
+    buffer.copy_within(&queue, FAR + 1..FAR + 3, FAR + 8).unwrap();
+    assert_eq!(part(&buffer, FAR), [1, 2, 3, 1, 4, 4, 4, 4, 2, 3, 1]);
+    assert_eq!(part(&buffer, 4096), [1; 11], "wrapped around");
+}
