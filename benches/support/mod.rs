@@ -6,6 +6,8 @@ pub mod bare;
 
 use std::time::{Duration, Instant};
 
+use safecl::{Queue, Result};
+
 /// The median seconds that each contestant takes.
 ///
 /// After a warm-up they take turns, in an order that changes, so that drift and each other's
@@ -25,6 +27,45 @@ pub fn race<const N: usize>(budget: Duration, mut contestants: [&mut dyn FnMut()
         }
     }
     times.map(median)
+}
+
+/// The median seconds until `run` has completed on `queue`, and its last result. Each run gets what
+/// `prepare` returns, which is not timed. `benches/peers/cells.hpp` has the same method.
+pub fn time_to_idle<I, O>(
+    queue: &Queue,
+    budget: Duration,
+    mut prepare: impl FnMut() -> Result<I>,
+    mut run: impl FnMut(I) -> Result<O>,
+) -> Result<(f64, O)> {
+    const WARM_UP: usize = 2;
+    const FEWEST: usize = 5;
+    const MOST: usize = 1000;
+    let mut times = Vec::new();
+    loop {
+        let input = prepare()?;
+        queue.finish()?;
+        let start = Instant::now();
+        let output = run(input)?;
+        queue.finish()?;
+        times.push(start.elapsed().as_secs_f64());
+
+        let counted = times.get(WARM_UP..).unwrap_or_default();
+        let enough = counted.iter().sum::<f64>() >= budget.as_secs_f64() || counted.len() == MOST;
+        if counted.len() >= FEWEST && enough {
+            return Ok((median(counted.to_vec()), output));
+        }
+    }
+}
+
+pub fn mix(x: u64) -> u64 {
+    let x = (x ^ x >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let x = (x ^ x >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    x ^ x >> 32
+}
+
+/// Values made from the random bits that the peers use too.
+pub fn random_values<T>(len: usize, seed: u64, from_bits: impl Fn(u64) -> T) -> Vec<T> {
+    (0..len as u64).map(|i| from_bits(mix((seed << 48) + i))).collect()
 }
 
 pub fn median(mut values: Vec<f64>) -> f64 {

@@ -7,14 +7,15 @@ use std::sync::{
 
 use super::{Fake, device, fail_each_call, queue};
 use crate::{
-    Addressing, Buffer, Capabilities, Context, Coordinates, Dim2, Error, Filter, Image1d,
-    Image2d, Pipe, Pixel, Queue, QueuePool, Result, Sampler, Status, Svm, UserEvent,
+    Addressing, Buffer, Capabilities, Context, Coordinates, Dim2, Error, Filter, Image1d, Image2d,
+    Pipe, Pixel, Queue, QueuePool, Result, Sampler, Status, Svm, UserEvent,
     ffi::sys,
     pixel::{Rgba, Unorm16},
 };
 
 /// Clean-up in a drop has nobody to tell, and a flush or a poll is made again by the wait.
-const OPTIONAL: [&str; 5] = ["clFinish", "clFlush", "clGetEventInfo", "clEnqueueUnmapMemObject", "clEnqueueSVMUnmap"];
+const OPTIONAL: [&str; 5] =
+    ["clFinish", "clFlush", "clGetEventInfo", "clEnqueueUnmapMemObject", "clEnqueueSVMUnmap"];
 
 fn has(needed: Capabilities) -> bool {
     let has = device(&Fake::start()).unwrap().capabilities().contains(needed);
@@ -107,7 +108,9 @@ fn an_unknown_channel_order_is_listed_and_named_by_its_number() {
     let formats = [[268_435_462, sys::CL_FLOAT], [sys::CL_RGBA, sys::CL_FLOAT]];
     fake.script(move |call| match call.name {
         "clGetSupportedImageFormats" => call.answer_list(&formats),
-        _ if call.asks("clGetImageInfo", sys::CL_IMAGE_FORMAT) => call.answer(bytemuck::bytes_of(&formats[0])),
+        _ if call.asks("clGetImageInfo", sys::CL_IMAGE_FORMAT) => {
+            call.answer(bytemuck::bytes_of(&formats[0]))
+        }
         _ => None,
     });
     let listed = queue.context().image_formats::<Dim2>().unwrap();
@@ -147,7 +150,8 @@ fn an_image_that_does_not_fit_empties_the_pool_and_tries_again() {
     drop(Buffer::<u8>::zeroed(&queue, 1024).unwrap());
     let full = Arc::new(AtomicBool::new(true));
     fake.script(move |call| {
-        (call.name == "clCreateImage" && full.swap(false, SeqCst)).then_some(Status::MEM_OBJECT_ALLOCATION_FAILURE.code())
+        (call.name == "clCreateImage" && full.swap(false, SeqCst))
+            .then_some(Status::MEM_OBJECT_ALLOCATION_FAILURE.code())
     });
     let _image = Image2d::<Rgba<u8>>::zeroed(&queue, [2, 2]).unwrap();
     let stats = queue.context().pool_stats();
@@ -159,18 +163,26 @@ fn a_pool_goes_on_without_devices_whose_driver_refuses_calls() {
     let fake = Fake::start();
     let (device, first) = (device(&fake).unwrap(), AtomicBool::new(true));
     let gone = Status::DEVICE_NOT_AVAILABLE.code();
-    fake.script(move |call| (call.name == "clCreateContext" && first.swap(false, SeqCst)).then_some(gone));
+    fake.script(move |call| {
+        (call.name == "clCreateContext" && first.swap(false, SeqCst)).then_some(gone)
+    });
     let pool = QueuePool::new(&vec![device; 3]).unwrap();
     let broken = pool.queues()[0].as_raw().addr();
-    fake.script(move |call| (call.name.starts_with("clEnqueue") && call.args[0] == broken).then_some(gone));
+    fake.script(move |call| {
+        (call.name.starts_with("clEnqueue") && call.args[0] == broken).then_some(gone)
+    });
 
     let both_have_one = std::sync::Barrier::new(2);
-    let outcome = pool.map(0..20, |_| Ok(()), |queue, (), job| {
-        if job < 2 {
-            both_have_one.wait();
-        }
-        Buffer::filled(queue, 1, job)?.to_vec(queue)
-    });
+    let outcome = pool.map(
+        0..20,
+        |_| Ok(()),
+        |queue, (), job| {
+            if job < 2 {
+                both_have_one.wait();
+            }
+            Buffer::filled(queue, 1, job)?.to_vec(queue)
+        },
+    );
     assert_eq!(outcome.failures.len(), 2);
     assert_eq!(outcome.results.iter().flatten().count(), 19);
 }
