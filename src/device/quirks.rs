@@ -34,6 +34,8 @@ pub(crate) struct Quirks {
     pub(crate) finish_skips_flushed: bool,
     /// Fills run at 60% of the memory's rate, and at 6% with a pattern of more than 4 bytes.
     pub(crate) slow_fills: bool,
+    /// The compiler fails on `-g`.
+    pub(crate) refuses_debug_option: bool,
     /// Asking for a binary costs next to nothing, and loading it beats the driver's own cache.
     pub(crate) caching_pays: bool,
     /// Parameters are described only if the linker is asked too, which other drivers refuse.
@@ -62,6 +64,7 @@ impl Quirks {
             narrow_work_sizes: driver == Driver::Rusticl,
             finish_skips_flushed: driver == Driver::Rusticl,
             slow_fills: driver == Driver::Nvidia,
+            refuses_debug_option: driver == Driver::Rusticl,
             caching_pays: matches!(driver, Driver::Nvidia | Driver::Intel),
             links_need_argument_info: driver == Driver::Pocl,
         }
