@@ -22,6 +22,8 @@ pub(crate) struct Quirks {
     pub(crate) allocates_lazily: bool,
     /// A blocking transfer returns an error if a command failed, so it needs no event.
     pub(crate) blocking_calls_report_failure: bool,
+    /// Copies between a buffer and a 1D image array are refused past the first layer.
+    pub(crate) cannot_copy_1d_array_layers: bool,
     /// Filling or copying an image crashes on a sub-device.
     pub(crate) no_images_on_sub_devices: bool,
     /// A sub-buffer may start at any offset.
@@ -58,6 +60,7 @@ impl Quirks {
             simulator: driver == Driver::Oclgrind,
             allocates_lazily: matches!(driver, Driver::Nvidia | Driver::Other),
             blocking_calls_report_failure: driver == Driver::Nvidia,
+            cannot_copy_1d_array_layers: driver == Driver::Nvidia,
             no_images_on_sub_devices: driver == Driver::Pocl,
             unaligned_sub_buffers: driver == Driver::Nvidia,
             understates_group_size: driver == Driver::Nvidia,

@@ -1,9 +1,14 @@
 //! Copies between images, and between images and buffers.
 
+use bytemuck::Zeroable;
+
 use super::{Image, ImageKind, Pixel, region::Region};
 use crate::{
     error::{Error, Result},
-    memory::{Buffer, Extent, Sink, Source, check_lengths, sealed::Source as _},
+    ffi::sys,
+    memory::{
+        Buffer, Extent, Sink, Source, View, ViewMut, Window, check_lengths, sealed::Source as _,
+    },
     queue::Queue,
     runtime::{Command, Span, enqueue},
 };
@@ -125,6 +130,12 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         if span.bytes == 0 {
             return queue.state.admit(&accesses);
         }
+        if Self::copies_through_host(queue, region) {
+            let mut host = vec![Zeroable::zeroed(); region.pixels()];
+            let (origin, size) = (K::narrow(region.origin), K::narrow(region.size));
+            self.read_rect(queue, origin, &mut host, Window::new(size), size)?;
+            return ViewMut::new(span).write(queue, &host);
+        }
         // SAFETY: the region lies within the image, and the span has as many pixels.
         let copy = queue.state.submit(Command::new("copy image", &accesses), |s| unsafe {
             enqueue!(s.clEnqueueCopyImageToBuffer(
@@ -149,6 +160,11 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         if span.bytes == 0 {
             return queue.state.admit(&accesses);
         }
+        if Self::copies_through_host(queue, region) {
+            let host = View::new(span).to_vec(queue)?;
+            let (origin, size) = (K::narrow(region.origin), K::narrow(region.size));
+            return self.write_rect(queue, origin, &host, Window::new(size), size);
+        }
         // SAFETY: the region lies within the image, and the span has as many pixels.
         let copy = queue.state.submit(Command::new("copy image", &accesses), |s| unsafe {
             enqueue!(s.clEnqueueCopyBufferToImage(
@@ -160,5 +176,12 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
             ))
         });
         copy.map(drop)
+    }
+
+    /// Whether the driver would refuse to copy this region to or from a buffer.
+    fn copies_through_host(queue: &Queue, region: Region) -> bool {
+        K::CODE == sys::CL_MEM_OBJECT_IMAGE1D_ARRAY
+            && region.origin[1] + region.size[1] > 1
+            && queue.device().quirks().cannot_copy_1d_array_layers
     }
 }

@@ -89,8 +89,9 @@ fn impossible_splits_are_refused() {
 
 #[test]
 fn sub_group_queries_agree_with_a_launch() {
-    let plain =
-        |queue: &Queue| kernel(queue, "kernel void k(global int* x) {}", "k").sub_group_info(queue.device(), 8);
+    let plain = |queue: &Queue| {
+        kernel(queue, "kernel void k(global int* x) {}", "k").sub_group_info(queue.device(), 8)
+    };
     let Some(queue) = queue_with(Capabilities::SUB_GROUPS, plain) else { return };
     let source = "kernel void shape(global uint* out) {
         if (get_local_id(0) == 0) { out[0] = get_max_sub_group_size(); out[1] = get_num_sub_groups(); }
