@@ -1,6 +1,8 @@
 // Sorts with groups of one work-item, each of which walks through a long run of keys.
-//
-// The loops have no `#pragma unroll`: PoCL 7.1 can run such a loop twice.
+
+// No work-item takes this exit. It stops PoCL from putting barriers of its own into the loops that
+// follow, after which version 7.1 can run a loop twice.
+#define ONE_WORK_ITEM if (get_local_id(0) > 0) return
 
 INLINE ulong run_start(ulong len, ulong group) {
     return min(group * ((len - 1) / get_num_groups(0) + 1), len);
@@ -11,6 +13,7 @@ INLINE uint count_run(global const Key* keys, ulong start, ulong end, Key flip, 
     const Key first = fold_sign(keys[0]);
     Key differences = 0;
     for (uint digit = 0; digit < DIGITS; digit++) counts[digit] = 0;
+#pragma unroll 4
     for (ulong index = start; index < end; index++) {
         const Key key = keys[index];
         differences |= fold_sign(key) ^ first;
@@ -20,6 +23,7 @@ INLINE uint count_run(global const Key* keys, ulong start, ulong end, Key flip, 
 }
 
 INLINE void scatter_singly(Route route, ulong start, ulong end, Key flip, uint pass, Offset* places) {
+#pragma unroll 4
     for (ulong index = start; index < end; index++) {
         const Key key = route.from.keys[index];
         const Offset place = places[digit_of(key, flip, pass)]++;
@@ -72,6 +76,7 @@ INLINE bool places_collide(const Offset* places) {
 }
 
 KERNEL void count(SORT_PARAMS, global State* state, global Offset* table, uint pass) {
+    ONE_WORK_ITEM;
     const Route route = COUNT_ROUTE;
     const ulong start = run_start(len, get_group_id(0));
     const ulong end = route.skipped ? start : run_start(len, get_group_id(0) + 1);
@@ -83,6 +88,7 @@ KERNEL void count(SORT_PARAMS, global State* state, global Offset* table, uint p
 
 KERNEL void scatter(SORT_PARAMS, global State* state, global Offset* table, uint pass) {
     local Batches batches;
+    ONE_WORK_ITEM;
     const Route route = SCATTER_ROUTE;
     if (route.skipped) return;
     Offset places[DIGITS];
@@ -94,6 +100,7 @@ KERNEL void scatter(SORT_PARAMS, global State* state, global Offset* table, uint
 
 // Makes every pass over a single run.
 KERNEL void sort_all(SORT_PARAMS) {
+    ONE_WORK_ITEM;
     uint needed_passes = 1;
     for (uint pass = 0; pass < PASSES; pass++) {
         Route route = route_of(pass, needed_passes, OWN_ARRAYS, SPARE_ARRAYS);

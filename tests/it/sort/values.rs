@@ -1,9 +1,9 @@
-use safecl::{Element, Float3};
+use safecl::{Element, Float3, Strategy};
 
 use super::support::{DIRECTIONS, Key, check_pairs, long, random_keys};
 use crate::{
-    algorithm::support::queues,
-    support::{is_simulator, queue},
+    algorithm::support::{for_each_type, queues},
+    support::{is_simulator, queue, skip},
 };
 
 /// Few distinct keys, the first and last of all among them: a tile is padded with those.
@@ -48,3 +48,21 @@ fn values_of_several_words() {
     }
     check_pairs::<_, [u16; 1001]>(&queue, &random_keys::<u16>(30), DIRECTIONS[0]);
 }
+
+/// Each pair of widths is compiled apart, and a CPU driver has miscompiled just one of them.
+fn every_width_of_value<K: Key>() {
+    let queue = queue();
+    if queue.strategy() == Strategy::Portable {
+        return skip("compiling every pair of widths takes too long on this device");
+    }
+    let in_batches = (0..1 << 18).map(K::with_bits).collect();
+    for keys in [random_keys::<K>(7), random_keys(1001), random_keys(long(&queue)), in_batches] {
+        let direction = DIRECTIONS[keys.len() % 2];
+        check_pairs::<K, u8>(&queue, &keys, direction);
+        check_pairs::<K, u16>(&queue, &keys, direction);
+        check_pairs::<K, u32>(&queue, &keys, direction);
+        check_pairs::<K, u64>(&queue, &keys, direction);
+    }
+}
+
+for_each_type!(every_width_of_value: u8 u16 u32 u64 f32 f64);
