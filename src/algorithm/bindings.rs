@@ -76,6 +76,11 @@ impl<'a> Bindings<'a> {
         self.streams.iter().map(|stream| stream.kind)
     }
 
+    /// The bytes that are streamed in for each item.
+    pub(super) fn row_bytes(&self) -> usize {
+        self.row().map(Kind::bytes).sum()
+    }
+
     /// The size of the largest element in a stream or output.
     pub(super) fn widest(&self) -> usize {
         self.in_step().map(|binding| binding.kind.bytes()).max().unwrap_or(4)

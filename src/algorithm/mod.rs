@@ -10,6 +10,7 @@ mod map;
 mod module;
 mod plan;
 mod reduce;
+mod result;
 mod scan;
 mod scratch;
 mod shape;

@@ -40,8 +40,6 @@ pub(crate) struct Template {
 pub(crate) enum Define {
     Number(u64),
     Type(Kind),
-    /// A number that also caps each work-item's registers on NVIDIA, so more groups run at once.
-    MaxRegisters(u64),
 }
 
 impl Define {
@@ -187,7 +185,6 @@ impl Recipe<'_> {
             let (variant, value) = match define {
                 Define::Number(number) => (0, number),
                 Define::Type(kind) => (1, kind as u64),
-                Define::MaxRegisters(number) => (2, number),
             };
             key.push(variant);
             key.extend(value.to_le_bytes());
@@ -202,7 +199,7 @@ impl Recipe<'_> {
 
     fn source(&self) -> String {
         let define = |(name, define)| match define {
-            Define::Number(n) | Define::MaxRegisters(n) => format!("#define {name} {n}\n"),
+            Define::Number(n) => format!("#define {name} {n}\n"),
             Define::Type(kind) => format!("#define {name} {}\n", Kind::c_name(kind)),
         };
         let mut source: String = self.all_defines().map(define).collect();
@@ -232,11 +229,6 @@ impl Recipe<'_> {
                 options += " -cl-std=CL2.0"
             }
             _ => {}
-        }
-        for (_, define) in self.defines {
-            if let (Define::MaxRegisters(limit), Warps::Ptx) = (define, self.plan.warps) {
-                options += &format!(" -cl-nv-maxrregcount={limit}");
-            }
         }
         Ok(options)
     }

@@ -49,14 +49,26 @@ fn limits_loops(device: &Device) -> bool {
     device.quirks().driver == Driver::Rusticl && device.kind() == DeviceKind::Cpu
 }
 
+/// The compute capability of an NVIDIA device.
+fn nvidia_generation(device: &Device) -> Option<(u32, u32)> {
+    const MAJOR: u32 = 0x4000;
+    const MINOR: u32 = 0x4001;
+    if device.quirks().driver != Driver::Nvidia {
+        return None;
+    }
+    device.info(MAJOR).ok().zip(device.info(MINOR).ok())
+}
+
 fn hardware_warps(device: &Device) -> Option<Warps> {
     const AMD: u32 = 0x1002;
     let has = |extension| device.has_extension(extension);
     let shuffles = has("cl_intel_subgroups") || has("cl_khr_subgroup_shuffle");
-    if device.max_work_group_size() < 32 {
+    // PoCL 7 mixes up the words of shuffles that follow each other.
+    if device.max_work_group_size() < 32 || device.quirks().driver == Driver::Pocl {
         None
-    } else if device.quirks().driver == Driver::Nvidia {
-        Some(Warps::Ptx)
+    } else if let Some(generation) = nvidia_generation(device) {
+        // The PTX needs Volta or later.
+        (generation >= (7, 0)).then_some(Warps::Ptx)
     } else if shuffles && has("cl_intel_required_subgroup_size") {
         Some(Warps::SubGroup(16))
     } else if shuffles && device.vendor_id().is_ok_and(|id| id == AMD) {
@@ -83,6 +95,8 @@ pub(crate) struct Plan {
     /// Whether a group may wait for one that started earlier. OpenCL does not promise that the
     /// earlier one keeps running, but NVIDIA's devices and operating systems do.
     pub look_back: bool,
+    /// How far ahead of the running groups to fetch input. Zero unless the cache is large.
+    pub prefetch_bytes: u64,
     pub limits_loops: bool,
     pub max_group: usize,
     pub compute_units: usize,
@@ -116,6 +130,12 @@ impl Plan {
             },
             warps: warps.unwrap_or(Warps::Emulated),
             look_back: warps.is_some_and(|warps| warps == Warps::Ptx || is_real_cpu(device)),
+            prefetch_bytes: match (warps, nvidia_generation(device)) {
+                (Some(_), Some((8, 0 | 9) | (9.., _))) => {
+                    u64::from(device.max_compute_units()) * (48 << 10)
+                }
+                _ => 0,
+            },
             limits_loops: limits_loops(device),
             max_group,
             compute_units: device.max_compute_units().max(1) as usize,

@@ -29,6 +29,12 @@ impl Shape {
         Self { group, run, rows: items / run }
     }
 
+    /// The same items in half as many rows.
+    pub fn with_longer_runs(self) -> Self {
+        let rows = self.rows.div_ceil(2);
+        Self { run: self.run * self.rows / rows, rows, ..self }
+    }
+
     /// The same items as one run. Each row costs a round of exchanges, which is slow when they are
     /// emulated.
     pub fn with_one_row_unless_gpu(self, plan: &Plan) -> Self {
@@ -58,13 +64,6 @@ pub(super) fn unroll_limit(graph: &Graph) -> usize {
 pub(super) fn cpu_share(graph: &Graph, len: u64) -> u64 {
     let share = (64 * unroll_limit(graph) as u64).min(1 << 16);
     share.max(len >> 16).next_power_of_two()
-}
-
-/// The size of a C struct with these fields.
-pub(super) fn struct_bytes(fields: &[Kind]) -> usize {
-    let sizes = || fields.iter().map(|kind| kind.bytes());
-    let end = sizes().fold(0, |end: usize, size| end.next_multiple_of(size) + size);
-    end.next_multiple_of(sizes().max().unwrap_or(1))
 }
 
 /// How many 32-bit registers hold these fields.

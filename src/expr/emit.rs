@@ -2,11 +2,12 @@
 //!
 //! Besides the functions, the source defines:
 //! - for each result type `R`, a struct with fields `f0`, `f1`, ..., and `R_FIELDS(F)`, which
-//!   applies `F(type, unsigned type of its size, number)` to each;
+//!   applies `F(type, unsigned type of its size, number)` to each, and `R_UNIT`, an integer as
+//!   wide as the widest;
 //! - `ENV_PARAMS` and `ENV`, the tables and captured values as parameters and as arguments. Each
 //!   starts with a comma unless it is empty.
 
-use std::collections::HashMap;
+use std::{cmp::Reverse, collections::HashMap};
 
 use super::{
     graph::{CAPTURED_ARGUMENTS, Function, Graph, Node, Op},
@@ -56,17 +57,37 @@ impl Graph {
     }
 }
 
+/// Declares a struct that rusticl 22 copies correctly: it has no bytes and no hidden padding. The
+/// widest fields come first, and spare room at the end is fields too.
 fn structure(name: &str, kinds: &[Kind]) -> String {
-    let (mut fields, mut list) = (String::new(), String::new());
-    for (number, kind) in kinds.iter().enumerate() {
-        let (c_type, unsigned) = (kind.c_name(), kind.unsigned().c_name());
-        fields += &format!("{c_type} f{number}; ");
-        list += &format!(" F({c_type}, {unsigned}, {number})");
+    let list: String = (kinds.iter().enumerate())
+        .map(|(i, kind)| format!(" F({}, {}, {i})", kind.c_name(), kind.unsigned().c_name()))
+        .collect();
+    let mut stored: Vec<_> = kinds.iter().map(stored_as).enumerate().collect();
+    stored.sort_by_key(|(_, kind)| Reverse(kind.bytes()));
+    let unit = stored.first().map_or(Kind::U16, |(_, kind)| kind.unsigned()).c_name();
+    let spare = struct_bytes(kinds) - stored.iter().map(|(_, kind)| kind.bytes()).sum::<usize>();
+    let fields: String = (stored.iter().map(|(i, kind)| format!("{} f{i}; ", kind.c_name())))
+        .chain((0..spare / 2).map(|i| format!("ushort spare{i}; ")))
+        .collect();
+    format!(
+        "\ntypedef struct {{ {fields}}} {name};\n\
+         #define {name}_FIELDS(F){list}\n#define {name}_UNIT {unit}\n"
+    )
+}
+
+fn stored_as(kind: &Kind) -> Kind {
+    match kind {
+        Kind::I8 => Kind::I16,
+        Kind::Bool | Kind::U8 => Kind::U16,
+        _ => *kind,
     }
-    if kinds.is_empty() {
-        fields += "char none; ";
-    }
-    format!("\ntypedef struct {{ {fields}}} {name};\n#define {name}_FIELDS(F){list}\n")
+}
+
+/// The size of the struct that holds these fields.
+pub(crate) fn struct_bytes(kinds: &[Kind]) -> usize {
+    let sizes = || kinds.iter().map(|kind| stored_as(kind).bytes());
+    sizes().max().map_or(2, |widest| sizes().sum::<usize>().next_multiple_of(widest))
 }
 
 /// Prints one function, with each distinct value computed once.
@@ -118,7 +139,7 @@ impl<'a> Printer<'a> {
             Op::Variable | Op::Snapshot => self.line(&format!("{c_type} v{id} = {a};")),
             Op::Assign => self.line(&format!("{a} = {b};")),
             Op::BreakUnless => self.line(&format!("if (!{a}) break;")),
-            Op::Return => self.results.push(a),
+            Op::Return => self.results.push(format!(".f{} = {a}", self.results.len())),
             Op::Loop => {
                 self.line(&format!("for (uint v{id} = 0; v{id} < {a}; v{id}++) {{"));
                 self.scopes.push(HashMap::new());

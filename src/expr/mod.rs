@@ -22,6 +22,7 @@ mod value;
 
 pub(crate) use self::{
     control::only_if,
+    emit::struct_bytes,
     graph::{CAPTURED_ARGUMENTS, Graph},
     kind::Kind,
     trace::{Trace, call},

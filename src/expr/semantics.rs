@@ -20,6 +20,8 @@ pub(super) fn literal(kind: Kind, bits: u64) -> String {
 pub(super) fn operation(op: Op, result: Kind, operand: Kind, operands: &[String]) -> String {
     let [a, b, c] = [0, 1, 2].map(|i| operands.get(i).map_or("", String::as_str));
     match op {
+        // rusticl 22 crashes on a choice between signed bytes of which one is constant.
+        Op::Select if result == Kind::I8 => format!("{a} ? (uchar){b} : (uchar){c}"),
         Op::Select => format!("{a} ? {b} : {c}"),
         Op::Less => format!("{a} < {b}"),
         Op::LessOrEqual => format!("{a} <= {b}"),

@@ -2,15 +2,15 @@
 //
 // Groups hand totals over in slots. Each 64-bit word of a slot holds 32 bits of the total and the
 // epoch, a number that is new for each run of an algorithm. So a slot needs no fence and no
-// clearing: it is ready when all its words show the epoch. Slot 0 takes the grand total.
+// clearing: it is ready when all its words show the epoch.
 
 #define COUNT_WORDS(T, U, k) +(sizeof(T) + 3) / 4
 #define ACC_WORDS (0 Acc_FIELDS(COUNT_WORDS))
 
 INLINE void to_words(Acc acc, uint* words) {
 #define TO_WORDS(T, U, k)           \
-    *words++ = as_##U(acc.f##k);    \
-    if (sizeof(T) == 8) *words++ = (ulong)as_##U(acc.f##k) >> 32;
+    *words++ = as_##U((T)acc.f##k);    \
+    if (sizeof(T) == 8) *words++ = (ulong)as_##U((T)acc.f##k) >> 32;
     Acc_FIELDS(TO_WORDS)
 }
 
@@ -26,7 +26,7 @@ INLINE Acc from_words(const uint* words) {
 INLINE Acc shuffle_acc(Acc acc, uint lane, local uint* exchange) {
     uint words[ACC_WORDS];
     to_words(acc, words);
-    UNROLL for (uint w = 0; w < ACC_WORDS; w++) words[w] = warp_shuffle(words[w], lane, exchange);
+    warp_shuffle_words(words, ACC_WORDS, lane, exchange);
     return from_words(words);
 }
 
@@ -42,17 +42,28 @@ INLINE Acc warp_scan(Acc acc, local uint* exchange ENV_PARAMS) {
     return acc;
 }
 
-typedef struct { global ulong* words; uint epoch; } Slots;
-#define SLOTS_PARAMS global ulong* scratch, uint epoch
-// The first word of the scratch buffer is the ticket counter.
-#define SLOTS {scratch + 1, epoch}
+// Slots that are polled have cache lines to themselves: a write to a line that others read is slow.
+#define LINE_WORDS 16
+#define SLOT_WORDS (LOOK_BACK ? (ACC_WORDS + LINE_WORDS - 1) / LINE_WORDS * LINE_WORDS : ACC_WORDS)
+
+typedef struct { global ulong* words; ulong epoch; global uint* result; } Slots;
+#define SLOTS_PARAMS global ulong* scratch, uint epoch, global uint* result
+// The first line of the scratch buffer is for the ticket counter.
+#define SLOTS {scratch + LINE_WORDS, epoch, result}
 
 INLINE void publish(Slots slots, ulong slot, Acc acc) {
     uint words[ACC_WORDS];
     to_words(acc, words);
     UNROLL for (uint w = 0; w < ACC_WORDS; w++) {
-        store_shared_word(slots.words + slot * ACC_WORDS + w, (ulong)slots.epoch << 32 | words[w]);
+        store_shared_word(slots.words + slot * SLOT_WORDS + w, slots.epoch << 32 | words[w]);
     }
+}
+
+// Leaves the grand total for the host.
+INLINE void report(Slots slots, Acc acc) {
+    uint words[ACC_WORDS];
+    to_words(acc, words);
+    UNROLL for (uint w = 0; w < ACC_WORDS; w++) slots.result[w] = words[w];
 }
 
 // Reads a slot. Without LOOK_BACK, an earlier kernel has filled it and there is no waiting.
@@ -62,8 +73,8 @@ INLINE Acc receive(Slots slots, ulong slot) {
     do {
         ready = true;
         UNROLL for (uint w = 0; w < ACC_WORDS; w++) {
-            const ulong word = load_shared_word(slots.words + slot * ACC_WORDS + w);
-            ready &= (uint)(word >> 32) == slots.epoch;
+            const ulong word = load_shared_word(slots.words + slot * SLOT_WORDS + w);
+            ready &= word >> 32 == slots.epoch;
             words[w] = word;
         }
     } while (LOOK_BACK && !ready);
@@ -79,8 +90,9 @@ INLINE Acc fold_slots(Slots slots, ulong first, ulong end ENV_PARAMS) {
 
 // Numbers the groups in the order in which they start, so that a group that waits for those with
 // lower numbers waits only for groups that are running. The last one resets the counter.
+// NVIDIA starts groups in the order of their ids, which CUB's scan relies on too.
 INLINE ulong group_ticket(global ulong* scratch, local uint* ticket) {
-#if LOOK_BACK && !defined(NO_TICKETS)
+#if LOOK_BACK && !defined(WARP_PTX)
     if (thread_id() == 0) {
         *ticket = atomic_inc((global uint*)scratch);
         if (*ticket == get_num_groups(0) - 1) atomic_xchg((global uint*)scratch, 0);

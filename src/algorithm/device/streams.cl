@@ -3,7 +3,6 @@
 // A warp works on a strip of ROWS rows. In each row, each lane has a run of RUN neighbouring items,
 // which is one wide access if the buffers are aligned. The strips of a group's warps make a tile.
 
-#define UNROLL _Pragma("unroll")
 #define ITEMS (ROWS * RUN)
 #define STRIP (WARP * ITEMS)
 #define TILE (GROUP * ITEMS)
@@ -19,7 +18,7 @@ INLINE uint items_from(ulong first, uint size, ulong len) {
 #define RUN_BYTES(T) (RUN * sizeof(T))
 #define RUN_OF(T) union { T items[RUN]; uint by4[RUN_BYTES(T) / 4 + 1]; \
                           uint2 by8[RUN_BYTES(T) / 8 + 1]; uint4 by16[RUN_BYTES(T) / 16 + 1]; }
-// Applies `MOVE(type, member, index)` to the widest pieces that make up a run.
+// Applies `MOVE(type, member, index)` or `MOVE_16(index)` to the widest pieces that make up a run.
 #define FOR_PIECES(T, MOVE)                                                        \
     if (RUN == 1 || RUN_BYTES(T) < 4) {                                            \
         UNROLL for (uint p = 0; p < RUN; p++) MOVE(T, items, p);                   \
@@ -28,14 +27,14 @@ INLINE uint items_from(ulong first, uint size, ulong len) {
     } else if (RUN_BYTES(T) == 8) {                                                \
         MOVE(uint2, by8, 0);                                                       \
     } else {                                                                       \
-        UNROLL for (uint p = 0; p < RUN_BYTES(T) / 16; p++) MOVE(uint4, by16, p);  \
+        UNROLL for (uint p = 0; p < RUN_BYTES(T) / 16; p++) MOVE##_16(p);          \
     }
 #define MISALIGNMENT(T, U, k) | (size_t)streams.f##k % (RUN_BYTES(T) < 16 ? RUN_BYTES(T) : 16)
 
 #define INPUT_MEMBER(T, U, k) global const T* f##k;
 #define INPUT_PARAM(T, U, k) , global const T* input##k, ulong input##k##_start
 #define INPUT_START(T, U, k) , input##k + input##k##_start
-typedef struct { char none; Row_FIELDS(INPUT_MEMBER) } Inputs;
+typedef struct { global const void* none; Row_FIELDS(INPUT_MEMBER) } Inputs;
 #define INPUT_PARAMS Row_FIELDS(INPUT_PARAM)
 #define INPUTS {0 Row_FIELDS(INPUT_START)}
 
@@ -51,6 +50,7 @@ INLINE Row read_row(Inputs inputs, ulong index) {
 // Reads this lane's part of a whole strip of aligned inputs.
 INLINE void read_whole_strip(Row* rows, Inputs inputs, ulong first) {
 #define READ_PIECE(P, member, p) run.member[p] = ((global const P*)address)[p]
+#define READ_PIECE_16(p) run.by16[p] = load_16_bytes((global const uint4*)address + p)
 #define READ_RUN(T, U, k) {                                                  \
         global const T* address = inputs.f##k + first + strip_offset(i);     \
         RUN_OF(T) run;                                                       \
@@ -75,6 +75,18 @@ INLINE void read_strip(Row* rows, Inputs inputs, ulong first, ulong len) {
     }
 }
 
+#define LINE_BYTES 128
+
+// Starts to fetch the tile at `first`, if it is whole.
+INLINE void prefetch_tile(Inputs inputs, ulong first, ulong len) {
+#define PREFETCH(T, U, k)                                                                    \
+    UNROLL for (uint done = 0; done < TILE; done += GROUP * (LINE_BYTES / sizeof(T))) {      \
+        const uint offset = done + thread_id() * (LINE_BYTES / sizeof(T));                   \
+        if (offset < TILE) prefetch_line(inputs.f##k + first + offset);                      \
+    }
+    if (first + TILE <= len) { Row_FIELDS(PREFETCH) }
+}
+
 #ifdef Output_FIELDS
 
 #define OUTPUT_MEMBER(T, U, k) global T* f##k;
@@ -94,6 +106,7 @@ INLINE void write_item(Outputs outputs, ulong index, Output item) {
 // Writes a whole run to aligned outputs.
 INLINE void write_run(Outputs outputs, ulong index, const Output* items) {
 #define WRITE_PIECE(P, member, p) ((global P*)address)[p] = run.member[p]
+#define WRITE_PIECE_16(p) WRITE_PIECE(uint4, by16, p)
 #define WRITE_RUN(T, U, k) {                                                 \
         global T* address = outputs.f##k + index;                            \
         RUN_OF(T) run;                                                       \

@@ -3,17 +3,20 @@
 // A work-group of GROUP items is made of warps of WARP lanes that can exchange words:
 //   WARP_PTX        NVIDIA's warps, through inline PTX
 //   WARP_SUB_GROUP  OpenCL sub-groups, whose size is a multiple of WARP
-//   neither         the whole group acts as one warp, through local memory and barriers
+//   WARP_EMULATED   the whole group acts as one warp, through local memory and barriers
 // Every lane of a warp must reach an exchange together.
 
 #define WARPS (GROUP / WARP)
 #define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
 #define GROUP_SIZE __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+
+// Starts a kernel that has one work-item to a group. Otherwise PoCL 7 can run its loops twice.
+#define ONLY_WORK_ITEM if (get_local_id(0) > 0) return
 
 #if defined(WARP_PTX)
 
 #define KERNEL kernel GROUP_SIZE
-#define EXCHANGE_MEMORY local uint* const exchange = 0
 
 INLINE uint thread_id(void) { return get_local_id(0); }
 
@@ -32,7 +35,6 @@ INLINE void warp_barrier(void) { asm volatile("bar.warp.sync -1;" ::: "memory");
 #else
 #define KERNEL kernel GROUP_SIZE
 #endif
-#define EXCHANGE_MEMORY local uint* const exchange = 0
 
 INLINE uint thread_id(void) {
     return get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id();
@@ -52,21 +54,43 @@ INLINE void warp_barrier(void) { sub_group_barrier(CLK_LOCAL_MEM_FENCE); }
 #else
 
 #define KERNEL kernel GROUP_SIZE
-#define EXCHANGE_MEMORY local uint exchange[GROUP]
 
 INLINE uint thread_id(void) { return get_local_id(0); }
 
 INLINE void warp_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 
+#endif
+
+// `warp_shuffle_words` replaces `count` words by those of another lane. A kernel that calls it
+// declares `exchange` with EXCHANGE_MEMORY_FOR.
+#ifdef WARP_EMULATED
+
+#define EXCHANGE_MEMORY_FOR(count) local uint exchange[(count) * GROUP]
+
+// All words share one pair of barriers. With a pair for each, PoCL 7 mixes the words up.
+INLINE void warp_shuffle_words(uint* words, uint count, uint lane, local uint* exchange) {
+    UNROLL for (uint w = 0; w < count; w++) exchange[w * GROUP + thread_id()] = words[w];
+    warp_barrier();
+    UNROLL for (uint w = 0; w < count; w++) words[w] = exchange[w * GROUP + lane % WARP];
+    warp_barrier();
+}
+
 INLINE uint warp_shuffle(uint word, uint lane, local uint* exchange) {
-    exchange[thread_id()] = word;
-    warp_barrier();
-    word = exchange[lane % WARP];
-    warp_barrier();
+    warp_shuffle_words(&word, 1, lane, exchange);
     return word;
 }
 
+#else
+
+#define EXCHANGE_MEMORY_FOR(count) local uint* const exchange = 0
+
+INLINE void warp_shuffle_words(uint* words, uint count, uint lane, local uint* exchange) {
+    UNROLL for (uint w = 0; w < count; w++) words[w] = warp_shuffle(words[w], lane, exchange);
+}
+
 #endif
+
+#define EXCHANGE_MEMORY EXCHANGE_MEMORY_FOR(1)
 
 INLINE uint lane_id(void) { return thread_id() % WARP; }
 INLINE uint warp_id(void) { return thread_id() / WARP; }
@@ -94,3 +118,22 @@ INLINE void store_shared_word(global ulong* address, ulong word) {
 }
 
 #endif
+
+// One wide load. Left to itself, NVIDIA's compiler splits it to share code with a narrow path.
+INLINE uint4 load_16_bytes(global const uint4* address) {
+#ifdef WARP_PTX
+    uint x, y, z, w;
+    asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "l"(address));
+    return (uint4)(x, y, z, w);
+#else
+    return *address;
+#endif
+}
+
+// Asks for memory to be brought into the cache that all groups share.
+INLINE void prefetch_line(global const void* address) {
+#ifdef WARP_PTX
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}

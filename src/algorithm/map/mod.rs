@@ -43,7 +43,7 @@ fn run(queue: &Queue, plan: &Plan, graph: &Graph, bindings: &Bindings<'_>, len: 
     let (widest, unroll) = (bindings.widest(), unroll_limit(graph));
     let shape = match plan.strategy {
         Strategy::Cpu => Shape::tiled(plan.group((64 * unroll).min(4096)), widest, 1),
-        _ => Shape::tiled(plan.group(256), widest, unroll.min(32 / widest).min(plan.max_items())),
+        _ => Shape::tiled(plan.group(256), widest, unroll.min(16 / widest).min(plan.max_items())),
     };
     let module = Module::traced(queue, &MAP, shape.group, &shape.defines(), graph, bindings)?;
 

@@ -83,22 +83,23 @@ fn run<'q>(
         };
         (Shape::serial(run.min(unroll)), cpu_share(graph, len))
     } else {
-        let bytes_per_item = bindings.row().map(Kind::bytes).sum::<usize>().max(2);
+        let bytes_per_item = bindings.row_bytes().max(2);
         let items = (64 / bytes_per_item).max(16 / widest).min(unroll).min(plan.max_items());
         let group = match plan.warps {
             Warps::Ptx if unroll >= 16 && words(accumulator) <= 4 => 512,
             Warps::Ptx | Warps::SubGroup(_) => 256,
-            Warps::Emulated => 128,
+            Warps::Emulated => (plan.local_bytes / (8 * words(accumulator))).min(128),
         };
         let mut shape = Shape::tiled(plan.group(group), widest, items);
         if order == Order::Kept {
-            shape = shape.with_one_row_unless_gpu(plan);
+            // Each row costs a round of exchanges, so longer runs pay.
+            shape = shape.with_longer_runs().with_one_row_unless_gpu(plan);
         }
         let tiles = len.div_ceil(shape.tile());
         let turns = match plan.limits_loops {
             true => tiles.min(unroll.min(16) as u64),
             // As many groups as run at once, so that the last has few slots to wait for.
-            false => tiles.div_ceil((plan.compute_units * 4).max(16) as u64),
+            false => tiles.div_ceil((plan.compute_units * 1024 / group.max(256)).max(16) as u64),
         };
         (shape, turns * shape.tile())
     };
@@ -114,13 +115,13 @@ fn run<'q>(
         ("HEAVY", Define::flag(unroll == 1)),
     ];
     let module = Module::traced(queue, &REDUCE, shape.group, &defines, graph, bindings)?;
-    let scratch = Scratch::take(queue, 1 + groups, accumulator)?;
-    let [slots, epoch] = scratch.args();
+    let scratch = Scratch::take(queue, plan, groups, accumulator)?;
+    let [slots, epoch, result] = scratch.args();
     // SAFETY: the kernels read the streams only below `len`, and there is a slot for each group.
     unsafe {
-        module.launch("reduce", groups, &[slots, epoch, len.arg(), share.arg()])?;
+        module.launch("reduce", groups, &[slots, epoch, result, len.arg(), share.arg()])?;
         if groups > 1 && !plan.look_back {
-            module.launch("reduce_slots", 1, &[slots, epoch, groups.arg()])?;
+            module.launch("reduce_slots", 1, &[slots, epoch, result, groups.arg()])?;
         }
     }
     Ok(scratch)

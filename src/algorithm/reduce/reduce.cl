@@ -22,9 +22,9 @@ INLINE Acc group_total(Acc acc, local Acc* totals, local uint* exchange ENV_PARA
 INLINE void total_slots(Slots slots, ulong count, local Acc* totals, local uint* exchange ENV_PARAMS) {
     const ulong share = (count + GROUP - 1) / GROUP, first = thread_id() * share;
     Acc acc = identity(0 ENV);
-    if (first < count) acc = fold_slots(slots, 1 + first, 1 + min(first + share, count) ENV);
+    if (first < count) acc = fold_slots(slots, first, min(first + share, count) ENV);
     acc = group_total(warp_scan(acc, exchange ENV), totals, exchange ENV);
-    if (thread_id() == GROUP - 1) publish(slots, 0, acc);
+    if (thread_id() == GROUP - 1) report(slots, acc);
 }
 
 #if !CPU
@@ -79,7 +79,7 @@ INLINE Acc fold_share(Inputs inputs, ulong group, ulong share, ulong len, local 
 #endif
 
 KERNEL void reduce(SLOTS_PARAMS, ulong len, ulong share INPUT_PARAMS ENV_PARAMS) {
-    EXCHANGE_MEMORY;
+    EXCHANGE_MEMORY_FOR(ACC_WORDS);
     local Acc totals[WARPS];
     local uint ticket;
     const Inputs inputs = INPUTS;
@@ -87,11 +87,15 @@ KERNEL void reduce(SLOTS_PARAMS, ulong len, ulong share INPUT_PARAMS ENV_PARAMS)
     const ulong group = group_ticket(scratch, &ticket), groups = get_num_groups(0);
 
 #if CPU
+    ONLY_WORK_ITEM;
     const Acc total = fold_stretch(inputs, group * share, min((group + 1) * share, len) ENV);
 #else
     const Acc total = group_total(fold_share(inputs, group, share, len, exchange ENV), totals, exchange ENV);
 #endif
-    if (thread_id() == GROUP - 1) publish(slots, groups == 1 ? 0 : 1 + group, total);
+    if (thread_id() == GROUP - 1) {
+        if (groups == 1) report(slots, total);
+        else publish(slots, group, total);
+    }
 #if LOOK_BACK
     if (groups > 1 && group == groups - 1) {
         // This group's own slot is among those it waits for.
@@ -103,7 +107,7 @@ KERNEL void reduce(SLOTS_PARAMS, ulong len, ulong share INPUT_PARAMS ENV_PARAMS)
 
 #if !LOOK_BACK
 KERNEL void reduce_slots(SLOTS_PARAMS, ulong count INPUT_PARAMS ENV_PARAMS) {
-    EXCHANGE_MEMORY;
+    EXCHANGE_MEMORY_FOR(ACC_WORDS);
     local Acc totals[WARPS];
     const Slots slots = SLOTS;
     total_slots(slots, count, totals, exchange ENV);

@@ -10,11 +10,11 @@ use super::{
     module::{Define, Module, Scalar, Template},
     plan::{Plan, Strategy},
     scratch::Scratch,
-    shape::{Shape, cpu_share, struct_bytes, unroll_limit, words},
+    shape::{Shape, cpu_share, unroll_limit, words},
 };
 use crate::{
     error::Result,
-    expr::{Expr, Graph, Integer, Kind, Trace, Traced, fields, kinds},
+    expr::{Expr, Graph, Integer, Kind, Trace, Traced, fields, kinds, struct_bytes},
     queue::Queue,
 };
 
@@ -165,17 +165,22 @@ impl<'a> Job<'a> {
         }
         // The rest is for the small arrays, and for the driver.
         let local_bytes = plan.local_bytes * 2 / 3;
-        let staged_bytes = if compacts { struct_bytes(&self.output) } else { 0 };
-        let least_per_work_item = staged_bytes.max(struct_bytes(&self.accumulator)) + 4;
+        let staged_bytes = struct_bytes(&self.output);
+        let least_per_work_item = staged_bytes + 4 * words(&self.accumulator);
         let wanted = if plan.strategy == Strategy::Gpu { 256 } else { 128 };
         let group = plan.group(wanted.min(local_bytes / least_per_work_item));
 
-        let registers = self.item_words.max(words(&self.accumulator));
+        let registers = self.item_words.max(words(&self.accumulator).div_ceil(2));
         let items = (32 / registers)
             .min(unroll)
             .min(plan.max_items())
-            .min(local_bytes / (group * staged_bytes.max(1)));
-        Shape::tiled(group, self.bindings.widest(), items).with_one_row_unless_gpu(plan)
+            .min(local_bytes / (group * staged_bytes));
+        let mut shape = Shape::tiled(group, self.bindings.widest(), items);
+        if compacts && self.accumulator.len() > 1 {
+            // This saves exchanges, and costs nothing in stores that are staged anyway.
+            shape = shape.with_longer_runs();
+        }
+        shape.with_one_row_unless_gpu(plan)
     }
 
     /// Compacts if given the outputs' capacity. Unless the chain is empty, returns the scratch
@@ -203,21 +208,23 @@ impl<'a> Job<'a> {
         let groups = len.div_ceil(share);
         plan.check_groups(groups, shape, len)?;
 
+        let tile_bytes = shape.tile() * bindings.row_bytes() as u64;
         let [run, rows] = shape.defines();
         let defines = [
             run,
             rows,
             ("COMPACT", Define::flag(capacity.is_some())),
+            ("TILES_AHEAD", Define::Number(plan.prefetch_bytes / tile_bytes.max(1))),
             ("HEAVY", Define::flag(unroll_limit(graph) == 1)),
         ];
         let module = Module::traced(queue, template, shape.group, &defines, graph, bindings)?;
         // The levels of the look-back tree above the tiles have a fifteenth as many nodes, or fewer.
-        let scratch = Scratch::take(queue, 1 + groups + groups / 15, &self.accumulator)?;
-        let [slots, epoch] = scratch.args();
+        let scratch = Scratch::take(queue, plan, groups + groups / 15, &self.accumulator)?;
+        let [slots, epoch, result] = scratch.args();
         let capacity = capacity.unwrap_or(len);
         let pass = |groups, totals_only: u32| {
-            let sizes = [len.arg(), share.arg(), capacity.arg()];
-            let args = [slots, epoch, sizes[0], sizes[1], sizes[2], totals_only.arg()];
+            let args =
+                [slots, epoch, result, len.arg(), share.arg(), capacity.arg(), totals_only.arg()];
             // SAFETY: the kernel reads the streams only below `len`, and writes each output once,
             // below `capacity`. Counts, which come from a `bool`, keep it inside its local memory.
             unsafe { module.launch("scan", groups, &args) }
@@ -227,7 +234,7 @@ impl<'a> Job<'a> {
             let earlier = groups - 1;
             pass(earlier, 1)?;
             // SAFETY: the first pass filled these slots.
-            unsafe { module.launch("scan_slots", 1, &[slots, epoch, earlier.arg()])? };
+            unsafe { module.launch("scan_slots", 1, &[slots, epoch, result, earlier.arg()])? };
         }
         pass(groups, 0)?;
         Ok(scratch)

@@ -1,7 +1,7 @@
 // How a group learns the total of all the tiles before its own.
 
 // The total of some items, or of none: an operation need not have an identity.
-typedef struct { Acc acc; uint exists; } Prefix;
+typedef struct { Acc acc; Acc_UNIT exists; } Prefix;
 
 INLINE Prefix no_prefix(void) {
     const Prefix none = {{0}, false};
@@ -29,13 +29,13 @@ INLINE Prefix extend(Prefix prefix, Acc next ENV_PARAMS) {
 INLINE uint ancestor(uint tile, uint level) { return (ulong)tile >> (level * LEVEL_BITS); }
 
 INLINE ulong node_slot(uint node, uint level) {
-    ulong slot = 1 + (ulong)node;
+    ulong slot = node;
     for (uint below = 0; below < level; below++) slot += ancestor(get_num_groups(0), below);
     return slot;
 }
 
+// The tile has published its `total` on level 0.
 INLINE Prefix look_back(Slots slots, uint tile, Acc total, local Acc* levels, local uint* exchange ENV_PARAMS) {
-    if (thread_id() == 0) publish(slots, node_slot(tile, 0), total);
     for (uint level = warp_id(); level < LEVELS && ancestor(tile, level) != 0; level += WARPS) {
         const uint node = ancestor(tile, level), siblings = node % WARP;
         Acc acc = total;
@@ -73,7 +73,7 @@ INLINE Prefix look_back(Slots slots, uint tile, Acc total, local Acc* levels, lo
 INLINE Prefix published_prefix(Slots slots, ulong tile) {
     Prefix prefix = no_prefix();
     if (tile > 0) {
-        prefix.acc = receive(slots, tile);
+        prefix.acc = receive(slots, tile - 1);
         prefix.exists = true;
     }
     return prefix;
@@ -84,7 +84,7 @@ KERNEL void scan_slots(SLOTS_PARAMS, ulong count OUTPUT_PARAMS INPUT_PARAMS ENV_
     const Slots slots = SLOTS;
     const uint id = get_local_id(0);
     const ulong share = (count + GROUP - 1) / GROUP;
-    const ulong first = 1 + id * share, end = 1 + min((id + 1) * share, count);
+    const ulong first = id * share, end = min((id + 1) * share, count);
 
     if (first < end) totals[id] = fold_slots(slots, first, end ENV);
     barrier(CLK_LOCAL_MEM_FENCE);

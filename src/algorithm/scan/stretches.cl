@@ -5,12 +5,13 @@
 
 KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint totals_only
                  OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS) {
+    ONLY_WORK_ITEM;
     const Inputs inputs = INPUTS;
     const Outputs outputs = OUTPUTS;
     const Slots slots = SLOTS;
     const ulong group = get_group_id(0), first = group * share, end = min(first + share, len);
     if (totals_only) {
-        publish(slots, 1 + group, fold_stretch(inputs, first, end ENV));
+        publish(slots, group, fold_stretch(inputs, first, end ENV));
         return;
     }
 
@@ -54,5 +55,5 @@ KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint tota
         kept = 0;
 #endif
     } while (index < end);
-    if (COMPACT && end == len) publish(slots, 0, before);
+    if (COMPACT && end == len) report(slots, before);
 }

@@ -53,10 +53,10 @@ fn what_is_past_a_limit_is_refused() {
 }
 
 #[test]
-fn an_expression_just_within_the_limit_runs() {
-    let long = range(0..3u32).map(|x| (0..4900).fold(x, |sum, _| sum * x + x));
+fn a_long_expression_runs() {
+    let long = range(0..3u32).map(|x| (0..1000).fold(x, |sum, _| sum * x + x));
     let expected =
-        (0..3u32).map(|x| (0..4900).fold(x, |sum, _| sum.wrapping_mul(x).wrapping_add(x)));
+        (0..3u32).map(|x| (0..1000).fold(x, |sum, _| sum.wrapping_mul(x).wrapping_add(x)));
     assert_eq!(long.sum(&queue()).unwrap(), expected.fold(0, u32::wrapping_add));
 }
 

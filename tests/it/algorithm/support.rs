@@ -51,11 +51,13 @@ pub fn is_supported<T: Sample>() -> bool {
 }
 
 /// Lengths on both sides of each run, strip, tile and share.
-fn lengths() -> Vec<usize> {
+fn lengths(queue: &Queue) -> Vec<usize> {
     if is_simulator() {
         return vec![0, 1, 17, 191, 1024, 2049];
     }
-    let powers = (0..=18).flat_map(|k| [(1 << k) - 1, 1 << k, (1 << k) + 1]);
+    // Tiles are small under this strategy, and so is the longest input that llvmpipe takes.
+    let longest = if queue.strategy() == Strategy::Portable { 16 } else { 18 };
+    let powers = (0..=longest).flat_map(|k| [(1 << k) - 1, 1 << k, (1 << k) + 1]);
     powers.chain([95, 96, 97, 191, 192, 193, 24_581]).collect()
 }
 
@@ -65,7 +67,7 @@ pub fn for_each_view<T: Sample>(
     draw: impl Fn(&mut Rng) -> T,
     mut check: impl FnMut(safecl::View<'_, T>, &[T]),
 ) {
-    let lengths = lengths();
+    let lengths = lengths(queue);
     let mut rng = Rng::with_seed(7);
     let room = lengths.iter().max().unwrap() + 16;
     let host: Vec<T> = (0..room).map(|_| draw(&mut rng)).collect();
