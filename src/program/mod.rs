@@ -4,6 +4,8 @@ mod builder;
 mod cache;
 mod define;
 mod driver;
+#[cfg(test)]
+mod fault_tests;
 mod info;
 mod link;
 mod load;

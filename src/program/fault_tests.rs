@@ -1,0 +1,145 @@
+//! What no real driver can be made to do on demand.
+
+#![allow(unsafe_code)]
+
+use crate::{
+    Buffer, Error, Program, ProgramBuilder, ProgramCache, ProgramObject, Status,
+    fault_tests::{Fake, fail_each_call, queue},
+    ffi::sys,
+};
+
+fn builder(cache: ProgramCache) -> ProgramBuilder {
+    let source = "typedef float real; kernel void k(global real* x) { *x = 2; }";
+    Program::builder().source("k.cl", source).cache(cache)
+}
+
+fn failure_with_log(log: &'static [u8]) -> Error {
+    let fake = Fake::start();
+    let queue = queue(&fake);
+    fake.script(move |call| match call.name {
+        "clBuildProgram" => Some(Status::BUILD_PROGRAM_FAILURE.code()),
+        _ if call.asks("clGetProgramBuildInfo", sys::CL_PROGRAM_BUILD_LOG) => call.answer(log),
+        _ => None,
+    });
+    builder(ProgramCache::off()).build(queue.context()).unwrap_err()
+}
+
+#[test]
+fn a_log_with_nuls_and_invalid_utf8_is_shown_in_full() {
+    let unknown_shape = failure_with_log(b"first\n\0second \xff\xfe third\0\0").to_string();
+    assert!(unknown_shape.ends_with("first\nsecond \u{fffd}\u{fffd} third"), "{unknown_shape}");
+
+    let known_shape = failure_with_log(b"k.cl:1:9: error: caf\xe9\n\0the rest\0").to_string();
+    for part in ["error: caf\u{fffd}", "k.cl:1:9", "typedef float real", "the rest"] {
+        assert!(known_shape.contains(part), "{known_shape}");
+    }
+}
+
+#[test]
+fn positions_outside_the_source_are_still_shown() {
+    let log = b"<kernel>:0:0: error: a\n<kernel>:900:900: error: b\nk.cl:1:900: error: c\nk.cl:0:0: error: d";
+    let Error::ProgramBuildFailure(failure) = failure_with_log(log) else { panic!() };
+    assert_eq!(failure.diagnostics().len(), 4);
+    assert_eq!(failure.to_string().matches("error: ").count(), 4);
+}
+
+#[test]
+fn another_driver_version_misses_the_cache_and_refuses_a_saved_binary() {
+    let (fake, folder) = (Fake::start(), tempfile::tempdir().unwrap());
+    let queue = queue(&fake);
+    let build = || builder(ProgramCache::in_folder(folder.path())).build(queue.context()).unwrap();
+    let saved = build().to_binary().unwrap();
+    assert!(build().is_from_cache());
+
+    fake.script(|call| {
+        call.asks("clGetDeviceInfo", sys::CL_DRIVER_VERSION).then(|| call.answer(b"99.1\0"))?
+    });
+    assert!(!build().is_from_cache());
+    assert!(build().is_from_cache());
+    // SAFETY: the bytes are from `to_binary`.
+    let error = unsafe { Program::from_binary(queue.context(), &saved) }.unwrap_err();
+    assert!(error.to_string().contains("another device or driver version"), "{error}");
+}
+
+#[test]
+fn a_cached_binary_that_the_driver_refuses_is_built_from_source() {
+    let (fake, folder) = (Fake::start(), tempfile::tempdir().unwrap());
+    let queue = queue(&fake);
+    let build = || builder(ProgramCache::in_folder(folder.path())).build(queue.context()).unwrap();
+    build();
+    fake.script(|call| {
+        (call.name == "clCreateProgramWithBinary").then_some(Status::INVALID_BINARY.code())
+    });
+    assert!(!build().is_from_cache());
+}
+
+#[test]
+fn without_argument_info_a_correct_launch_runs_and_the_count_is_checked() {
+    let fake = Fake::start();
+    let queue = queue(&fake);
+    fake.script(|call| {
+        (call.name == "clGetKernelArgInfo").then_some(Status::KERNEL_ARG_INFO_NOT_AVAILABLE.code())
+    });
+    let kernel = builder(ProgramCache::off()).build(queue.context()).unwrap().kernel("k").unwrap();
+    assert_eq!(kernel.signature().to_string(), "kernel void k(?)");
+    let mut x = Buffer::<f32>::zeroed(&queue, 1).unwrap();
+    // SAFETY: the kernel writes one `float`, and the second launch is refused.
+    unsafe {
+        kernel.launch(&queue, 1, (&mut x,)).unwrap();
+        assert!(kernel.launch(&queue, 1, (&mut x, 1)).is_err());
+    }
+    assert_eq!(x.to_vec(&queue).unwrap(), [2.0]);
+}
+
+#[test]
+fn a_probe_that_fails_refuses_no_correct_launch() {
+    let fake = Fake::start();
+    let queue = queue(&fake);
+    let kernel = builder(ProgramCache::off()).build(queue.context()).unwrap().kernel("k").unwrap();
+    fake.script(|call| (call.name == "clBuildProgram").then_some(Status::OUT_OF_RESOURCES.code()));
+    let mut x = Buffer::<f32>::zeroed(&queue, 1).unwrap();
+    // SAFETY: the kernel writes one `float`.
+    unsafe { kernel.launch(&queue, 1, (&mut x,)) }.unwrap();
+    assert_eq!(x.to_vec(&queue).unwrap(), [2.0]);
+}
+
+#[test]
+fn types_are_probed_once_only_when_needed_and_without_a_queue() {
+    use std::sync::{Arc, Mutex};
+
+    let fake = Fake::start();
+    let queue = queue(&fake);
+    let calls = Arc::new(Mutex::new(Vec::new()));
+    let noted = calls.clone();
+    fake.script(move |call| {
+        noted.lock().unwrap().push(call.name);
+        None
+    });
+    let count = |name| calls.lock().unwrap().iter().filter(|&&call| call == name).count();
+    let more =
+        "typedef int A; typedef uint B; kernel void plain(int a) {} kernel void named(A a, B b) {}";
+    let program =
+        builder(ProgramCache::off()).source("more.cl", more).build(queue.context()).unwrap();
+    let mut x = Buffer::<f32>::zeroed(&queue, 1).unwrap();
+    // SAFETY: two kernels are empty, and the third writes one `float`.
+    unsafe {
+        program.kernel("plain").unwrap().launch(&queue, 1, (1,)).unwrap();
+        assert_eq!(count("clBuildProgram"), 1);
+        program.kernel("named").unwrap().launch(&queue, 1, (1, 1u32)).unwrap();
+        program.kernel("named").unwrap().launch(&queue, 1, (1, 1)).unwrap_err();
+        program.kernel("k").unwrap().launch(&queue, 1, (&mut x,)).unwrap();
+    }
+    assert_eq!((count("clBuildProgram"), count("clCreateCommandQueue")), (2, 0));
+}
+
+#[test]
+fn every_failed_call_in_linking_saving_and_loading_is_an_error_and_leaks_nothing() {
+    fail_each_call(&[], |device| {
+        let context = crate::Context::new(device)?;
+        let object = Program::builder().source("k.cl", "kernel void k() {}").compile(&context)?;
+        let library = ProgramObject::library(&context, &[&object])?;
+        let bytes = Program::link(&context, &[&library])?.to_binary()?;
+        // SAFETY: the bytes are from `to_binary`.
+        unsafe { Program::from_binary(&context, &bytes) }.map(drop)
+    });
+}

@@ -1,0 +1,138 @@
+use safecl::{Buffer, Element, Float3, Float4, element_struct};
+
+use super::{
+    source,
+    types::{Empty, Opaque},
+};
+use crate::support::{assert_refused, queue};
+
+element_struct! {
+    #[derive(Debug, PartialEq)]
+    struct Point { x: f32, y: f32 }
+    struct Swapped { y: f32, x: f32 }
+    struct Whole { x: f32, y: i32 }
+    struct Renamed { re: f32, im: f32 }
+    struct Tight { a: [f32; 3], b: [f32; 3], c: f32 }
+    struct Padded { a: Float3, b: Float3, c: f32, _pad: [u32; 3] }
+    struct Loose { v: [f32; 4] }
+    #[repr(align(16))]
+    struct Aligned { v: [f32; 4] }
+    struct Path { count: u32, points: [Point; 2] }
+    struct WholePath { count: u32, points: [Whole; 2] }
+    #[repr(packed)]
+    struct Packed { r#type: u8, value: u32 }
+    struct Mixed { aligned: Aligned, color: Float4, path: Path, packed: Packed, rest: Opaque<7> }
+}
+
+const POINT: &str = "typedef struct { float x, y; } Point;";
+
+#[test]
+fn a_matching_struct_is_accepted_under_any_name() {
+    let empty = Empty::new(
+        &format!("{POINT} struct b3Constraint {{ float x; float y; }};"),
+        &["p(global Point* p)", "b3(constant struct b3Constraint* p)", "v(Point p)"],
+    );
+    for kernel in ["p", "b3"] {
+        empty.buffer::<Point>(kernel).unwrap();
+        empty.buffer::<Renamed>(kernel).unwrap();
+        empty.buffer::<[f32; 2]>(kernel).unwrap();
+        empty.buffer::<[Point; 3]>(kernel).unwrap();
+        assert_refused(empty.buffer::<i32>(kernel), &["4 bytes in Rust and 8 on the device"]);
+        assert_refused(empty.buffer::<u64>(kernel), &["found `Buffer<u64>`"]);
+    }
+    empty.pass("v", (Point { x: 0.0, y: 0.0 },)).unwrap();
+    assert_refused(empty.pass("v", (0f32,)), &["4 bytes in Rust and 8 on the device"]);
+}
+
+#[test]
+fn a_struct_of_two_floats_fits_float2() {
+    let empty = Empty::new("", &["k(global float2* x)"]);
+    empty.buffer::<Renamed>("k").unwrap();
+    assert_refused(empty.buffer::<Whole>("k"), &["expected `Buffer<Float2>`"]);
+}
+
+#[test]
+fn a_mismatch_shows_both_layouts() {
+    let empty = Empty::new("typedef struct { float3 a, b; float c; } Ray;", &["k(global Ray* r)"]);
+    empty.buffer::<Padded>("k").unwrap();
+    let expected = "\
+kernel `k`, argument 0 (`global Ray* r`): expected a buffer of the kernel's `Ray`, \
+found `Buffer<Tight>`: in field `a`, it has 12 bytes in Rust and 16 on the device
+  in Rust, 28 bytes aligned to 4:
+       0  a: [f32; 3]
+      12  b: [f32; 3]
+      24  c: f32
+  on the device, 48 bytes aligned to 16:
+       0  float3 a
+      16  float3 b
+      32  float c";
+    assert_eq!(empty.buffer::<Tight>("k").unwrap_err().to_string(), expected);
+}
+
+#[test]
+fn offsets_types_and_alignment_are_compared_at_any_depth() {
+    let empty = Empty::new(
+        &format!(
+            "{POINT} typedef struct {{ uint count; Point points[2]; }} Path;
+             typedef struct {{ float4 v; }} Color; typedef union {{ int i; float f; }} Either;"
+        ),
+        &[
+            "point(global Point* x)",
+            "path(global Path* x)",
+            "color(global Color* x)",
+            "either(Either x)",
+        ],
+    );
+    assert_refused(empty.buffer::<Swapped>("point"), &["`y` is at byte 0 in Rust and 4 on"]);
+    assert_refused(empty.buffer::<Whole>("point"), &["field `y`, it is `i32` in Rust and `float`"]);
+    empty.buffer::<Path>("path").unwrap();
+    assert_refused(empty.buffer::<WholePath>("path"), &["in field `points`, in field `y`"]);
+    empty.buffer::<Aligned>("color").unwrap();
+    assert_refused(empty.buffer::<Loose>("color"), &["aligned to 4 bytes in Rust and 16"]);
+    empty.pass("either", (1,)).unwrap();
+    empty.pass("either", (1f32,)).unwrap();
+}
+
+#[test]
+fn structs_made_by_macros_and_conditions_are_checked_too() {
+    let unused: String = (0..30).map(|index| format!("int unused{index};")).collect();
+    let empty = Empty::new(
+        &format!(
+            "#define PAIR(T, name) typedef struct {{ T x; T y; }} name;
+             PAIR(float, Made)
+             typedef struct {{
+             #ifdef NEVER
+                 {unused}
+             #endif
+                 float x, y;
+             }} Chosen;"
+        ),
+        &["made(global Made* x)", "chosen(global Chosen* x)"],
+    );
+    for kernel in ["made", "chosen"] {
+        empty.buffer::<Point>(kernel).unwrap();
+        empty.buffer::<Renamed>(kernel).unwrap();
+        assert_refused(empty.buffer::<Whole>(kernel), &["field `y`"]);
+        assert_refused(empty.buffer::<Swapped>(kernel), &["field `y`"]);
+    }
+}
+
+#[test]
+fn a_declared_struct_has_rusts_layout_on_the_device() {
+    let text = "kernel void k(global Mixed* m, Point p) {
+        m[1].path.points[1] = p;
+        m[1].packed.type = 7;
+        m[1].packed.value = sizeof(Mixed);
+    }";
+    let queue = queue();
+    let builder = source(text).declare::<Point>().declare::<Mixed>();
+    let kernel = builder.build(queue.context()).unwrap().kernel("k").unwrap();
+    let mut mixed = Buffer::<Mixed>::zeroed(&queue, 2).unwrap();
+    let point = Point { x: 1.0, y: 2.0 };
+    // SAFETY: the kernel writes to the second of two elements.
+    unsafe { kernel.launch(&queue, 1, (&mut mixed, point)) }.unwrap();
+
+    let Mixed { path, packed, .. } = mixed.to_vec(&queue).unwrap()[1];
+    assert_eq!((path.points[1], packed.r#type, packed.value), (point, 7, 64));
+    assert_eq!(f32::TYPE.opencl_definition(), "");
+}
