@@ -11,7 +11,6 @@ use super::{
 };
 use crate::{
     context::Context,
-    device::Driver,
     error::{Diagnostic, Error, Result},
 };
 
@@ -74,10 +73,9 @@ impl Program {
     /// [`ProgramBuildFailure`](crate::ProgramBuildFailure), as for compiling.
     #[doc(alias = "clLinkProgram")]
     pub fn link(context: &Context, objects: &[&ProgramObject]) -> Result<Self> {
-        // PoCL describes parameters only if it is asked when linking, and Intel refuses that.
-        let is_pocl = context.device().quirks().driver == Driver::Pocl;
+        let must_ask = context.device().quirks().links_need_argument_info;
         let Object { handle, units, warnings, .. } =
-            link(context, objects, if is_pocl { ARGUMENT_INFO } else { "" })?;
+            link(context, objects, if must_ask { ARGUMENT_INFO } else { "" })?;
         let non_uniform = units.iter().all(|unit| options::allow_non_uniform_groups(&unit.options));
         let executable = Executable::describe(context, handle)?;
         let types = Types::of_units(&executable.signatures, units);

@@ -226,7 +226,12 @@ impl Program {
 fn is_built(context: &Context, program: &ProgramHandle) -> Result<bool> {
     for device in context.devices() {
         let status: i32 = driver::build_info(program, device, sys::CL_PROGRAM_BUILD_STATUS)?;
-        if status != sys::CL_BUILD_SUCCESS {
+        let kind: u32 = driver::build_info(program, device, sys::CL_PROGRAM_BINARY_TYPE)?;
+        let is_part = matches!(
+            kind,
+            sys::CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT | sys::CL_PROGRAM_BINARY_TYPE_LIBRARY
+        );
+        if status != sys::CL_BUILD_SUCCESS || is_part {
             return Ok(false);
         }
     }

@@ -11,7 +11,6 @@ pub(super) use self::folder::Slot;
 use super::{options, unit::Unit};
 use crate::{
     context::Context,
-    device::Driver,
     error::{Error, Result},
     logging::report,
 };
@@ -90,8 +89,7 @@ impl ProgramCache {
     }
 
     fn try_slot(&self, context: &Context, unit: &Unit) -> Result<Slot> {
-        // Elsewhere, asking for a binary slows a cold build by more than a tenth, or is unmeasured.
-        let pays = matches!(context.device().quirks().driver, Driver::Nvidia | Driver::Intel);
+        let pays = context.device().quirks().caching_pays;
         let objection = match self.enabled.or_else(enabled_by_environment) {
             Some(false) => Some("it is turned off"),
             None if !pays => Some("it is off by default on this driver"),

@@ -134,11 +134,12 @@ fn prelude(questions: &[String]) -> String {
         };
         of_values += &format!("{test} ? {class} : ");
     }
-    // The names are those that the compiler saw, so no macro of the user's may change them again.
+    // Type names are those that the compiler saw, so no macro of the user's may change them again.
     let numbers =
         classes().filter(|ty| matches!(ty, DeviceType::Number(..))).map(|ty| ty.to_string());
-    let asked = questions.iter().flat_map(|question| question.split([' ', '.', '[']));
-    let asked = asked.filter(|&word| word != "0]" && word != "defined").map(str::to_owned);
+    // Members are spelt as in the source, where PoCL renames one like `length` with a macro.
+    let asked = questions.iter().filter_map(|question| question.split(['.', '[']).next());
+    let asked = asked.filter_map(|name| name.rsplit(' ').next()).map(str::to_owned);
     let names: BTreeSet<_> = numbers.chain(asked).collect();
     let undefine: String = names.into_iter().map(|name| format!("#undef {name}\n")).collect();
     let other = classes().count();

@@ -3,7 +3,7 @@
 use safecl::Program;
 
 use super::{context, first_error};
-use crate::support::{device, skip, ufo_kernels};
+use crate::support::ufo_kernels;
 
 #[test]
 fn the_kernels_of_ufo_build_as_they_are() {
@@ -15,22 +15,16 @@ fn the_kernels_of_ufo_build_as_they_are() {
     for path in files {
         match Program::from_file(&context, &path) {
             Ok(program) => (built, kernels) = (built + 1, kernels + program.kernel_names().len()),
-            failed => {
-                eprintln!(
-                    "{path:?} {}",
-                    failed
-                        .clone()
-                        .unwrap_err()
-                        .to_string()
-                        .lines()
-                        .take(8)
-                        .collect::<Vec<_>>()
-                        .join("\n")
-                );
-                errors.push(first_error(failed))
-            }
+            failed => errors.push(first_error(failed)),
         }
     }
-    let _ = (device, skip);
-    assert_eq!((built, kernels, errors), (53, 137, vec![]));
+    // These four are templates, which their host completes.
+    let expected = [
+        "bin-voxels.cl:91:29",
+        "med-mad-reject-2d.cl:30:36",
+        "median.cl:22:1",
+        "ocl-1liner-skel.cl:42:1",
+    ];
+    assert_eq!(errors, expected);
+    assert_eq!((built, kernels), (53, 137));
 }

@@ -28,7 +28,9 @@ fn objects_and_libraries_link_and_keep_their_types() {
     let main =
         compile("typedef float real; int two(); kernel void k(global real* x) { *x = two(); }");
     let library = ProgramObject::library(&context, &[&one, &two]).unwrap();
-    assert_real(&Program::link(&context, &[&main, &library]).unwrap());
+    let p = Program::link(&context, &[&main, &library]).unwrap();
+    eprintln!("{:?}", p.signatures().collect::<Vec<_>>());
+    assert_real(&p);
 }
 
 #[test]

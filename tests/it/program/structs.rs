@@ -9,6 +9,7 @@ use crate::support::{assert_refused, queue};
 element_struct! {
     #[derive(Debug, PartialEq)]
     struct Point { x: f32, y: f32 }
+    struct Builtins { length: f32, step: i32 }
     struct Swapped { y: f32, x: f32 }
     struct Whole { x: f32, y: i32 }
     struct Renamed { re: f32, im: f32 }
@@ -42,6 +43,12 @@ fn a_matching_struct_is_accepted_under_any_name() {
     }
     empty.pass("v", (Point { x: 0.0, y: 0.0 },)).unwrap();
     assert_refused(empty.pass("v", (0f32,)), &["4 bytes in Rust and 8 on the device"]);
+}
+
+#[test]
+fn a_field_may_have_the_name_of_a_built_in_function() {
+    let empty = Empty::new("typedef struct { float length, step; } S;", &["k(global S* x)"]);
+    assert_refused(empty.buffer::<Builtins>("k"), &["field `step`"]);
 }
 
 #[test]

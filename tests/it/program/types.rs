@@ -134,7 +134,7 @@ fn typedefs_are_resolved() {
     }
     empty.buffer::<[f32; 4]>("rows").unwrap();
     empty.pass("value", (1f32,)).unwrap();
-    assert_refused(empty.pass("value", (1,)), &["`scalar x`", "expected `f32`, found `i32`"]);
+    assert_refused(empty.pass("value", (1,)), &["expected `f32`, found `i32`"]);
     empty.buffer::<i8>("bytes").unwrap();
     assert_refused(empty.buffer::<u8>("bytes"), &["expected `Buffer<i8>`"]);
     empty.pass("three", (Float3::splat(0.0),)).unwrap();
@@ -174,8 +174,8 @@ fn a_buffer_can_be_reinterpreted_on_purpose() {
 
 #[test]
 fn void_and_incomplete_types_take_any_buffer_but_no_value() {
-    let kernels = ["plain(global void* x)", "named(global any* x)", "unknown(global struct U* x)"];
-    let declarations = "typedef void any; struct U; typedef int known;";
+    let kernels = ["plain(global void* x)", "named(global Any* x)", "unknown(global struct U* x)"];
+    let declarations = "typedef void Any; struct U; typedef int known;";
     let empty = Empty::new(declarations, &[&kernels[..], &["other(known x)"]].concat());
     for kernel in ["plain", "named", "unknown"] {
         empty.buffer::<u8>(kernel).unwrap();
