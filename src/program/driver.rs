@@ -19,17 +19,13 @@ use crate::{
 
 pub(super) type ProgramHandle = Handle<kind::Program>;
 
-pub(super) fn require(context: &Context, operation: &'static str, of: Capabilities) -> Result<()> {
-    context.devices().iter().try_for_each(|device| device.require(operation, of))
-}
-
 pub(super) fn raw_devices(context: &Context) -> Vec<*mut c_void> {
     context.devices().iter().map(Device::as_raw).collect()
 }
 
 /// `text` must not be empty.
 pub(super) fn create_from_source(context: &Context, text: &[u8]) -> Result<ProgramHandle> {
-    require(context, "building from source", Capabilities::COMPILER)?;
+    context.require("building from source", Capabilities::COMPILER)?;
     let api = context.0.handle.api();
     // SAFETY: there is one string, of the given length, and the new reference is ours.
     unsafe {
@@ -119,7 +115,7 @@ pub(super) fn link(
     parts: &[&ProgramHandle],
     options: &str,
 ) -> Result<ProgramHandle> {
-    require(context, "linking", Capabilities::LINKER)?;
+    context.require("linking", Capabilities::LINKER)?;
     let (options, api, devices) =
         (option_string(options)?, context.0.handle.api(), raw_devices(context));
     let parts: Vec<_> = parts.iter().map(|part| part.raw()).collect();

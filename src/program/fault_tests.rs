@@ -2,8 +2,10 @@
 
 #![allow(unsafe_code)]
 
+use std::sync::{Arc, Mutex, OnceLock};
+
 use crate::{
-    Buffer, Error, Program, ProgramBuilder, ProgramCache, ProgramObject, Status,
+    Buffer, Context, Error, Program, ProgramBuilder, ProgramCache, Status,
     fault_tests::{Fake, fail_each_call, queue},
     ffi::sys,
 };
@@ -105,8 +107,6 @@ fn a_probe_that_fails_refuses_no_correct_launch() {
 
 #[test]
 fn types_are_probed_once_only_when_needed_and_without_a_queue() {
-    use std::sync::{Arc, Mutex};
-
     let fake = Fake::start();
     let queue = queue(&fake);
     let calls = Arc::new(Mutex::new(Vec::new()));
@@ -134,12 +134,17 @@ fn types_are_probed_once_only_when_needed_and_without_a_queue() {
 
 #[test]
 fn every_failed_call_in_linking_saving_and_loading_is_an_error_and_leaks_nothing() {
+    let builder = Program::builder().source("k.cl", "kernel void k() {}");
+    let built = OnceLock::new();
     fail_each_call(&[], |device| {
-        let context = crate::Context::new(device)?;
-        let object = Program::builder().source("k.cl", "kernel void k() {}").compile(&context)?;
-        let library = ProgramObject::library(&context, &[&object])?;
-        let bytes = Program::link(&context, &[&library])?.to_binary()?;
+        let context = Context::new(device)?;
+        // The first run has no failure. PoCL takes long to give a binary, so it is asked only then.
+        let bytes = built.get_or_init(|| builder.build(&context).unwrap().to_binary().unwrap());
         // SAFETY: the bytes are from `to_binary`.
-        unsafe { Program::from_binary(&context, &bytes) }.map(drop)
+        unsafe { Program::from_binary(&context, bytes) }?.to_binary().map(drop)
+    });
+    fail_each_call(&[], |device| {
+        let context = Context::new(device)?;
+        Program::link(&context, &[&builder.compile(&context)?]).map(drop)
     });
 }

@@ -1,13 +1,13 @@
 //! Separate compilation.
 
-use std::{ffi::c_void, fmt, sync::Arc};
+use std::{collections::HashSet, ffi::c_void, fmt, sync::Arc};
 
 use super::{
     Program,
     driver::{self, ProgramHandle},
     log_warnings, options,
     types::Types,
-    unit::{ARGUMENT_INFO, Executable, Unit},
+    unit::{Executable, Unit},
 };
 use crate::{
     context::Context,
@@ -36,25 +36,33 @@ pub struct ProgramObject(Arc<Object>);
 assert_send_sync!(ProgramObject);
 
 struct Object {
-    handle: ProgramHandle,
-    units: Vec<Arc<Unit>>,
+    handle: Arc<ProgramHandle>,
+    /// The compiled sources that it consists of.
+    parts: Vec<Arc<Part>>,
     warnings: Vec<Diagnostic>,
     context: Context,
 }
 
+struct Part {
+    handle: Arc<ProgramHandle>,
+    unit: Unit,
+}
+
 impl ProgramObject {
     pub(super) fn compile(context: &Context, unit: Unit) -> Result<Self> {
-        let handle = driver::create_from_source(context, &unit.source.text)?;
-        driver::compile(context, &handle, &unit.options, &unit.source.map)?;
+        let handle = Arc::new(unit.compile(context)?);
         let warnings = unit.warnings(&driver::logs(context, &handle)?);
         log_warnings(&warnings);
-        let (units, context) = (vec![Arc::new(unit)], context.clone());
-        Ok(Self(Arc::new(Object { handle, units, warnings, context })))
+        let parts = vec![Arc::new(Part { handle: handle.clone(), unit })];
+        Ok(Self(Arc::new(Object { handle, parts, warnings, context: context.clone() })))
     }
 
     /// Bundles objects into a library.
     pub fn library(context: &Context, objects: &[&Self]) -> Result<Self> {
-        link(context, objects, "-create-library").map(|library| Self(Arc::new(library)))
+        let (parts, warnings) = gather(context, objects)?;
+        let handles: Vec<_> = parts.iter().map(|part| &*part.handle).collect();
+        let handle = driver::link(context, &handles, "-create-library")?.into();
+        Ok(Self(Arc::new(Object { handle, parts, warnings, context: context.clone() })))
     }
 
     /// The compiler's warnings, with their notes.
@@ -73,17 +81,27 @@ impl Program {
     /// [`ProgramBuildFailure`](crate::ProgramBuildFailure), as for compiling.
     #[doc(alias = "clLinkProgram")]
     pub fn link(context: &Context, objects: &[&ProgramObject]) -> Result<Self> {
-        let must_ask = context.device().quirks().links_need_argument_info;
-        let Object { handle, units, warnings, .. } =
-            link(context, objects, if must_ask { ARGUMENT_INFO } else { "" })?;
-        let non_uniform = units.iter().all(|unit| options::allow_non_uniform_groups(&unit.options));
-        let executable = Executable::describe(context, handle)?;
+        let (parts, warnings) = gather(context, objects)?;
+        let handles: Vec<_> = parts.iter().map(|part| &*part.handle).collect();
+        let executable = Executable::link(context, &handles)?;
+        let units = parts.iter().map(|part| {
+            let others = parts.iter().filter(|other| !Arc::ptr_eq(other, part));
+            let link_with = others.map(|other| other.handle.clone()).collect();
+            Unit { link_with, ..part.unit.clone() }
+        });
         let types = Types::of_units(&executable.signatures, units);
+        let non_uniform =
+            parts.iter().all(|part| options::allow_non_uniform_groups(&part.unit.options));
         Ok(Self::new(context, executable, types, warnings, non_uniform))
     }
 }
 
-fn link(context: &Context, objects: &[&ProgramObject], options: &str) -> Result<Object> {
+/// The objects' parts, each once, and their warnings. Libraries are linked through their parts, so
+/// two may share one; rusticl could not link a library at all.
+fn gather(
+    context: &Context,
+    objects: &[&ProgramObject],
+) -> Result<(Vec<Arc<Part>>, Vec<Diagnostic>)> {
     if objects.is_empty() {
         return Err(Error::invalid_input("linking needs at least one object"));
     }
@@ -92,13 +110,10 @@ fn link(context: &Context, objects: &[&ProgramObject], options: &str) -> Result<
             "cannot link object {index}: it was compiled for another context"
         )));
     }
-    let handles: Vec<_> = objects.iter().map(|object| &object.0.handle).collect();
-    Ok(Object {
-        handle: driver::link(context, &handles, options)?,
-        units: objects.iter().flat_map(|object| object.0.units.clone()).collect(),
-        warnings: objects.iter().flat_map(|object| object.0.warnings.clone()).collect(),
-        context: context.clone(),
-    })
+    let mut seen = HashSet::new();
+    let parts = objects.iter().flat_map(|object| &object.0.parts);
+    let parts = parts.filter(|part| seen.insert(Arc::as_ptr(part))).cloned().collect();
+    Ok((parts, objects.iter().flat_map(|object| object.0.warnings.clone()).collect()))
 }
 
 impl fmt::Debug for ProgramObject {

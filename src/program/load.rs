@@ -5,7 +5,6 @@
 use std::{
     collections::BTreeMap,
     ffi::{CString, c_void},
-    sync::Arc,
 };
 
 use super::{
@@ -22,7 +21,7 @@ use crate::{
     capabilities::Capabilities,
     context::Context,
     error::{Error, Requirement, Result},
-    ffi::{Handle, Raw, sys},
+    ffi::{Handle, sys},
     version::Version,
 };
 
@@ -118,7 +117,7 @@ impl Program {
         constants: &BTreeMap<u32, Vec<u8>>,
         options: &str,
     ) -> Result<Self> {
-        driver::require(context, "building SPIR-V", Capabilities::IL)?;
+        context.require("building SPIR-V", Capabilities::IL)?;
         for device in context.devices().iter().filter(|_| !constants.is_empty()) {
             device.require_version("setting a specialization constant", Version::V2_2)?;
         }
@@ -186,14 +185,8 @@ impl Program {
     /// `raw` must be a live program of the OpenCL library that this crate loaded. It must not be
     /// built again, and the headers that it includes must not have changed.
     pub unsafe fn from_raw(context: &Context, raw: *mut c_void) -> Result<Self> {
-        if raw.is_null() {
-            return Err(Error::invalid_input("cannot adopt a null `cl_program`"));
-        }
         // SAFETY: the caller vouches that the program is alive.
-        let handle: ProgramHandle = unsafe { Handle::retain(context.0.handle.api(), raw)? };
-        if handle.info::<Raw>(sys::CL_PROGRAM_CONTEXT)?.0 != context.as_raw() {
-            return Err(Error::invalid_input("the `cl_program` belongs to another context"));
-        }
+        let handle = unsafe { context.adopt(raw, sys::CL_PROGRAM_CONTEXT, "program")? };
         if !is_built(context, &handle)? {
             return Err(Error::invalid_input(
                 "the `cl_program` is not built for all the context's devices",
@@ -208,11 +201,11 @@ impl Program {
         }
         text.extend(b"\n\n");
         let source = Flattened { text, ..Flattened::default() };
-        let unit = Unit { source, options, cache: ProgramCache::off() };
+        let unit = Unit { source, options, cache: ProgramCache::off(), link_with: Vec::new() };
         let executable = Executable::describe(context, handle)?;
         let warnings = unit.warnings(&executable.logs);
         let non_uniform_groups = options::allow_non_uniform_groups(&unit.options);
-        let types = Types::of_units(&executable.signatures, vec![Arc::new(unit)]);
+        let types = Types::of_units(&executable.signatures, [unit]);
         Ok(Self::new(context, executable, types, warnings, non_uniform_groups))
     }
 

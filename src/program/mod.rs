@@ -111,7 +111,7 @@ impl Program {
         log_warnings(&warnings);
         report!(Debug, "the build took {:?}", start.elapsed());
         let non_uniform_groups = options::allow_non_uniform_groups(&unit.options);
-        let types = Types::of_units(&executable.signatures, vec![Arc::new(unit)]);
+        let types = Types::of_units(&executable.signatures, [unit]);
         Ok(Self::new(context, executable, types, warnings, non_uniform_groups))
     }
 

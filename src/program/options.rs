@@ -37,7 +37,7 @@ pub enum BuildOption {
     /// that promise no such progress anyway.
     NoSubgroupIfp,
     /// `-g`: more errors from device-side enqueues, and on some drivers debug information. It is
-    /// left out before OpenCL 2.0.
+    /// left out where the driver would refuse it.
     Debug,
     /// `-w`: no warnings.
     NoWarnings,
@@ -100,7 +100,10 @@ impl BuildOption {
                 device.version() >= Version::V2_1
                     && device.sub_group_independent_forward_progress()?
             }
-            Self::Debug => device.version() >= Version::V2_0,
+            Self::Debug => {
+                device.version() >= Version::V2_0
+                    && device.quirks().driver != crate::device::Driver::Rusticl
+            }
             _ => true,
         })
     }

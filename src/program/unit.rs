@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+use std::sync::Arc;
+
 use super::{
     ProgramCache, Signature,
     cache::Slot,
@@ -18,7 +20,7 @@ use crate::{
 };
 
 /// Makes drivers describe kernels' parameters.
-pub(super) const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
+const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
 
 /// All that a compiler is given.
 #[derive(Clone)]
@@ -26,6 +28,8 @@ pub(super) struct Unit {
     pub(super) source: Flattened,
     pub(super) options: String,
     pub(super) cache: ProgramCache,
+    /// Compiled programs that it needs, if it is one part of a linked program.
+    pub(super) link_with: Vec<Arc<ProgramHandle>>,
 }
 
 /// A program that is ready to make kernels.
@@ -38,6 +42,14 @@ pub(super) struct Executable {
 }
 
 impl Executable {
+    pub(super) fn link(context: &Context, parts: &[&ProgramHandle]) -> Result<Self> {
+        let must_ask = context.device().quirks().links_need_argument_info;
+        Self::describe(
+            context,
+            driver::link(context, parts, if must_ask { ARGUMENT_INFO } else { "" })?,
+        )
+    }
+
     /// Asks the driver about a program that it has built.
     pub(super) fn describe(context: &Context, handle: ProgramHandle) -> Result<Self> {
         let (signatures, logs) = (signature::read_all(&handle)?, driver::logs(context, &handle)?);
@@ -56,10 +68,21 @@ impl Unit {
                 None => report!(Debug, "drivers cannot take {folder:?} as an include folder"),
             }
         }
-        Self { source, options, cache }
+        Self { source, options, cache, link_with: Vec::new() }
+    }
+
+    pub(super) fn compile(&self, context: &Context) -> Result<ProgramHandle> {
+        let handle = driver::create_from_source(context, &self.source.text)?;
+        driver::compile(context, &handle, &self.options, &self.source.map)?;
+        Ok(handle)
     }
 
     pub(super) fn build(&self, context: &Context) -> Result<Executable> {
+        if !self.link_with.is_empty() {
+            let own = self.compile(context)?;
+            let others = self.link_with.iter().map(|other| &**other);
+            return Executable::link(context, &others.chain([&own]).collect::<Vec<_>>());
+        }
         let slot = self.cache.slot(context, self);
         if let Some(cached) = slot.as_ref().and_then(|slot| load(context, slot)) {
             return Ok(cached);

@@ -1,6 +1,6 @@
 //! What a program's type names mean: decides what to ask the compiler, and keeps its answers.
 
-use std::{collections::BTreeSet, ops::Bound, sync::Arc};
+use std::{collections::BTreeSet, ops::Bound};
 
 use super::{
     Accepted,
@@ -30,7 +30,7 @@ pub(in crate::program) struct Types {
 #[derive(Default)]
 struct Scope {
     /// `None` for a saved binary, which has only answers.
-    unit: Option<Arc<Unit>>,
+    unit: Option<Unit>,
     declarations: Option<Declarations>,
     answers: Answers,
 }
@@ -41,11 +41,14 @@ fn question(name: &TypeName) -> String {
 
 impl Types {
     /// The sources are kept only if a parameter may need them.
-    pub(in crate::program) fn of_units(signatures: &[Signature], units: Vec<Arc<Unit>>) -> Self {
+    pub(in crate::program) fn of_units(
+        signatures: &[Signature],
+        units: impl IntoIterator<Item = Unit>,
+    ) -> Self {
         let parameters = signatures.iter().filter_map(Signature::parameters).flatten();
         let unresolved = parameters.map(TypeName::of).filter(|name| name.builtin().is_none());
         let names: BTreeSet<_> = unresolved.map(|name| question(&name)).collect();
-        let needed = units.into_iter().filter(|_| !names.is_empty());
+        let needed = units.into_iter().take_while(|_| !names.is_empty());
         let scopes = needed.map(|unit| Scope { unit: Some(unit), ..Scope::default() }).collect();
         Self { names, scopes: Lock::new(scopes), ..Self::default() }
     }

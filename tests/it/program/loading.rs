@@ -5,7 +5,7 @@ use safecl::{
 };
 
 use super::{context, failure, first_error, output, source, value};
-use crate::support::{assert_refused, device, lacks, skip};
+use crate::support::{assert_refused, device, is_simulator, lacks, skip};
 
 const REAL: &str = "typedef float real; kernel void k(global real* x) { *x = 2; }";
 
@@ -28,21 +28,21 @@ fn objects_and_libraries_link_and_keep_their_types() {
     let main =
         compile("typedef float real; int two(); kernel void k(global real* x) { *x = two(); }");
     let library = ProgramObject::library(&context, &[&one, &two]).unwrap();
-    let p = Program::link(&context, &[&main, &library]).unwrap();
-    eprintln!("{:?}", p.signatures().collect::<Vec<_>>());
-    assert_real(&p);
+    assert_real(&Program::link(&context, &[&main, &library, &one]).unwrap());
 }
 
 #[test]
 fn compile_and_link_failures_are_one_type() {
     let context = context();
     assert_eq!(first_error(source("\n oops f();").define("A", 1).compile(&context)), "k.cl:2:2");
-    let [a, b] = ["a", "b"].map(|name| {
-        let text = format!("int twice() {{ return 1; }} kernel void {name}() {{ twice(); }}");
-        source(&text).compile(&context).unwrap()
-    });
-    let shown = failure(Program::link(&context, &[&a, &b])).to_string();
-    assert!(shown.contains("twice"), "{shown}");
+    let a = source("int nowhere(int); kernel void k(global int* x) { *x = nowhere(1); }");
+    let a = a.compile(&context).unwrap();
+    if is_simulator() {
+        skip("Oclgrind links a call to a function that is defined nowhere");
+    } else {
+        let shown = failure(Program::link(&context, &[&a])).to_string();
+        assert!(shown.contains("nowhere"), "{shown}");
+    }
 
     assert_refused(Program::link(&context, &[]), &["at least one"]);
     assert_refused(Program::link(&super::context(), &[&a]), &["another context"]);
@@ -171,7 +171,14 @@ fn built_in_kernels_are_offered_or_unsupported() {
     if !device().built_in_kernels().unwrap().iter().any(|offered| offered == name) {
         return skip("the device has no built-in kernel that this test knows");
     }
-    let program = Program::from_built_in_kernels(&context, &[name]).unwrap();
+    let program = match Program::from_built_in_kernels(&context, &[name]) {
+        Err(Error::ProgramBuildFailure(_))
+            if device().driver_version().unwrap().starts_with("3.") =>
+        {
+            return skip("Debian's PoCL 3 lists built-in kernels, but lacks their source");
+        }
+        program => program.unwrap(),
+    };
     let queue = Queue::new(&context).unwrap();
     let a = Buffer::from_slice(&queue, &[1i8, 2]).unwrap();
     let mut sum = Buffer::<i8>::zeroed(&queue, 2).unwrap();

@@ -1,7 +1,7 @@
 use safecl::{Error, Program, SourceError};
 
 use super::{context, failure, first_error, output, source, value, write};
-use crate::support::assert_refused;
+use crate::support::{assert_refused, is_simulator, skip};
 
 const USES_N: &str = "kernel void k(global int* x) { *x = N; }";
 
@@ -176,9 +176,8 @@ fn a_misspelt_kernel_gets_a_suggestion_and_any_other_a_list() {
 #[test]
 fn a_function_that_is_defined_nowhere_is_named() {
     let text = "int nowhere(int); kernel void k(global int* x) { *x = nowhere(1); }";
-    let built = Program::build(&context(), text);
-    // Oclgrind looks functions up only when a kernel is created.
-    if !crate::support::is_simulator() {
-        assert!(failure(built).to_string().contains("nowhere"));
+    if is_simulator() {
+        return skip("Oclgrind builds a call to a function that is defined nowhere");
     }
+    assert!(failure(Program::build(&context(), text)).to_string().contains("nowhere"));
 }
