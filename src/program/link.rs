@@ -7,7 +7,7 @@ use super::{
     driver::{self, ProgramHandle},
     log_warnings, options,
     types::Types,
-    unit::{Executable, Unit},
+    unit::{Executable, Part, Unit},
 };
 use crate::{
     context::Context,
@@ -22,8 +22,8 @@ use crate::{
 ///
 /// let context = Context::new(&Device::best()?)?;
 /// let compile = |name, text| Program::builder().source(name, text).compile(&context);
-/// let twice = compile("twice.cl", "int twice(int x) { return 2 * x; }")?;
-/// let main = compile("main.cl", "int twice(int); kernel void k(global int* x) { *x = twice(*x); }")?;
+/// let twice = compile("twice.cl", "uint twice(uint x) { return 2 * x; }")?;
+/// let main = compile("main.cl", "uint twice(uint); kernel void k(global uint* x) { *x = twice(*x); }")?;
 ///
 /// let library = ProgramObject::library(&context, &[&twice])?;
 /// let program = Program::link(&context, &[&main, &library])?;
@@ -43,17 +43,12 @@ struct Object {
     context: Context,
 }
 
-struct Part {
-    handle: Arc<ProgramHandle>,
-    unit: Unit,
-}
-
 impl ProgramObject {
     pub(super) fn compile(context: &Context, unit: Unit) -> Result<Self> {
-        let handle = Arc::new(unit.compile(context)?);
-        let warnings = unit.warnings(&driver::logs(context, &handle)?);
+        let part = unit.into_part(context)?;
+        let warnings = part.unit.warnings(&driver::logs(context, &part.handle)?);
         log_warnings(&warnings);
-        let parts = vec![Arc::new(Part { handle: handle.clone(), unit })];
+        let (handle, parts) = (part.handle.clone(), vec![part]);
         Ok(Self(Arc::new(Object { handle, parts, warnings, context: context.clone() })))
     }
 
@@ -82,12 +77,10 @@ impl Program {
     #[doc(alias = "clLinkProgram")]
     pub fn link(context: &Context, objects: &[&ProgramObject]) -> Result<Self> {
         let (parts, warnings) = gather(context, objects)?;
-        let handles: Vec<_> = parts.iter().map(|part| &*part.handle).collect();
-        let executable = Executable::link(context, &handles)?;
+        let executable = Executable::link(context, &parts)?;
         let units = parts.iter().map(|part| {
             let others = parts.iter().filter(|other| !Arc::ptr_eq(other, part));
-            let link_with = others.map(|other| other.handle.clone()).collect();
-            Unit { link_with, ..part.unit.clone() }
+            Unit { link_with: others.cloned().collect(), ..part.unit.clone() }
         });
         let types = Types::of_units(&executable.signatures, units);
         let non_uniform =
@@ -97,7 +90,7 @@ impl Program {
 }
 
 /// The objects' parts, each once, and their warnings. Libraries are linked through their parts, so
-/// two may share one; rusticl could not link a library at all.
+/// two may share one.
 fn gather(
     context: &Context,
     objects: &[&ProgramObject],

@@ -11,6 +11,7 @@ mod link;
 mod load;
 mod options;
 mod package;
+mod parameterless;
 mod signature;
 mod source;
 mod types;

@@ -101,8 +101,7 @@ impl BuildOption {
                     && device.sub_group_independent_forward_progress()?
             }
             Self::Debug => {
-                device.version() >= Version::V2_0
-                    && device.quirks().driver != crate::device::Driver::Rusticl
+                device.version() >= Version::V2_0 && !device.quirks().refuses_debug_option
             }
             _ => true,
         })

@@ -10,7 +10,7 @@ use super::{
     driver::{self, ProgramHandle},
     options,
     package::Package,
-    signature,
+    parameterless, signature,
     source::Flattened,
 };
 use crate::{
@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// Makes drivers describe kernels' parameters.
-const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
+pub(super) const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
 
 /// All that a compiler is given.
 #[derive(Clone)]
@@ -28,8 +28,14 @@ pub(super) struct Unit {
     pub(super) source: Flattened,
     pub(super) options: String,
     pub(super) cache: ProgramCache,
-    /// Compiled programs that it needs, if it is one part of a linked program.
-    pub(super) link_with: Vec<Arc<ProgramHandle>>,
+    /// The other parts, if it is one part of a linked program.
+    pub(super) link_with: Vec<Arc<Part>>,
+}
+
+/// A unit that has been compiled.
+pub(super) struct Part {
+    pub(super) handle: Arc<ProgramHandle>,
+    pub(super) unit: Unit,
 }
 
 /// A program that is ready to make kernels.
@@ -42,12 +48,18 @@ pub(super) struct Executable {
 }
 
 impl Executable {
-    pub(super) fn link(context: &Context, parts: &[&ProgramHandle]) -> Result<Self> {
+    pub(super) fn link(context: &Context, parts: &[Arc<Part>]) -> Result<Self> {
         let must_ask = context.device().quirks().links_need_argument_info;
-        Self::describe(
-            context,
-            driver::link(context, parts, if must_ask { ARGUMENT_INFO } else { "" })?,
-        )
+        let link = |handles: Vec<&ProgramHandle>| {
+            let options = if must_ask { ARGUMENT_INFO } else { "" };
+            Self::describe(context, driver::link(context, &handles, options)?)
+        };
+        let first = link(parts.iter().map(|part| &*part.handle).collect());
+        let units: Vec<_> = parts.iter().map(|part| &part.unit).collect();
+        parameterless::complete(context, first, &units, |units| {
+            let compiled = units.iter().map(|unit| unit.compile(context));
+            link(compiled.collect::<Result<Vec<_>>>()?.iter().collect())
+        })
     }
 
     /// Asks the driver about a program that it has built.
@@ -71,25 +83,41 @@ impl Unit {
         Self { source, options, cache, link_with: Vec::new() }
     }
 
-    pub(super) fn compile(&self, context: &Context) -> Result<ProgramHandle> {
+    pub(super) fn into_part(self, context: &Context) -> Result<Arc<Part>> {
+        let handle = match self.compile(context) {
+            Err(error) if parameterless::may_explain(context, &error) => {
+                parameterless::undescribed(&self).compile(context)
+            }
+            other => other,
+        };
+        Ok(Arc::new(Part { handle: handle?.into(), unit: self }))
+    }
+
+    fn compile(&self, context: &Context) -> Result<ProgramHandle> {
         let handle = driver::create_from_source(context, &self.source.text)?;
         driver::compile(context, &handle, &self.options, &self.source.map)?;
         Ok(handle)
     }
 
+    fn build_from_source(&self, context: &Context) -> Result<Executable> {
+        let handle = driver::create_from_source(context, &self.source.text)?;
+        driver::build(context, &handle, &self.options, &self.source.map)?;
+        Executable::describe(context, handle)
+    }
+
     pub(super) fn build(&self, context: &Context) -> Result<Executable> {
         if !self.link_with.is_empty() {
-            let own = self.compile(context)?;
-            let others = self.link_with.iter().map(|other| &**other);
-            return Executable::link(context, &others.chain([&own]).collect::<Vec<_>>());
+            let own = self.clone().into_part(context)?;
+            return Executable::link(context, &[&self.link_with[..], &[own]].concat());
         }
         let slot = self.cache.slot(context, self);
         if let Some(cached) = slot.as_ref().and_then(|slot| load(context, slot)) {
             return Ok(cached);
         }
-        let handle = driver::create_from_source(context, &self.source.text)?;
-        driver::build(context, &handle, &self.options, &self.source.map)?;
-        let executable = Executable::describe(context, handle)?;
+        let first = self.build_from_source(context);
+        let executable = parameterless::complete(context, first, &[self], |units| {
+            units[0].build_from_source(context)
+        })?;
         if let Some(slot) = slot.filter(|_| !executable.signatures.is_empty()) {
             store(context, &slot, &executable);
         }

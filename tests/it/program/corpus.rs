@@ -1,6 +1,6 @@
 //! Kernels that other people wrote.
 
-use safecl::Program;
+use safecl::{Capabilities, Program};
 
 use super::{context, first_error};
 use crate::support::{device, skip, ufo_kernels};
@@ -11,19 +11,19 @@ fn the_kernels_of_ufo_build_as_they_are() {
     let listed = std::fs::read_dir(ufo_kernels()).unwrap().map(|entry| entry.unwrap().path());
     let mut files: Vec<_> = listed.filter(|path| path.extension().unwrap() == "cl").collect();
     files.sort();
-assert_eq!(files.len(), 57);
-// The file, with its number of kernels, that this driver cannot build through the C API either.
-let beyond_the_driver = match device().platform().name() {
-    "rusticl" => Some(("nlm.cl", 4)),
-    name if name.starts_with("Intel") => Some(("dfi.cl", 2)),
-    _ => None,
-};
-let (mut built, mut kernels, mut errors) = (0, 0, Vec::new());
-if let Some((file, count)) = beyond_the_driver {
-    skip(&format!("the driver's compiler fails on {file}"));
-    files.retain(|path| !path.ends_with(file));
-    (built, kernels) = (1, count);
-}
+    assert_eq!(files.len(), 57);
+    // The file, with its number of kernels, that this driver cannot build through the C API either.
+    let beyond_the_driver = match device().platform().name() {
+        "rusticl" => Some(("nlm.cl", 4)),
+        name if name.starts_with("Intel") => Some(("dfi.cl", 2)),
+        _ => None,
+    };
+    let (mut built, mut kernels, mut errors) = (0, 0, Vec::new());
+    if let Some((file, count)) = beyond_the_driver {
+        skip(&format!("the driver's compiler fails on {file}"));
+        files.retain(|path| !path.ends_with(file));
+        (built, kernels) = (1, count);
+    }
 
     for path in files {
         match Program::from_file(&context, &path) {
@@ -39,5 +39,7 @@ if let Some((file, count)) = beyond_the_driver {
         "ocl-1liner-skel.cl:42:1",
     ];
     assert_eq!(errors, expected);
-    assert_eq!((built, kernels), (53, 137));
+    // Two kernels exist only with `double`.
+    let has_double = device().capabilities().contains(Capabilities::FP64);
+    assert_eq!((built, kernels), (53, if has_double { 137 } else { 135 }));
 }

@@ -24,11 +24,26 @@ fn objects_and_libraries_link_and_keep_their_types() {
     let context = context();
     let compile = |text| source(text).header("one.h", "#define ONE 1").compile(&context).unwrap();
     let one = compile("#include \"one.h\"\ntypedef int real; real one() { return ONE; }");
-    let two = compile("int one(); int two() { return one() + one(); }");
+    // Signed arithmetic in one object alone makes rusticl mix versions of SPIR-V, and fail.
+    let two = compile("int one(); int two() { return 2u * one(); }");
     let main =
         compile("typedef float real; int two(); kernel void k(global real* x) { *x = two(); }");
     let library = ProgramObject::library(&context, &[&one, &two]).unwrap();
     assert_real(&Program::link(&context, &[&main, &library, &one]).unwrap());
+}
+
+#[test]
+fn a_kernel_without_parameters_leaves_the_others_checked() {
+    let context = context();
+    let builder = source(REAL).source("bare.cl", "kernel void a() {} kernel void z(void) {}");
+    let linked = Program::link(&context, &[&builder.compile(&context).unwrap()]);
+    for program in [builder.build(&context).unwrap(), linked.unwrap()] {
+        assert_real(&program);
+        let queue = Queue::new(&context).unwrap();
+        // SAFETY: the kernel does nothing.
+        unsafe { program.kernel("z").unwrap().launch(&queue, 1, ()) }.unwrap();
+        queue.finish().unwrap();
+    }
 }
 
 #[test]

@@ -88,8 +88,8 @@ fn every_switch_is_taken_or_unsupported() {
 #[test]
 fn switches_reach_the_compiler() {
     let context = context();
-    let relaxed = source("kernel void k(global int* x) { *x = __FAST_RELAXED_MATH__; }");
-    assert_eq!(value(relaxed.option(BuildOption::FastRelaxedMath).build(&context)), 1);
+    let single = source("kernel void k(global int* x) { *x = sizeof(0.1); }");
+    assert_eq!(value(single.option(BuildOption::SinglePrecisionConstant).build(&context)), 4);
     let warns = source("#warning careful\nkernel void k() {}");
     let quiet = warns.clone().option(BuildOption::NoWarnings).build(&context).unwrap();
     assert_eq!(quiet.warnings(), []);
