@@ -46,7 +46,8 @@ typedef struct {
 } State;
 
 typedef struct {
-    bool skipped, from_spare;
+    // Not `bool`s: rusticl 22 miscopies structs with bytes or padding.
+    uint skipped, from_spare;
     Arrays from, to;
 } Route;
 

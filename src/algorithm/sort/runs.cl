@@ -1,9 +1,5 @@
 // Sorts with groups of one work-item, each of which walks through a long run of keys.
 
-// No work-item takes this exit. It stops PoCL from putting barriers of its own into the loops that
-// follow, after which version 7.1 can run a loop twice.
-#define ONE_WORK_ITEM if (get_local_id(0) > 0) return
-
 INLINE ulong run_start(ulong len, ulong group) {
     return min(group * ((len - 1) / get_num_groups(0) + 1), len);
 }
@@ -76,7 +72,7 @@ INLINE bool places_collide(const Offset* places) {
 }
 
 KERNEL void count(SORT_PARAMS, global State* state, global Offset* table, uint pass) {
-    ONE_WORK_ITEM;
+    ONLY_WORK_ITEM;
     const Route route = COUNT_ROUTE;
     const ulong start = run_start(len, get_group_id(0));
     const ulong end = route.skipped ? start : run_start(len, get_group_id(0) + 1);
@@ -88,7 +84,7 @@ KERNEL void count(SORT_PARAMS, global State* state, global Offset* table, uint p
 
 KERNEL void scatter(SORT_PARAMS, global State* state, global Offset* table, uint pass) {
     local Batches batches;
-    ONE_WORK_ITEM;
+    ONLY_WORK_ITEM;
     const Route route = SCATTER_ROUTE;
     if (route.skipped) return;
     Offset places[DIGITS];
@@ -100,7 +96,7 @@ KERNEL void scatter(SORT_PARAMS, global State* state, global Offset* table, uint
 
 // Makes every pass over a single run.
 KERNEL void sort_all(SORT_PARAMS) {
-    ONE_WORK_ITEM;
+    ONLY_WORK_ITEM;
     uint needed_passes = 1;
     for (uint pass = 0; pass < PASSES; pass++) {
         Route route = route_of(pass, needed_passes, OWN_ARRAYS, SPARE_ARRAYS);

@@ -8,8 +8,9 @@
 #define TEAM (WARP < 32 ? WARP : 32)
 #define TEAMS (GROUP / TEAM)
 
+// Elsewhere rows have barriers in them, and unrolling is left to the compiler.
 #ifdef WARP_PTX
-#define UNROLLED _Pragma("unroll")
+#define UNROLLED UNROLL
 #else
 #define UNROLLED
 #endif
