@@ -36,6 +36,12 @@ pub(crate) struct Quirks {
     pub(crate) finish_skips_flushed: bool,
     /// Fills run at 60% of the memory's rate, and at 6% with a pattern of more than 4 bytes.
     pub(crate) slow_fills: bool,
+    /// The process can crash if it exits with work in flight.
+    pub(crate) crashes_at_exit: bool,
+    /// Overlapping sub-buffers must be destroyed last to first, or the driver crashes.
+    pub(crate) fragile_sub_buffers: bool,
+    /// Fills and rectangles cut their offsets to a signed 32-bit number, and go astray past that.
+    pub(crate) narrow_offsets: bool,
     /// The compiler fails on `-g`.
     pub(crate) refuses_debug_option: bool,
     /// Asking for a binary costs next to nothing, and loading it beats the driver's own cache.
@@ -67,6 +73,9 @@ impl Quirks {
             narrow_work_sizes: driver == Driver::Rusticl,
             finish_skips_flushed: driver == Driver::Rusticl,
             slow_fills: driver == Driver::Nvidia,
+            crashes_at_exit: cfg!(unix) && matches!(driver, Driver::Pocl | Driver::Rusticl),
+            fragile_sub_buffers: driver == Driver::Nvidia,
+            narrow_offsets: driver == Driver::Nvidia,
             refuses_debug_option: driver == Driver::Rusticl,
             caching_pays: matches!(driver, Driver::Nvidia | Driver::Intel),
             links_need_argument_info: driver == Driver::Pocl,

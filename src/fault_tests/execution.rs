@@ -143,33 +143,3 @@ fn running_out_of_memory_empties_the_pool_and_tries_again() {
     assert_eq!(queue.context().pool_stats().used_bytes, 100_000);
     assert_eq!(kept.to_vec(&queue).unwrap(), [1; 100_000]);
 }
-
-#[test]
-fn fills_are_right_on_a_driver_whose_own_are_slow() {
-    fn check<T: crate::Element + PartialEq>(queue: &Queue, bytes: usize, value: T) {
-        let len = bytes / size_of::<T>();
-        let mut buffer = Buffer::<T>::zeroed(queue, len).unwrap();
-        buffer.slice_mut(1..len - 2).unwrap().fill(queue, value).unwrap();
-        let mut expected = vec![value; len];
-        [expected[0], expected[len - 2], expected[len - 1]] = [T::zeroed(); 3];
-        let found = buffer.to_vec(queue).unwrap();
-        assert!(bytemuck::cast_slice::<T, u8>(&found) == bytemuck::cast_slice(&expected));
-    }
-
-    let fake = Fake::start();
-    // The simulator must be known for what it is.
-    if !super::device(&fake).unwrap().quirks().simulator {
-        fake.script(|call| {
-            call.asks("clGetPlatformInfo", sys::CL_PLATFORM_NAME)
-                .then(|| call.answer(b"NVIDIA CUDA"))?
-        });
-    }
-    let queue = queue(&fake);
-    for bytes in [3_000_000, 17_000_003] {
-        check(&queue, bytes, 0x0102u16);
-        check(&queue, bytes, 1.5f64);
-        check(&queue, bytes, [1u64, 2, 3, 4]);
-    }
-    drop(queue);
-    assert_eq!(fake.live_objects(), 0);
-}

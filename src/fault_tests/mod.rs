@@ -7,6 +7,7 @@ mod execution;
 mod lifetime;
 mod objects;
 mod staging;
+mod workarounds;
 
 use std::sync::{
     Arc, Mutex,

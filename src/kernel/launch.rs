@@ -8,11 +8,11 @@ use super::{Arg, Kernel, KernelArgs, NdRange, Value, range::CheckedRange};
 use crate::{
     error::Result,
     event::Event,
-    ffi::{Handle, Raw, kind},
+    ffi::Raw,
     logging::report,
-    memory,
+    memory::Relocated,
     queue::Queue,
-    runtime::{Allocation, Command, Completion, Fence, Slot, Span, enqueue},
+    runtime::{Command, Completion, Fence, Slot, Span, SubBuffer, enqueue},
 };
 
 impl Kernel {
@@ -87,43 +87,40 @@ impl Kernel {
         }
 
         let mut stand_ins = SmallVec::<[_; 32]>::new();
-        let mut copies = Vec::new();
+        let mut accesses = SmallVec::<[_; 32]>::new();
         for (index, arg) in args.iter().enumerate() {
+            if let Some(access) = arg.value.access() {
+                accesses.push(access);
+            }
             if let Value::Memory { span, writes } = arg.value
                 && span.bytes > 0
                 && (span.offset > 0 || self.is_constant(index))
             {
-                if can_be_sub_buffer(queue, span) {
-                    stand_ins
-                        .push((index, StandIn::SubBuffer(span.sub_buffer(&queue.state.lane)?)));
-                } else {
-                    stand_ins.push((index, StandIn::Copy(copies.len())));
-                    copies.push(AlignedCopy::new(queue, span, writes)?);
-                }
+                stand_ins.push((index, StandIn::new(queue, span, writes)?));
             }
         }
-        let mut accesses = SmallVec::<[_; 32]>::new();
-        accesses.extend(args.iter().filter_map(|arg| arg.value.access()));
-        accesses.extend(copies.iter().map(|copy| copy.allocation.resource.write()));
+        for (_, stand_in) in &stand_ins {
+            if let StandIn::Copy { copy, .. } = stand_in {
+                accesses.push(copy.span().write());
+            }
+        }
 
         let command = Command::new(self.name(), &accesses).completion(completion);
         let fence = queue.state.submit(command, |slot| {
             let _alone = self.0.setting_arguments.lock();
             let mut stand_ins = stand_ins.iter().peekable();
             for (index, arg) in args.iter().enumerate() {
-                let memory =
-                    stand_ins.next_if(|stand_in| stand_in.0 == index).map(|found| match &found.1 {
-                        StandIn::SubBuffer(sub_buffer) => Raw(sub_buffer.raw()),
-                        StandIn::Copy(copy) => Raw(copies[*copy].allocation.raw()),
-                    });
-                self.set_argument(index, &arg.value, memory)?;
+                let stand_in = stand_ins.next_if(|stand_in| stand_in.0 == index);
+                self.set_argument(index, &arg.value, stand_in.map(|found| found.1.memory()))?;
             }
             // SAFETY: all the arguments are set, and the caller vouches for the device code.
             unsafe { self.enqueue_range(slot, &range) }
         })?;
-        // Without its copy, a view would silently miss what the kernel wrote.
-        let copied_back = copies.iter().try_for_each(|copy| copy.write_back(queue));
-        copied_back.map_err(|cause| queue.state.context.poison(&cause))?;
+        for (_, stand_in) in &stand_ins {
+            if let StandIn::Copy { copy, writes: true } = stand_in {
+                copy.write_back(queue)?;
+            }
+        }
         Ok(fence)
     }
 
@@ -173,50 +170,30 @@ impl Kernel {
 }
 
 /// What a kernel gets in the place of a view that does not start where its buffer does.
-enum StandIn {
-    SubBuffer(Arc<Handle<kind::Memory>>),
-    /// The position among the launch's aligned copies.
-    Copy(usize),
+enum StandIn<'a> {
+    SubBuffer(SubBuffer),
+    Copy { copy: Box<Relocated<'a>>, writes: bool },
 }
 
-fn can_be_sub_buffer(queue: &Queue, span: Span<'_>) -> bool {
-    queue.context().devices().iter().all(|device| {
-        let alignment = device.mem_base_addr_align() as usize / 8;
-        device.quirks().unaligned_sub_buffers || span.offset.is_multiple_of(alignment)
-    })
-}
-
-/// A temporary copy of a view that is not aligned well enough to be a sub-buffer.
-struct AlignedCopy<'a> {
-    allocation: Allocation,
-    original: Span<'a>,
-    writes: bool,
-}
-
-impl<'a> AlignedCopy<'a> {
-    #[cold]
-    fn new(queue: &Queue, original: Span<'a>, writes: bool) -> Result<Self> {
+impl<'a> StandIn<'a> {
+    fn new(queue: &Queue, span: Span<'a>, writes: bool) -> Result<Self> {
+        if let Some(sub_buffer) = span.sub_buffer(&queue.state)? {
+            return Ok(Self::SubBuffer(sub_buffer));
+        }
         report!(
             Warning,
-            "copying a view of {} bytes for a launch, as its byte offset {} is not a multiple of {}",
-            original.bytes,
-            original.offset,
+            "copying a view of {} bytes at byte {} for a launch; the device wants multiples of {}",
+            span.bytes,
+            span.offset,
             queue.device().mem_base_addr_align() / 8
         );
-        let copy = Self {
-            allocation: Allocation::new(&queue.state, original.bytes as u128)?,
-            original,
-            writes,
-        };
-        memory::copy(queue, original, copy.span())?;
-        Ok(copy)
+        Ok(Self::Copy { copy: Box::new(Relocated::new(queue, span)?), writes })
     }
 
-    fn span(&self) -> Span<'_> {
-        Span { allocation: &self.allocation, offset: 0, bytes: self.original.bytes }
-    }
-
-    fn write_back(&self, queue: &Queue) -> Result<()> {
-        if self.writes { memory::copy(queue, self.span(), self.original) } else { Ok(()) }
+    fn memory(&self) -> Raw {
+        Raw(match self {
+            Self::SubBuffer(sub_buffer) => sub_buffer.raw(),
+            Self::Copy { copy, .. } => copy.span().allocation.raw(),
+        })
     }
 }

@@ -9,19 +9,22 @@ mod methods;
 mod pending;
 mod pinned;
 mod rect;
+mod relocated;
 mod transfer;
 mod view;
+mod window;
 
 pub use self::{
     buffer::Buffer,
     mapped::Mapped,
     pending::{HostMemory, HostMemoryMut, Pending},
     pinned::Pinned,
-    rect::{Extent, Window},
     view::{Sink, Source, View, ViewMut},
+    window::{Extent, Window},
 };
 pub(crate) use self::{
     fill::MAX_PATTERN,
+    relocated::Relocated,
     transfer::{check_lengths, copy, filled_vec},
     view::sealed,
 };

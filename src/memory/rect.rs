@@ -1,116 +1,28 @@
 //! Transfers of rectangles between 2D and 3D arrays.
 
+use super::{Relocated, Window, window::Side};
 use crate::{
     element::Element,
-    error::{MemoryError, Result},
+    error::Result,
     queue::Queue,
-    runtime::{Command, Completion, Span, enqueue},
+    runtime::{Access, Command, Completion, Span, enqueue},
 };
 
-/// A size or position in one to three dimensions: a `usize`, or an array of them with x first.
-pub trait Extent: Copy + sealed::Extent {}
+/// Where a driver cannot reach a rectangle, it is moved in pieces that span about this much.
+const PIECE_BYTES: usize = 64 << 20;
 
-mod sealed {
-    pub trait Extent {
-        const DIMENSIONS: usize;
-
-        /// In three dimensions, with `missing` for those that it lacks.
-        fn padded(self, missing: usize) -> [usize; 3];
-    }
+/// The memory of an array.
+#[derive(Clone, Copy)]
+enum Memory<'a> {
+    Host { start: *mut u8, bytes: usize },
+    Device(Span<'a>),
 }
 
-impl Extent for usize {}
-
-impl sealed::Extent for usize {
-    const DIMENSIONS: usize = 1;
-
-    #[inline]
-    fn padded(self, missing: usize) -> [usize; 3] {
-        [self, missing, missing]
-    }
-}
-
-macro_rules! arrays {
-    ($($dimensions:literal),+) => {$(
-        impl Extent for [usize; $dimensions] {}
-
-        impl sealed::Extent for [usize; $dimensions] {
-            const DIMENSIONS: usize = $dimensions;
-
-            #[inline]
-            fn padded(self, missing: usize) -> [usize; 3] {
-                std::array::from_fn(|d| self.get(d).copied().unwrap_or(missing))
-            }
-        }
-    )+};
-}
-
-arrays!(1, 2, 3);
-
-/// A position in memory that is laid out as a 2D or 3D array, with x running fastest.
-///
-/// ```
-/// use safecl::{Buffer, Window};
-/// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
-///
-/// let grid = Buffer::from_slice(&queue, &[1, 2, 3, 4, 5, 6, 7, 8, 9u8])?;
-/// let mut corner = [0; 4];
-/// grid.read_rect(&queue, Window::new([3, 3]).at([1, 1]), &mut corner, Window::new([2, 2]), [2, 2])?;
-/// assert_eq!(corner, [5, 6, 8, 9]);
-/// # Ok::<(), safecl::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Window {
-    shape: [usize; 3],
-    origin: [usize; 3],
-}
-
-/// One side of a transfer, in bytes, as the driver takes it.
-pub(crate) struct Side {
-    pub(crate) origin: [usize; 3],
-    pub(crate) row_pitch: usize,
-    pub(crate) slice_pitch: usize,
-}
-
-impl Window {
-    /// The first element of an array of this width, height and depth, in elements.
-    pub fn new(shape: impl Extent) -> Self {
-        Self { shape: shape.padded(1), origin: [0; 3] }
-    }
-
-    /// The element at `origin` of the same array.
-    #[must_use]
-    pub fn at(self, origin: impl Extent) -> Self {
-        Self { origin: origin.padded(0), ..self }
-    }
-
-    /// Checks a rectangle in an array that takes up `bytes` from byte `offset`. `None` if empty.
-    pub(crate) fn side<T>(
-        self,
-        side: &'static str,
-        offset: usize,
-        bytes: usize,
-        size: [usize; 3],
-    ) -> Result<Option<Side>> {
-        let (Self { shape, origin }, len) = (self, bytes / size_of::<T>());
-        let elements =
-            shape.iter().try_fold(1usize, |product, &extent| product.checked_mul(extent));
-        if elements.is_none_or(|elements| elements > len) {
-            return Err(MemoryError::ShapeTooLarge { side, shape, len }.into());
-        }
-        if (0..3).any(|d| origin[d].checked_add(size[d]).is_none_or(|end| end > shape[d])) {
-            return Err(MemoryError::RectOutOfBounds { side, origin, size, shape }.into());
-        }
-        Ok((!size.contains(&0)).then(|| {
-            let row_pitch = shape[0] * size_of::<T>();
-            let origin = [offset + origin[0] * size_of::<T>(), origin[1], origin[2]];
-            Side { origin, row_pitch, slice_pitch: row_pitch * shape[1] }
-        }))
-    }
-}
-
-fn region<T>([width, height, depth]: [usize; 3]) -> [usize; 3] {
-    [width * size_of::<T>(), height, depth]
+/// One end of a transfer. The side's origin counts from the start of the whole allocation.
+#[derive(Clone, Copy)]
+struct End<'a> {
+    memory: Memory<'a>,
+    side: Side,
 }
 
 pub(super) fn read<T: Element>(
@@ -121,27 +33,8 @@ pub(super) fn read<T: Element>(
     to: Window,
     size: [usize; 3],
 ) -> Result<()> {
-    let from = from.side::<T>("source", span.offset, span.bytes, size)?;
-    let to = to.side::<T>("destination", 0, size_of_val(host), size)?;
-    let accesses = [span.read()];
-    let Some((from, to)) = from.zip(to) else { return queue.state.admit(&accesses) };
-    let command = Command::new("read", &accesses).completion(Completion::Blocking);
-    // SAFETY: the rectangle lies within both arrays, and `host` is borrowed while the call blocks.
-    let read = queue.state.submit(command, |s| unsafe {
-        enqueue!(s.clEnqueueReadBufferRect(
-            span.allocation.raw(),
-            s.blocking,
-            from.origin.as_ptr(),
-            to.origin.as_ptr(),
-            region::<T>(size).as_ptr(),
-            from.row_pitch,
-            from.slice_pitch,
-            to.row_pitch,
-            to.slice_pitch,
-            host.as_mut_ptr().cast()
-        ))
-    });
-    read.map(drop)
+    let host = Memory::Host { start: host.as_mut_ptr().cast(), bytes: size_of_val(host) };
+    transfer::<T>(queue, (Memory::Device(span), from), (host, to), size)
 }
 
 pub(super) fn write<T: Element>(
@@ -152,27 +45,8 @@ pub(super) fn write<T: Element>(
     from: Window,
     size: [usize; 3],
 ) -> Result<()> {
-    let from = from.side::<T>("source", 0, size_of_val(host), size)?;
-    let to = to.side::<T>("destination", span.offset, span.bytes, size)?;
-    let accesses = [span.write()];
-    let Some((from, to)) = from.zip(to) else { return queue.state.admit(&accesses) };
-    let command = Command::new("write", &accesses).completion(Completion::Blocking);
-    // SAFETY: the rectangle lies within both arrays, and `host` is borrowed while the call blocks.
-    let write = queue.state.submit(command, |s| unsafe {
-        enqueue!(s.clEnqueueWriteBufferRect(
-            span.allocation.raw(),
-            s.blocking,
-            to.origin.as_ptr(),
-            from.origin.as_ptr(),
-            region::<T>(size).as_ptr(),
-            to.row_pitch,
-            to.slice_pitch,
-            from.row_pitch,
-            from.slice_pitch,
-            host.as_ptr().cast()
-        ))
-    });
-    write.map(drop)
+    let host = Memory::Host { start: host.as_ptr().cast_mut().cast(), bytes: size_of_val(host) };
+    transfer::<T>(queue, (host, from), (Memory::Device(span), to), size)
 }
 
 pub(super) fn copy<T: Element>(
@@ -183,23 +57,128 @@ pub(super) fn copy<T: Element>(
     from: Window,
     size: [usize; 3],
 ) -> Result<()> {
-    let from = from.side::<T>("source", source.offset, source.bytes, size)?;
-    let to = to.side::<T>("destination", target.offset, target.bytes, size)?;
-    let accesses = [source.read(), target.write()];
-    let Some((from, to)) = from.zip(to) else { return queue.state.admit(&accesses) };
-    // SAFETY: the rectangle lies within both arrays.
-    let copy = queue.state.submit(Command::new("copy", &accesses), |s| unsafe {
-        enqueue!(s.clEnqueueCopyBufferRect(
-            source.allocation.raw(),
-            target.allocation.raw(),
-            from.origin.as_ptr(),
-            to.origin.as_ptr(),
-            region::<T>(size).as_ptr(),
-            from.row_pitch,
-            from.slice_pitch,
-            to.row_pitch,
-            to.slice_pitch
-        ))
+    transfer::<T>(queue, (Memory::Device(source), from), (Memory::Device(target), to), size)
+}
+
+/// Host memory is borrowed until this returns, and exclusively if it is the destination.
+fn transfer<T>(
+    queue: &Queue,
+    from: (Memory<'_>, Window),
+    to: (Memory<'_>, Window),
+    size: [usize; 3],
+) -> Result<()> {
+    let ends = [End::new::<T>("source", from, size)?, End::new::<T>("destination", to, size)?];
+    let [Some(from), Some(to)] = ends else {
+        return [from.0, to.0]
+            .iter()
+            .try_for_each(|memory| queue.state.admit(memory.access(false).as_slice()));
+    };
+    let region = [size[0] * size_of::<T>(), size[1], size[2]];
+    let reaches = |end: &End<'_>| i32::try_from(end.offset_of([0; 3]) + end.extent(region)).is_ok();
+    if !queue.device().quirks().narrow_offsets || (reaches(&from) && reaches(&to)) {
+        return enqueue(queue, from, to, region);
+    }
+
+    let pitches = [
+        1,
+        from.side.row_pitch.max(to.side.row_pitch),
+        from.side.slice_pitch.max(to.side.slice_pitch),
+    ];
+    let steps = pitches.map(|pitch| (PIECE_BYTES / pitch).max(1));
+    let starts = |d: usize| (0..region[d]).step_by(steps[d]);
+    let mut corners =
+        starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])));
+    corners.try_for_each(|corner| {
+        let piece = [0, 1, 2].map(|d| steps[d].min(region[d] - corner[d]));
+        from.with_near_piece(queue, corner, piece, false, |from| {
+            to.with_near_piece(queue, corner, piece, true, |to| enqueue(queue, from, to, piece))
+        })
+    })
+}
+
+impl<'a> Memory<'a> {
+    fn access(self, writes: bool) -> Option<Access<'a>> {
+        let Self::Device(span) = self else { return None };
+        Some(Access { writes, ..span.read() })
+    }
+}
+
+impl<'a> End<'a> {
+    /// `None` if the rectangle is empty.
+    fn new<T>(
+        name: &'static str,
+        (memory, window): (Memory<'a>, Window),
+        size: [usize; 3],
+    ) -> Result<Option<Self>> {
+        let (offset, bytes) = match memory {
+            Memory::Host { bytes, .. } => (0, bytes),
+            Memory::Device(span) => (span.offset, span.bytes),
+        };
+        Ok(window.side::<T>(name, offset, bytes, size)?.map(|side| Self { memory, side }))
+    }
+
+    fn offset_of(&self, corner: [usize; 3]) -> usize {
+        let [x, y, z] = [0, 1, 2].map(|d| self.side.origin[d] + corner[d]);
+        x + y * self.side.row_pitch + z * self.side.slice_pitch
+    }
+
+    /// The bytes from a rectangle's first to its last.
+    fn extent(&self, [width, height, depth]: [usize; 3]) -> usize {
+        width + (height - 1) * self.side.row_pitch + (depth - 1) * self.side.slice_pitch
+    }
+
+    /// Runs `transfer` with the piece at `corner` at the very start of some memory.
+    fn with_near_piece(
+        &self,
+        queue: &Queue,
+        corner: [usize; 3],
+        piece: [usize; 3],
+        writes: bool,
+        transfer: impl FnOnce(End<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let (offset, bytes) = (self.offset_of(corner), self.extent(piece));
+        // A pitch that the piece never steps by may itself be too large.
+        let row_pitch = if piece[1] * piece[2] > 1 { self.side.row_pitch } else { piece[0] };
+        let slice_pitch = if piece[2] > 1 { self.side.slice_pitch } else { row_pitch * piece[1] };
+        let side = Side { origin: [0; 3], row_pitch, slice_pitch };
+        match self.memory {
+            Memory::Host { start, .. } => transfer(End {
+                memory: Memory::Host { start: start.wrapping_add(offset), bytes },
+                side,
+            }),
+            Memory::Device(span) => {
+                let near = Relocated::new(queue, span.part(offset - span.offset, bytes))?;
+                transfer(End { memory: Memory::Device(near.span()), side })?;
+                if writes { near.write_back(queue) } else { Ok(()) }
+            }
+        }
+    }
+}
+
+fn enqueue(queue: &Queue, from: End<'_>, to: End<'_>, region: [usize; 3]) -> Result<()> {
+    let accesses = [from.memory.access(false), to.memory.access(true)];
+    let accesses: smallvec::SmallVec<[_; 2]> = accesses.into_iter().flatten().collect();
+    let (label, completion) = match (from.memory, to.memory) {
+        (Memory::Host { .. }, _) => ("write", Completion::Blocking),
+        (_, Memory::Host { .. }) => ("read", Completion::Blocking),
+        _ => ("copy", Completion::Unobserved),
+    };
+    // The C functions name the buffer's side first, whichever way the data goes.
+    let (a, b) = if label == "write" { (to.side, from.side) } else { (from.side, to.side) };
+    let (origin_a, origin_b, region) = (a.origin.as_ptr(), b.origin.as_ptr(), region.as_ptr());
+    // SAFETY: the rectangle lies within both arrays, and a call that uses host memory blocks.
+    let done = queue.state.submit(Command::new(label, &accesses).completion(completion), |s| unsafe {
+        macro_rules! call {
+            ($function:ident($($first:expr),+; $($last:expr)?)) => {
+                enqueue!(s.$function($($first,)+ origin_a, origin_b, region, a.row_pitch, a.slice_pitch, b.row_pitch, b.slice_pitch, $($last)?))
+            };
+        }
+        match (from.memory, to.memory) {
+            (Memory::Device(from), Memory::Device(to)) => call!(clEnqueueCopyBufferRect(from.allocation.raw(), to.allocation.raw();)),
+            (Memory::Device(from), Memory::Host { start, .. }) => call!(clEnqueueReadBufferRect(from.allocation.raw(), s.blocking; start.cast())),
+            (Memory::Host { start, .. }, Memory::Device(to)) => call!(clEnqueueWriteBufferRect(to.allocation.raw(), s.blocking; start.cast())),
+            (Memory::Host { .. }, Memory::Host { .. }) => unreachable!("one end is a buffer"),
+        }
     });
-    copy.map(drop)
+    done.map(drop)
 }

@@ -9,29 +9,22 @@ use std::{
     },
 };
 
-use super::{Access, Command, ContextState, Lane, QueueState, Resource, enqueue};
+use super::{
+    Access, Command, ContextState, QueueState, Resource, enqueue,
+    sub_buffers::{SubBuffer, SubBuffers},
+};
 use crate::{
     error::{Error, Result, Status},
     ffi::{Handle, kind, sys},
-    lock::Lock,
     logging::report,
 };
 
-const MAX_SUB_BUFFERS: usize = 64;
-
 /// A buffer object of the driver.
 pub(super) struct Block {
-    /// Kept because a launch should not have to create one. Released before their parent.
-    sub_buffers: Lock<Vec<SubBuffer>>,
+    /// Released before their parent.
+    sub_buffers: SubBuffers,
     memory: Handle<kind::Memory>,
     pub(super) capacity: usize,
-}
-
-struct SubBuffer {
-    range: (usize, usize),
-    memory: Arc<Handle<kind::Memory>>,
-    /// The one queue that uses it. NVIDIA's driver can crash on releasing a sub-buffer after that.
-    lane: Arc<Lane>,
 }
 
 pub(crate) struct Allocation {
@@ -101,7 +94,7 @@ impl Allocation {
         };
         let created =
             memory.inspect_err(|_| context.pool.give_back(capacity, None)).and_then(|memory| {
-                let block = Block { sub_buffers: Lock::default(), memory, capacity };
+                let block = Block { sub_buffers: SubBuffers::default(), memory, capacity };
                 let allocation = Self::with_block(context, Some(block));
                 if queue.device.quirks().allocates_lazily && contents.is_null() {
                     allocation.commit(queue).inspect_err(|_| allocation.expose())?;
@@ -125,10 +118,9 @@ impl Allocation {
         fill.map(drop)
     }
 
-    /// Wraps `bytes` bytes of foreign memory, which the pool neither counts nor keeps.
-    #[allow(dead_code)]
+    /// Wraps foreign memory, which the pool neither counts nor keeps.
     pub(crate) fn adopt(context: &Arc<ContextState>, memory: Handle<kind::Memory>) -> Self {
-        let block = Block { sub_buffers: Lock::default(), memory, capacity: 0 };
+        let block = Block { sub_buffers: SubBuffers::default(), memory, capacity: 0 };
         let adopted = Self::with_block(context, Some(block));
         adopted.expose();
         adopted
@@ -204,31 +196,18 @@ impl<'a> Span<'a> {
         Self { offset: self.offset + offset, bytes, ..self }
     }
 
-    /// A `cl_mem` of just this span, which must not be empty, for use on `lane`.
-    pub(crate) fn sub_buffer(self, lane: &Arc<Lane>) -> Result<Arc<Handle<kind::Memory>>> {
+    /// A `cl_mem` of just this span, which must not be empty, if one is to be had.
+    pub(crate) fn sub_buffer(self, queue: &QueueState) -> Result<Option<SubBuffer>> {
         let block = self.allocation.block.as_ref().expect("a span with bytes has a block");
-        let range = (self.offset, self.bytes);
-        let mut cached = block.sub_buffers.lock();
-        if let Some(found) =
-            cached.iter().find(|known| known.range == range && Arc::ptr_eq(&known.lane, lane))
-        {
-            return Ok(found.memory.clone());
-        }
-        let api = block.memory.api();
-        let region = sys::cl_buffer_region { origin: self.offset, size: self.bytes };
-        let kind = sys::CL_BUFFER_CREATE_TYPE_REGION;
-        // SAFETY: the region lies within the block, and the new reference is ours.
-        let memory = Arc::new(unsafe {
-            Handle::own(
-                api,
-                api.clCreateSubBuffer(block.memory.raw(), 0, kind, (&raw const region).cast())?,
-            )
+        let accepted = queue.context.devices.iter().all(|device| {
+            let alignment = device.mem_base_addr_align() as usize / 8;
+            device.quirks().unaligned_sub_buffers || self.offset.is_multiple_of(alignment)
         });
-        let evicted = (cached.len() == MAX_SUB_BUFFERS).then(|| cached.remove(0));
-        cached.push(SubBuffer { range, memory: memory.clone(), lane: lane.clone() });
-        drop(cached);
-        drop(evicted);
-        Ok(memory)
+        if accepted {
+            block.sub_buffers.get(queue, &block.memory, (self.offset, self.bytes))
+        } else {
+            Ok(None)
+        }
     }
 }
 

@@ -1,13 +1,14 @@
 //! The private state behind contexts, queues and memory.
 //!
 //! Locks are taken in this order, and none is held while waiting for a device: a resource's
-//! mapping, its usage, the roster. A kernel's lock and all the others are leaves.
+//! mapping, the pool, a usage or a block's sub-buffers, the roster. All the others are leaves.
 
 #![allow(unsafe_code)]
 
 mod allocation;
 mod attachments;
 mod context_state;
+mod exit;
 mod fence;
 mod ordering;
 mod pinned;
@@ -18,6 +19,7 @@ mod reservation;
 mod resource;
 mod roster;
 mod staging;
+mod sub_buffers;
 mod submit;
 mod waiter;
 
@@ -29,6 +31,7 @@ pub(crate) use self::{
     queue_state::QueueState,
     reservation::Reservation,
     resource::{Access, Resource},
+    sub_buffers::SubBuffer,
     submit::{Command, Completion, Slot, enqueue},
     waiter::Waiting,
 };

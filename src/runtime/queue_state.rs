@@ -25,6 +25,9 @@ impl QueueState {
     ) -> Result<Arc<Self>> {
         context.check()?;
         context.roster.join(&lane)?;
+        if context.devices[device_index].quirks().crashes_at_exit {
+            super::exit::finish_at_exit(&lane);
+        }
         Ok(Arc::new(Self {
             attachments: Attachments::default(),
             profiler: profiling.then(Profiler::default),

@@ -55,6 +55,10 @@ impl Roster {
         self.members.lock().queues.iter().map(|member| member.lane.clone()).collect()
     }
 
+    pub(super) fn contains(&self, lane: &Arc<Lane>) -> bool {
+        self.members.lock().queues.iter().any(|member| Arc::ptr_eq(&member.lane, lane))
+    }
+
     pub(super) fn join(&self, lane: &Arc<Lane>) -> Result<()> {
         let mut members = self.members.lock();
         if self.is_solo() && !(members.queues.is_empty() && lane.in_order) {

@@ -8,7 +8,7 @@ use std::{
 
 use smallvec::SmallVec;
 
-use super::{Access, Fence, QueueState};
+use super::{Access, Fence, QueueState, exit};
 use crate::{
     error::{Error, Result, Status},
     ffi::Api,
@@ -91,6 +91,9 @@ impl QueueState {
         enqueue: impl FnOnce(Slot) -> Result<()>,
     ) -> Result<Option<Arc<Fence>>> {
         self.admit(command.accesses)?;
+        if self.device.quirks().crashes_at_exit {
+            exit::arm();
+        }
         self.submit_unchecked(command, enqueue)
     }
 

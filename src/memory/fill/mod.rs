@@ -4,6 +4,7 @@ mod kernel;
 
 use super::transfer::copy;
 use crate::{
+    device::Quirks,
     error::Result,
     queue::Queue,
     runtime::{Command, Span, enqueue},
@@ -25,7 +26,7 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
     let repeats_after = |width: usize| {
         element.iter().eq(element.iter().cycle().skip(width % element.len()).take(element.len()))
     };
-    let slow_fills = queue.device().quirks().slow_fills;
+    let Quirks { slow_fills, narrow_offsets, .. } = *queue.device().quirks();
     if slow_fills && span.bytes >= MIN_KERNEL_BYTES && kernel::WIDTH.is_multiple_of(element.len()) {
         let head = span.offset.next_multiple_of(kernel::WIDTH) - span.offset;
         let body = (span.bytes - head) / kernel::WIDTH * kernel::WIDTH;
@@ -38,9 +39,10 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
     // CPU drivers are faster with wide patterns, so take the widest that tiles the span.
     let widest = 1 << (span.offset | span.bytes | MAX_PATTERN).trailing_zeros();
     let fast = if slow_fills { widest.min(4) } else { widest };
-    let mut done = if repeats_after(fast) {
+    let in_reach = !narrow_offsets || i32::try_from(span.offset + span.bytes).is_ok();
+    let mut done = if in_reach && repeats_after(fast) {
         return fill_with_pattern(queue, span, element, fast);
-    } else if repeats_after(widest) {
+    } else if in_reach && repeats_after(widest) {
         let seed = span.part(0, DRIVER_SEED.min(span.bytes));
         fill_with_pattern(queue, seed, element, widest)?;
         seed.bytes

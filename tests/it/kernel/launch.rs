@@ -46,6 +46,25 @@ fn views_work_as_arguments_at_any_offset() {
 }
 
 #[test]
+fn hundreds_of_overlapping_views_come_and_go() {
+    let queue = queue();
+    let source =
+        "kernel void add(global uint* sum, global uint* a, global uint* b) { *sum += *a + *b; }";
+    let add = kernel(&queue, source, "add");
+    let step = queue.device().mem_base_addr_align() as usize / 32;
+    let ramp = Buffer::from_slice(&queue, &(0..603 * step as u32).collect::<Vec<_>>()).unwrap();
+    let mut sum = Buffer::<u32>::zeroed(&queue, 1).unwrap();
+    let window = |index: usize| ramp.slice(index * step..(index + 3) * step).unwrap();
+    for index in 0..600 {
+        // SAFETY: the one work-item touches the first element of each.
+        unsafe { add.launch(&queue, 1, (&mut sum, window(index), window(index + 1))).unwrap() };
+    }
+    drop(ramp);
+    queue.context().trim();
+    assert_eq!(sum.to_vec(&queue).unwrap(), [600 * 600 * step as u32]);
+}
+
+#[test]
 fn typed_kernels_take_buffers_and_views() {
     let queue = queue();
     let saxpy = kernel(&queue, SAXPY, "saxpy");

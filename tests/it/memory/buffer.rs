@@ -1,4 +1,4 @@
-use safecl::{Buffer, Double16, Element, Error, Float3, Float4, MemoryError, UChar3};
+use safecl::{Buffer, Double16, Element, Error, Float3, Float4, MemoryError, UChar3, Window};
 
 use crate::support::{assert_refused, queue};
 
@@ -152,5 +152,22 @@ fn offsets_reach_past_four_gibibytes() {
     buffer.slice_mut(FAR + 4..FAR + 8).unwrap().fill(&queue, 4).unwrap();
     buffer.copy_within(&queue, FAR + 1..FAR + 3, FAR + 8).unwrap();
     assert_eq!(part(&buffer, FAR), [1, 2, 3, 1, 4, 4, 4, 4, 2, 3, 1]);
+    let (mut column, rows) = ([0; 2], Window::new([4, 2]));
+    let far = buffer.slice(FAR..).unwrap();
+    far.read_rect(&queue, rows.at([1, 0]), &mut column, Window::new([1, 2]), [1, 2]).unwrap();
+    assert_eq!(column, [2, 4]);
+    // One rectangle whose two rows are more than 2 GiB apart.
+    let halves = Window::new([FAR / 2, 2]).at([1 << 20, 0]);
+    buffer
+        .slice_mut(11..)
+        .unwrap()
+        .write_rect(&queue, halves, &[5, 6], Window::new([1, 2]), [1, 2])
+        .unwrap();
+    assert_eq!([11 + (1 << 20), 11 + (1 << 20) + FAR / 2].map(|at| part(&buffer, at)[0]), [5, 6]);
+
+    let set = crate::support::kernel(&queue, "kernel void set(global uchar* x) { *x = 9; }", "set");
+    // SAFETY: the one work-item writes the view's first element.
+    unsafe { set.launch(&queue, 1, (buffer.slice_mut(FAR..).unwrap(),)).unwrap() };
+    assert_eq!(part(&buffer, FAR)[..2], [9, 2]);
     assert_eq!(part(&buffer, 4096), [1; 11], "wrapped around");
 }

@@ -1,0 +1,66 @@
+//! The workarounds for NVIDIA's driver, run on a CPU that the fake passes off as one.
+
+use super::{Fake, queue};
+use crate::{Buffer, Queue, Window, ffi::sys};
+
+fn queue_posing_as_nvidia(fake: &Fake) -> Queue {
+    // The simulator must be known for what it is.
+    if !super::device(fake).unwrap().quirks().simulator {
+        fake.script(|call| {
+            call.asks("clGetPlatformInfo", sys::CL_PLATFORM_NAME)
+                .then(|| call.answer(b"NVIDIA CUDA"))?
+        });
+    }
+    queue(fake)
+}
+
+#[test]
+fn fills_are_right_on_a_driver_whose_own_are_slow() {
+    fn check<T: crate::Element + PartialEq>(queue: &Queue, bytes: usize, value: T) {
+        let len = bytes / size_of::<T>();
+        let mut buffer = Buffer::<T>::zeroed(queue, len).unwrap();
+        buffer.slice_mut(1..len - 2).unwrap().fill(queue, value).unwrap();
+        let mut expected = vec![value; len];
+        [expected[0], expected[len - 2], expected[len - 1]] = [T::zeroed(); 3];
+        let found = buffer.to_vec(queue).unwrap();
+        assert!(bytemuck::cast_slice::<T, u8>(&found) == bytemuck::cast_slice(&expected));
+    }
+
+    let fake = Fake::start();
+    let queue = queue_posing_as_nvidia(&fake);
+    for bytes in [3_000_000, 17_000_003] {
+        check(&queue, bytes, 0x0102u16);
+        check(&queue, bytes, 1.5f64);
+        check(&queue, bytes, [1u64, 2, 3, 4]);
+    }
+    drop(queue);
+    assert_eq!(fake.live_objects(), 0);
+}
+
+#[test]
+fn far_rectangles_move_in_pieces() {
+    const FAR: usize = 1 << 31;
+    let fake = Fake::start();
+    let queue = queue_posing_as_nvidia(&fake);
+    if queue.device().max_mem_alloc_size() < 3 << 30 {
+        return eprintln!(
+            "SKIPPED far_rectangles_move_in_pieces: the device's buffers are too small"
+        );
+    }
+    // SAFETY: nothing is read that has not been written.
+    let mut buffer = unsafe { Buffer::<u8>::uninit(&queue, FAR + (200 << 20)).unwrap() };
+    let mut far = buffer.slice_mut(FAR + 1..).unwrap();
+    let (size, packed) = ([2, 3, 2], Window::new([2, 3, 2]));
+    let values: [u8; 12] = std::array::from_fn(|index| index as u8);
+    for shape in [[5, 4, 3], [25 << 20, 3, 2]] {
+        let window = Window::new(shape).at([1, 0, 0]);
+        far.write_rect(&queue, window, &values, packed, size).unwrap();
+        let last = (shape[1] + 2) * shape[0] + 2;
+        assert_eq!(far.slice(last - 1..=last).unwrap().to_vec(&queue).unwrap(), [10, 11]);
+
+        let (mut host, mut near) = ([0; 12], Buffer::zeroed(&queue, 12).unwrap());
+        far.read_rect(&queue, window, &mut host, packed, size).unwrap();
+        near.copy_rect_from(&queue, packed, &far, window, size).unwrap();
+        assert_eq!((host, near.to_vec(&queue).unwrap()), (values, values.to_vec()));
+    }
+}

@@ -1,0 +1,106 @@
+//! Sizes and positions in 2D and 3D arrays.
+
+use crate::error::{MemoryError, Result};
+
+/// A size or position in one to three dimensions: a `usize`, or an array of them with x first.
+pub trait Extent: Copy + sealed::Extent {}
+
+mod sealed {
+    pub trait Extent {
+        const DIMENSIONS: usize;
+
+        /// In three dimensions, with `missing` for those that it lacks.
+        fn padded(self, missing: usize) -> [usize; 3];
+    }
+}
+
+impl Extent for usize {}
+
+impl sealed::Extent for usize {
+    const DIMENSIONS: usize = 1;
+
+    #[inline]
+    fn padded(self, missing: usize) -> [usize; 3] {
+        [self, missing, missing]
+    }
+}
+
+macro_rules! arrays {
+    ($($dimensions:literal),+) => {$(
+        impl Extent for [usize; $dimensions] {}
+
+        impl sealed::Extent for [usize; $dimensions] {
+            const DIMENSIONS: usize = $dimensions;
+
+            #[inline]
+            fn padded(self, missing: usize) -> [usize; 3] {
+                std::array::from_fn(|d| self.get(d).copied().unwrap_or(missing))
+            }
+        }
+    )+};
+}
+
+arrays!(1, 2, 3);
+
+/// A position in memory that is laid out as a 2D or 3D array, with x running fastest.
+///
+/// ```
+/// use safecl::{Buffer, Window};
+/// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
+///
+/// let grid = Buffer::from_slice(&queue, &[1, 2, 3, 4, 5, 6, 7, 8, 9u8])?;
+/// let mut corner = [0; 4];
+/// grid.read_rect(&queue, Window::new([3, 3]).at([1, 1]), &mut corner, Window::new([2, 2]), [2, 2])?;
+/// assert_eq!(corner, [5, 6, 8, 9]);
+/// # Ok::<(), safecl::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Window {
+    shape: [usize; 3],
+    origin: [usize; 3],
+}
+
+/// One side of a transfer, in bytes, as the driver takes it.
+#[derive(Clone, Copy)]
+pub(crate) struct Side {
+    pub(crate) origin: [usize; 3],
+    pub(crate) row_pitch: usize,
+    pub(crate) slice_pitch: usize,
+}
+
+impl Window {
+    /// The first element of an array of this width, height and depth, in elements.
+    pub fn new(shape: impl Extent) -> Self {
+        Self { shape: shape.padded(1), origin: [0; 3] }
+    }
+
+    /// The element at `origin` of the same array.
+    #[must_use]
+    pub fn at(self, origin: impl Extent) -> Self {
+        Self { origin: origin.padded(0), ..self }
+    }
+
+    /// Checks a rectangle in an array that takes up `bytes` from byte `offset`. `None` if empty.
+    pub(crate) fn side<T>(
+        self,
+        side: &'static str,
+        offset: usize,
+        bytes: usize,
+        size: [usize; 3],
+    ) -> Result<Option<Side>> {
+        let (Self { shape, origin }, len) = (self, bytes / size_of::<T>());
+        let elements =
+            shape.iter().try_fold(1usize, |product, &extent| product.checked_mul(extent));
+        if elements.is_none_or(|elements| elements > len) {
+            return Err(MemoryError::ShapeTooLarge { side, shape, len }.into());
+        }
+        if (0..3).any(|d| origin[d].checked_add(size[d]).is_none_or(|end| end > shape[d])) {
+            return Err(MemoryError::RectOutOfBounds { side, origin, size, shape }.into());
+        }
+        Ok((!size.contains(&0)).then(|| {
+            let row_pitch = shape[0] * size_of::<T>();
+            let origin = [offset + origin[0] * size_of::<T>(), origin[1], origin[2]];
+            Side { origin, row_pitch, slice_pitch: row_pitch * shape[1] }
+        }))
+    }
+}
