@@ -185,7 +185,10 @@ fn a_pool_goes_on_without_devices_whose_driver_refuses_calls() {
     let pool = QueuePool::new(&vec![device; 3]).unwrap();
     let broken = pool.queues()[0].as_raw().addr();
     fake.script(move |call| {
-        (call.name == "clEnqueueFillBuffer" && call.args[0] == broken).then_some(gone)
+        (call.name.starts_with("clEnqueue")
+            && call.name.ends_with("Buffer")
+            && call.args[0] == broken)
+            .then_some(gone)
     });
 
     let both_have_one = std::sync::Barrier::new(2);

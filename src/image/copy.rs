@@ -7,7 +7,8 @@ use crate::{
     error::{Error, Result},
     ffi::sys,
     memory::{
-        Buffer, Extent, Sink, Source, View, ViewMut, Window, check_lengths, sealed::Source as _,
+        Buffer, Extent, Relocated, Sink, Source, View, ViewMut, Window, check_lengths,
+        sealed::Source as _,
     },
     queue::Queue,
     runtime::{Command, Span, enqueue},
@@ -130,6 +131,11 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         if span.bytes == 0 {
             return queue.state.admit(&accesses);
         }
+        if is_out_of_reach(queue, span) {
+            let near = Relocated::new(queue, span)?;
+            self.region_to_span(queue, region, near.span())?;
+            return near.write_back(queue);
+        }
         if Self::copies_through_host(queue, region) {
             let mut host = vec![Zeroable::zeroed(); region.pixels()];
             let (origin, size) = (K::narrow(region.origin), K::narrow(region.size));
@@ -160,6 +166,9 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         if span.bytes == 0 {
             return queue.state.admit(&accesses);
         }
+        if is_out_of_reach(queue, span) {
+            return self.region_from_span(queue, region, Relocated::new(queue, span)?.span());
+        }
         if Self::copies_through_host(queue, region) {
             let host = View::new(span).to_vec(queue)?;
             let (origin, size) = (K::narrow(region.origin), K::narrow(region.size));
@@ -184,4 +193,11 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
             && region.origin[1] + region.size[1] > 1
             && queue.device().quirks().cannot_copy_1d_array_layers
     }
+}
+
+/// Whether the driver might cut the span's offset short.
+fn is_out_of_reach(queue: &Queue, span: Span<'_>) -> bool {
+    queue.device().quirks().narrow_offsets
+        && span.offset > 0
+        && i32::try_from(span.offset + span.bytes).is_err()
 }

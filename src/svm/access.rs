@@ -12,7 +12,7 @@ use crate::{
     runtime::{Command, Completion, enqueue},
 };
 
-/// How much of a fill with an odd pattern comes from the host.
+/// How much of a fill that the driver cannot do well comes from the host.
 const SEED_BYTES: usize = 64 << 10;
 
 impl<T: Element, G: Grain> SharedSlice<T, G> {
@@ -65,11 +65,11 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
     #[doc(alias = "clEnqueueSVMMemFill")]
     pub fn fill(&mut self, queue: &Queue, value: T) -> Result<()> {
         let (start, bytes, size) = (self.start.0, self.bytes(), size_of::<T>());
-        if bytes == 0
-            || size > MAX_PATTERN
-            || !size.is_power_of_two()
-            || !start.addr().is_multiple_of(size)
-        {
+        let tiles =
+            size <= MAX_PATTERN && size.is_power_of_two() && start.addr().is_multiple_of(size);
+        let quirks = queue.device().quirks();
+        let too_far = quirks.narrow_offsets && i32::try_from(bytes).is_err();
+        if bytes == 0 || !tiles || too_far || (quirks.slow_fills && size > 4) {
             return self.fill_by_doubling(queue, value);
         }
         // SAFETY: the range is ours and is tiled by the pattern, which the driver copies.

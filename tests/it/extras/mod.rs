@@ -3,6 +3,7 @@
 mod clblast;
 mod devices;
 mod ecosystem;
+mod huge;
 mod image_kernels;
 mod image_transfers;
 mod native;
