@@ -5,6 +5,7 @@
 
 mod bindings;
 mod collect;
+mod device;
 mod iter;
 mod map;
 mod module;

@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
 use super::{
     bindings::Bindings,
+    device::WARP,
     plan::{Plan, Warps},
 };
 use crate::{
@@ -203,7 +204,7 @@ impl Recipe<'_> {
             Define::Type(kind) => format!("#define {name} {}\n", Kind::c_name(kind)),
         };
         let mut source: String = self.all_defines().map(define).collect();
-        source += include_str!("device/warp.cl");
+        source += WARP;
         if let Some((graph, bindings)) = self.traced {
             source += &graph.source(&bindings.row().collect::<Vec<_>>());
         }
@@ -213,6 +214,11 @@ impl Recipe<'_> {
     fn options(&self, queue: &Queue) -> Result<String> {
         // Warnings would be about code that the user did not write.
         let mut options = "-w".to_owned();
+        if queue.device().quirks().simulator && self.traced.is_some() {
+            // Oclgrind lacks intrinsics that its own compiler emits, as when it inlines a function
+            // that returns a struct.
+            options += " -cl-opt-disable -DINLINE=static";
+        }
         let mut rounds_correctly = true;
         for device in queue.context().devices() {
             let config = device.single_fp_config()?;
@@ -250,5 +256,27 @@ impl Recipe<'_> {
             }
         };
         program.kernel_names().into_iter().map(|name| program.kernel(name)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Kernels, Programs};
+    use crate::{Buffer, Context, Device, Queue};
+
+    #[test]
+    fn a_chain_is_compiled_once_for_all_values_lengths_offsets_and_queues() {
+        let context = Context::new(&Device::best().unwrap()).unwrap();
+        let queues = [(); 2].map(|()| Queue::new(&context).unwrap());
+        let ones = Buffer::filled(&queues[0], 3000, 1u32).unwrap();
+        let mut programs = Vec::new();
+        for (queue, factor) in queues.iter().cycle().zip(1..7) {
+            let view = ones.slice(factor as usize..500 * factor as usize).unwrap();
+            let total = view.iter().map(|x| x * factor).sum(queue).unwrap();
+            assert_eq!(total, 499 * factor * factor);
+            programs.push(context.attachment::<Programs>().0.lock().len());
+            assert_eq!(queue.attachment::<Kernels>().0.lock().len(), programs[0]);
+        }
+        assert_eq!(programs, [programs[0]; 6]);
     }
 }

@@ -88,3 +88,23 @@ impl Drop for Scratch<'_> {
         self.idle.0.lock().extend(kept);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Idle;
+    use crate::{Context, Device, Queue, range};
+
+    #[test]
+    fn slots_are_cleared_when_the_epoch_wraps() {
+        let queue = Queue::new(&Context::new(&Device::best().unwrap()).unwrap()).unwrap();
+        let check = |start: u64| {
+            let items = start..start + 70_000;
+            assert_eq!(range(items.clone()).sum(&queue).unwrap(), items.sum::<u64>());
+        };
+        check(0);
+        let idle = queue.attachment::<Idle>();
+        idle.0.lock()[0].epoch = u32::MAX - 2;
+        (1..4).for_each(check);
+        assert!(idle.0.lock()[0].epoch < 10);
+    }
+}

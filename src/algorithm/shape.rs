@@ -66,6 +66,11 @@ pub(super) fn cpu_share(graph: &Graph, len: u64) -> u64 {
     share.max(len >> 16).next_power_of_two()
 }
 
+/// Whether a CPU's compiler must be shown how to regroup a fold. See `device/fold.cl`.
+pub(super) fn needs_regrouping(accumulator: &[Kind]) -> bool {
+    accumulator.iter().any(|kind| kind.is_float())
+}
+
 /// How many 32-bit registers hold these fields.
 pub(super) fn words(fields: &[Kind]) -> usize {
     fields.iter().map(|kind| kind.bytes().div_ceil(4)).sum()

@@ -10,13 +10,13 @@ INLINE Acc accumulator_at(Inputs inputs, ulong index ENV_PARAMS) {
 
 // The combination of the items `first..end`, of which there is at least one.
 //
-// A compiler regroups integer operations by itself (RUN is 1), but must not regroup floats. There,
+// A compiler regroups integer operations by itself, but must not regroup floats. With REGROUP,
 // RUN items are in flight at once: in separate totals if order is free, or else as a short run that
 // does not wait for the total so far.
 INLINE Acc fold_stretch(Inputs inputs, ulong first, ulong end ENV_PARAMS) {
     Acc total = accumulator_at(inputs, first ENV);
     ulong index = first + 1;
-#if RUN > 1 && COMMUTATIVE
+#if REGROUP && COMMUTATIVE
     if (end - first >= RUN) {
         Acc totals[RUN];
         UNROLL for (uint j = 0; j < RUN; j++) totals[j] = accumulator_at(inputs, first + j ENV);
@@ -28,7 +28,7 @@ INLINE Acc fold_stretch(Inputs inputs, ulong first, ulong end ENV_PARAMS) {
         total = totals[0];
         for (uint j = 1; j < RUN; j++) total = combine(total, totals[j] ENV);
     }
-#elif RUN > 1
+#elif REGROUP
     for (; index + RUN <= end; index += RUN) {
         Acc run = accumulator_at(inputs, index ENV);
         UNROLL for (uint j = 1; j < RUN; j++) run = combine(run, accumulator_at(inputs, index + j ENV) ENV);

@@ -7,7 +7,9 @@
 // Every lane of a warp must reach an exchange together.
 
 #define WARPS (GROUP / WARP)
+#ifndef INLINE
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #define UNROLL _Pragma("unroll")
 #define GROUP_SIZE __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 

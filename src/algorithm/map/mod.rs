@@ -4,6 +4,7 @@
 
 use super::{
     bindings::Bindings,
+    device::STREAMS,
     iter::Chain,
     module::{MAX_WORK_ITEMS, Module, Scalar, Template},
     plan::{Plan, Strategy},
@@ -15,10 +16,7 @@ use crate::{
     queue::Queue,
 };
 
-static MAP: Template = Template {
-    name: "map",
-    sources: &[include_str!("../device/streams.cl"), include_str!("map.cl")],
-};
+static MAP: Template = Template { name: "map", sources: &[STREAMS, include_str!("map.cl")] };
 
 /// Writes the items of a chain without filters to the outputs in `bindings`, which are as long.
 pub(super) fn map<'a, C>(queue: &Queue, chain: &'a C, mut bindings: Bindings<'a>) -> Result<()>

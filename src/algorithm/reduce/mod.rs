@@ -4,11 +4,12 @@
 
 use super::{
     bindings::Bindings,
+    device::{ACCUMULATOR, FOLD, STREAMS},
     iter::{Chain, checked_extent},
     module::{Define, Module, Scalar, Template},
     plan::{Plan, Strategy, Warps},
     scratch::Scratch,
-    shape::{Shape, cpu_share, unroll_limit, words},
+    shape::{Shape, cpu_share, needs_regrouping, unroll_limit, words},
 };
 use crate::{
     error::Result,
@@ -16,15 +17,8 @@ use crate::{
     queue::Queue,
 };
 
-static REDUCE: Template = Template {
-    name: "reduce",
-    sources: &[
-        include_str!("../device/streams.cl"),
-        include_str!("../device/accumulator.cl"),
-        include_str!("../device/fold.cl"),
-        include_str!("reduce.cl"),
-    ],
-};
+static REDUCE: Template =
+    Template { name: "reduce", sources: &[STREAMS, ACCUMULATOR, FOLD, include_str!("reduce.cl")] };
 
 /// Whether the operands of a reduction may be swapped, which saves exchanges between lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,11 +70,7 @@ fn run<'q>(
 ) -> Result<Scratch<'q>> {
     let (widest, unroll) = (bindings.widest(), unroll_limit(graph));
     let (shape, share) = if plan.strategy == Strategy::Cpu {
-        let run = match (accumulator.iter().any(|kind| kind.is_float()), order) {
-            (false, _) => 1,
-            (true, Order::Kept) => 8,
-            (true, Order::Free) => 32,
-        };
+        let run = if order == Order::Kept { 8 } else { 32 };
         (Shape::serial(run.min(unroll)), cpu_share(graph, len))
     } else {
         let bytes_per_item = bindings.row_bytes().max(2);
@@ -112,6 +102,7 @@ fn run<'q>(
         rows,
         ("CPU", Define::flag(plan.strategy == Strategy::Cpu)),
         ("COMMUTATIVE", Define::flag(order == Order::Free)),
+        ("REGROUP", Define::flag(needs_regrouping(accumulator))),
         ("HEAVY", Define::flag(unroll == 1)),
     ];
     let module = Module::traced(queue, &REDUCE, shape.group, &defines, graph, bindings)?;

@@ -6,11 +6,12 @@ use smallvec::SmallVec;
 
 use super::{
     bindings::Bindings,
+    device::{ACCUMULATOR, FOLD, STREAMS},
     iter::{Chain, checked_extent, trace_load},
     module::{Define, Module, Scalar, Template},
     plan::{Plan, Strategy},
     scratch::Scratch,
-    shape::{Shape, cpu_share, unroll_limit, words},
+    shape::{Shape, cpu_share, needs_regrouping, unroll_limit, words},
 };
 use crate::{
     error::Result,
@@ -18,23 +19,15 @@ use crate::{
     queue::Queue,
 };
 
-macro_rules! template {
-    ($name:literal, $kernel:literal) => {
-        Template {
-            name: $name,
-            sources: &[
-                include_str!("../device/streams.cl"),
-                include_str!("../device/accumulator.cl"),
-                include_str!("../device/fold.cl"),
-                include_str!("prefix.cl"),
-                include_str!($kernel),
-            ],
-        }
-    };
-}
+static TILES: Template = Template {
+    name: "scan by tiles",
+    sources: &[STREAMS, ACCUMULATOR, include_str!("prefix.cl"), include_str!("tiles.cl")],
+};
 
-static TILES: Template = template!("scan by tiles", "tiles.cl");
-static STRETCHES: Template = template!("scan by stretches", "stretches.cl");
+static STRETCHES: Template = Template {
+    name: "scan by stretches",
+    sources: &[STREAMS, ACCUMULATOR, FOLD, include_str!("stretches.cl")],
+};
 
 /// What a scan knows about one item when it writes the output for it.
 #[derive(Clone, Copy, Debug)]
@@ -160,8 +153,7 @@ impl<'a> Job<'a> {
     fn shape(&self, plan: &Plan, compacts: bool) -> Shape {
         let unroll = unroll_limit(&self.graph);
         if plan.strategy == Strategy::Cpu {
-            let has_floats = self.accumulator.iter().any(|kind| kind.is_float());
-            return Shape::serial(if has_floats { unroll.min(8) } else { 1 });
+            return Shape::serial(unroll.min(8));
         }
         // The rest is for the small arrays, and for the driver.
         let local_bytes = plan.local_bytes * 2 / 3;
@@ -202,7 +194,8 @@ impl<'a> Job<'a> {
         bindings.assert_fits(len, capacity.unwrap_or(len), &self.output);
         let shape = self.shape(plan, capacity.is_some());
         let (template, share) = match plan.strategy {
-            Strategy::Cpu => (&STRETCHES, cpu_share(graph, len)),
+            // Each group folds the totals of all earlier ones, which must be few beside its items.
+            Strategy::Cpu => (&STRETCHES, cpu_share(graph, len).max(4 * len.isqrt())),
             _ => (&TILES, shape.tile()),
         };
         let groups = len.div_ceil(share);
@@ -215,6 +208,7 @@ impl<'a> Job<'a> {
             rows,
             ("COMPACT", Define::flag(capacity.is_some())),
             ("TILES_AHEAD", Define::Number(plan.prefetch_bytes / tile_bytes.max(1))),
+            ("REGROUP", Define::flag(needs_regrouping(&self.accumulator))),
             ("HEAVY", Define::flag(unroll_limit(graph) == 1)),
         ];
         let module = Module::traced(queue, template, shape.group, &defines, graph, bindings)?;
@@ -233,8 +227,10 @@ impl<'a> Job<'a> {
             // No group needs the total of the last.
             let earlier = groups - 1;
             pass(earlier, 1)?;
-            // SAFETY: the first pass filled these slots.
-            unsafe { module.launch("scan_slots", 1, &[slots, epoch, result, earlier.arg()])? };
+            if plan.strategy != Strategy::Cpu {
+                // SAFETY: the first pass filled these slots.
+                unsafe { module.launch("scan_slots", 1, &[slots, epoch, result, earlier.arg()])? };
+            }
         }
         pass(groups, 0)?;
         Ok(scratch)

@@ -1,4 +1,5 @@
 // The scan of tiles.cl for CPUs: each work-item walks through `share` items of its own.
+// A first pass publishes the total of each share.
 
 // How many items a compaction gathers before it copies them out.
 #define BATCH 256
@@ -30,22 +31,26 @@ KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint tota
         before = through;                                                   \
     }
 
-    const Prefix prefix = published_prefix(slots, group);
-    Acc before = prefix.acc;
+    Acc before = {0};
+    if (group > 0) before = fold_slots(slots, 0, group ENV);
 #if COMPACT
     ulong written = before.f0;
 #endif
-    STEP(first, extend(prefix, acc ENV).acc)
+    STEP(first, group > 0 ? combine(before, acc ENV) : acc)
     ulong index = first + 1;
     do {
         const ulong stop = COMPACT ? min(index + BATCH, end) : end;
-        // Within a run, items do not wait for the total so far.
         for (; index + RUN <= stop; index += RUN) {
+#if REGROUP
+            // Within a run, items do not wait for the total so far.
             const Acc before_run = before;
             Acc run = before;
             UNROLL for (uint j = 0; j < RUN; j++) {
                 STEP(index + j, combine(before_run, run = j == 0 ? acc : combine(run, acc ENV) ENV))
             }
+#else
+            UNROLL for (uint j = 0; j < RUN; j++) STEP(index + j, combine(before, acc ENV))
+#endif
         }
         for (; index < stop; index++) STEP(index, combine(before, acc ENV))
 #if COMPACT
