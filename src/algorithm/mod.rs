@@ -10,6 +10,7 @@ mod iter;
 mod map;
 mod module;
 mod plan;
+mod random;
 mod reduce;
 mod result;
 mod scan;
@@ -21,5 +22,6 @@ pub use self::{
     collect::Collect,
     iter::{Chain, IndexedChain, IntoIter, Iter, RangeIndex, range},
     plan::Strategy,
+    random::{Random, Weights, philox4x32},
     sort::SortKey,
 };

@@ -11,5 +11,7 @@ mod model;
 mod program;
 mod queue;
 #[cfg(feature = "algorithms")]
+mod random;
+#[cfg(feature = "algorithms")]
 mod sort;
 mod support;

@@ -1,0 +1,4 @@
+mod distributions;
+mod generator;
+mod permutation;
+mod support;
