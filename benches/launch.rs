@@ -8,12 +8,12 @@ mod support;
 use std::{
     alloc::{GlobalAlloc, Layout, System},
     cell::Cell,
-    ptr::{null, null_mut},
+    ptr::null,
     time::Duration,
 };
 
 use safecl::{Buffer, Context, Device, In, InOut, Kernel, Program, Queue, TypedKernel};
-use support::bare::{CALLS, Calls, Ptr, ok};
+use support::bare::{Ptr, enqueue, set_arg};
 
 const SOURCE: &str = "kernel void add(global uint* y, global const uint* x, uint a, uint b) {
     y[get_global_id(0)] += a * x[get_global_id(0)] + b;
@@ -101,27 +101,26 @@ impl Wrapper for Typed {
 struct BareC {
     objects: Safecl,
     handles: [Ptr; 4],
-    calls: &'static Calls,
 }
 
 impl BareC {
     fn new(objects: Safecl) -> Self {
         let Safecl { queue, kernel, y, x } = &objects;
         let handles = [queue.as_raw(), kernel.as_raw(), y.as_raw(), x.as_raw()];
-        Self { objects, handles, calls: &CALLS }
+        Self { objects, handles }
     }
 }
 
 impl Wrapper for BareC {
     fn launch(&mut self) {
-        let ([queue, kernel, y, x], Calls { set_arg, launch, .. }) = (self.handles, self.calls);
+        let [queue, kernel, y, x] = self.handles;
         // SAFETY: the arguments are the kernel's, and the one work-item stays within the buffers.
         unsafe {
-            ok(set_arg(kernel, 0, size_of::<Ptr>(), (&raw const y).cast()));
-            ok(set_arg(kernel, 1, size_of::<Ptr>(), (&raw const x).cast()));
-            ok(set_arg(kernel, 2, 4, 2u32.to_ne_bytes().as_ptr()));
-            ok(set_arg(kernel, 3, 4, 3u32.to_ne_bytes().as_ptr()));
-            ok(launch(queue, kernel, 1, null(), &1, null(), 0, null_mut(), null_mut()));
+            set_arg(kernel, 0, &y);
+            set_arg(kernel, 1, &x);
+            set_arg(kernel, 2, &2u32);
+            set_arg(kernel, 3, &3u32);
+            enqueue!(clEnqueueNDRangeKernel(queue, kernel, 1, null(), &1, null()));
         }
     }
 

@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each benchmark uses a part")]
 
 pub mod bare;
+pub mod plain;
 
 use std::time::{Duration, Instant};
 

@@ -1,10 +1,20 @@
 //! What an operation is to the benchmark, and the ways to time one.
 
-use std::time::Duration;
+use std::{
+    cell::RefCell,
+    hint::black_box,
+    time::{Duration, Instant},
+};
 
 use safecl::{Buffer, Capabilities, Element, Queue, Result};
 
-use crate::support::{self, race};
+use crate::support::{
+    self,
+    bare::{call, ok},
+    race,
+};
+
+const TURN: Duration = Duration::from_micros(500);
 
 /// How an operation's cost may grow with its input.
 #[derive(Clone, Copy, PartialEq)]
@@ -109,20 +119,65 @@ impl Case {
         Ok((self.measured(seconds, Reference::Traffic(traffic)), output))
     }
 
-    /// Races an operation against the C calls that do the same. Each side does it `times` times
-    /// a turn, and waits for the device.
-    pub fn beside_c(
+    /// Races an operation against the C calls that do the same, on the same `state`. First ours
+    /// runs once alone, after which `is_right` must hold.
+    pub fn beside_c<S>(
         &self,
-        times: usize,
-        mut ours: impl FnMut() -> Result<()>,
+        mut state: S,
+        mut ours: impl FnMut(&mut S) -> Result<()>,
+        is_right: impl FnOnce(&mut S) -> Result<bool>,
+        mut bare: impl FnMut(&mut S),
+    ) -> Result<Measured> {
+        ours(&mut state)?;
+        assert!(is_right(&mut state)?, "the result is wrong");
+
+        // Short operations are repeated within a turn, so that the clock and the wait count little.
+        let start = Instant::now();
+        ours(&mut state).and_then(|()| self.queue.finish())?;
+        let times = (TURN.div_duration_f64(start.elapsed()) as usize).clamp(1, 1000);
+        let state = RefCell::new(state);
+        let [ours, bare] = race(
+            self.budget,
+            [
+                &mut || our_turn(&self.queue, times, &mut || ours(&mut state.borrow_mut())),
+                &mut || bare_turn(&self.queue, times, &mut || bare(&mut state.borrow_mut())),
+            ],
+        );
+        Ok(self.measured(ours / times as f64, Reference::BareC(bare / times as f64)))
+    }
+
+    /// Races the making and dropping of an object, for which `is_right` must hold.
+    pub fn making<T>(
+        &self,
+        mut make: impl FnMut() -> Result<T>,
+        is_right: impl FnOnce(T) -> Result<bool>,
         mut bare: impl FnMut(),
-    ) -> Measured {
-        let [ours, bare] = race(self.budget, [&mut || ours().unwrap(), &mut bare]);
-        self.measured(ours / times as f64, Reference::BareC(bare / times as f64))
+    ) -> Result<Measured> {
+        let made = make()?;
+        let ours = |(): &mut ()| make().map(|made| drop(black_box(made)));
+        self.beside_c((), ours, |()| is_right(made), |()| bare())
+    }
+
+    /// The same case on another queue.
+    pub fn on(&self, queue: Queue) -> Self {
+        Self { queue, ..*self }
     }
 
     fn measured(&self, seconds: f64, reference: Reference) -> Measured {
         let pool = self.queue.context().pool_stats();
         Measured { seconds, reference, device_bytes: pool.used_bytes + pool.held_bytes }
     }
+}
+
+// Not inlined, so that a profiler shows each side's total.
+#[inline(never)]
+fn our_turn(queue: &Queue, times: usize, operation: &mut dyn FnMut() -> Result<()>) {
+    (0..times).try_for_each(|_| operation()).and_then(|()| queue.finish()).unwrap();
+}
+
+#[inline(never)]
+fn bare_turn(queue: &Queue, times: usize, operation: &mut dyn FnMut()) {
+    (0..times).for_each(|_| operation());
+    // SAFETY: the queue is alive.
+    ok(unsafe { call!(clFinish(queue.as_raw())) });
 }

@@ -2,11 +2,19 @@
 //! by how far they are from their targets. `docs/surface.md` describes the method.
 
 mod algorithms;
+mod buffers;
+mod builds;
 mod case;
 mod floor;
+mod images;
+mod launches;
+mod objects;
 mod options;
 mod peer;
+mod random;
+mod rectangles;
 mod report;
+mod shared;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -21,7 +29,17 @@ use crate::{
     report::Row,
 };
 
-const GROUPS: &[&[Operation]] = &[algorithms::OPERATIONS];
+const GROUPS: &[&[Operation]] = &[
+    buffers::OPERATIONS,
+    builds::OPERATIONS,
+    images::OPERATIONS,
+    launches::OPERATIONS,
+    objects::OPERATIONS,
+    random::OPERATIONS,
+    rectangles::OPERATIONS,
+    shared::OPERATIONS,
+    algorithms::OPERATIONS,
+];
 
 fn run() -> Result<(), Box<dyn Error>> {
     let options = Options::parse(std::env::args().skip(1))?;

@@ -61,7 +61,7 @@ impl Options {
         } / operation.divisor;
         match operation.growth {
             Growth::Fixed => vec![1],
-            _ if self.lengths.is_empty() => vec![1237.min(large / 10), large, 10 * large],
+            _ if self.lengths.is_empty() => vec![1237.min(large.div_ceil(10)), large, 10 * large],
             _ => self.lengths.clone(),
         }
     }

@@ -4,10 +4,7 @@ use std::{cell::RefCell, hint::black_box, time::Duration};
 
 use safecl::{Buffer, Pending, Pinned, Queue, Result};
 
-use crate::{
-    plain::Plain,
-    support::{bare::CALLS, race},
-};
+use crate::support::{plain::Plain, race};
 
 const SIZES: [usize; 13] = [
     4,
@@ -106,10 +103,10 @@ fn row(queue: &Queue, data: &[u8]) -> Result<[[f64; 2]; 8]> {
         race(BUDGET, [&mut from_slice, &mut plain_from_slice]),
         race(BUDGET, [&mut to_vec, &mut plain_to_vec]),
         writes(&|buffer| lend(&mut |host| buffer.start_write(queue, host)), &|| {
-            plain.start_and_wait(CALLS.write, &mut host.borrow_mut())
+            plain.start_write_and_wait(&host.borrow())
         }),
         reads(&host, &|buffer| lend(&mut |host| buffer.start_read(queue, host)), &|host| {
-            plain.start_and_wait(CALLS.read, host)
+            plain.start_read_and_wait(host)
         }),
         writes(&|buffer| buffer.write(queue, &pinned.borrow()), &|| plain.write(&pinned.borrow())),
         reads(&pinned, &|buffer| buffer.read(queue, &mut pinned.borrow_mut()), &|host| {

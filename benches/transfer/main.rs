@@ -4,7 +4,6 @@
 
 mod copies;
 mod overlap;
-mod plain;
 #[path = "../support/mod.rs"]
 mod support;
 mod temporary;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use safecl::{Buffer, Program, Queue, Result};
 
-use crate::{plain::Plain, support::race};
+use crate::support::{plain::Plain, race};
 
 const SOURCE: &str = "kernel void mark(global uint* x) { x[get_global_id(0)] = 7; }";
 

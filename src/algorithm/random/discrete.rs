@@ -1,4 +1,5 @@
-//! Weighted choices, by Walker's alias method: one read for each, however many weights there are.
+//! Choices between two outcomes, and among many by Walker's alias method: one read for each choice,
+//! however many weights there are.
 
 use super::{
     Random,
@@ -66,6 +67,25 @@ fn columns(mut heights: Vec<f64>) -> Vec<u64> {
 }
 
 impl Random {
+    /// `len` values that are each `true` with this probability, which must be from 0 to 1.
+    #[doc(alias = "bernoulli_distribution")]
+    pub fn bernoulli(
+        &mut self,
+        len: usize,
+        probability: f64,
+    ) -> Result<Iter<impl IndexedChain<Item = Expr<bool>> + Copy + use<>>> {
+        if !(0.0..=1.0).contains(&probability) {
+            return Err(Error::invalid_input(format_args!(
+                "`bernoulli` needs a probability from 0 to 1, but got {probability:?}"
+            )));
+        }
+        // With 63 bits, certainty has a threshold too.
+        let threshold = (probability * (1u64 << 63) as f64) as u64;
+        Ok(self.draw(len, move |stream, index| {
+            (stream.integer::<u64>(index) >> Expr::literal(1u32)).lt(Expr::captured(threshold))
+        }))
+    }
+
     /// `len` indices into `weights`, each with a probability in proportion to its weight.
     ///
     /// ```

@@ -2,9 +2,11 @@
 //! there is no state on the device, and no result depends on how the work is divided.
 
 mod discrete;
-mod distributions;
+mod floats;
+mod normal;
 mod permutation;
 mod philox;
+mod uniform;
 
 use self::philox::Stream;
 pub use self::{discrete::Weights, philox::philox4x32};

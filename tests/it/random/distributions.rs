@@ -71,9 +71,10 @@ fn check_normal<T: Float + From<f32> + Into<f64>>(tolerance: f64) {
     let step = 0.5f64.powi(8 * size_of::<T>() as i32);
     let bits = pieces(4, 0, size_of::<T>(), len);
     for (pair, bits) in scores.chunks(2).zip(bits.chunks(2)) {
-        let expected = -2.0 * ((bits[0] as f64 + 0.5) * step).ln();
-        let found = pair[0].powi(2) + pair[1].powi(2);
-        assert!((found - expected).abs() < tolerance * (1.0 + expected), "{found}, {expected}");
+        let radius = (-2.0 * ((bits[0] as f64 + 0.5) * step).ln()).sqrt();
+        let (sin, cos) = (bits[1] as f64 * step * std::f64::consts::TAU).sin_cos();
+        let error = (pair[0] - radius * cos).hypot(pair[1] - radius * sin);
+        assert!(error < tolerance * (radius + 1.0 / radius), "{pair:?} is off by {error}");
     }
 
     // The signs and whole deviations of both members of a pair, which must be independent.
@@ -86,9 +87,9 @@ fn check_normal<T: Float + From<f32> + Into<f64>>(tolerance: f64) {
 
 #[test]
 fn normal_numbers_are_normal() {
-    check_normal::<f32>(1e-5);
+    check_normal::<f32>(1e-6);
     if !lacks(Capabilities::FP64) {
-        check_normal::<f64>(1e-13);
+        check_normal::<f64>(3e-15);
     }
 }
 

@@ -1,19 +1,19 @@
-//! Uniform, normal and Bernoulli numbers.
+//! Numbers that are spread evenly over a range.
 
 use std::{
-    f64::consts::{FRAC_PI_2, PI},
     fmt::Debug,
     ops::{Bound, RangeBounds},
 };
 
 use super::{
     Random,
-    philox::{Stream, halves, scale},
+    floats::{digits, float, from_f64, to_f64},
+    philox::{Stream, scale},
 };
 use crate::{
     algorithm::iter::{IndexedChain, Iter},
     error::{Error, Result},
-    expr::{Expr, Float, Kind, Number},
+    expr::{Expr, Number},
 };
 
 impl Random {
@@ -38,46 +38,6 @@ impl Random {
             Error::invalid_input(format_args!("`uniform`: the range {range:?} {problem}"))
         })?;
         Ok(self.draw(len, move |stream, index| uniform.item(stream, index)))
-    }
-
-    /// `len` numbers from the normal distribution with this mean and standard deviation.
-    ///
-    /// It is an error if either is not finite, or if the deviation is negative.
-    #[doc(alias("normal_distribution", "gaussian"))]
-    pub fn normal<T: Float>(
-        &mut self,
-        len: usize,
-        mean: T,
-        deviation: T,
-    ) -> Result<Iter<impl IndexedChain<Item = Expr<T>> + Copy + use<T>>> {
-        if !to_f64(mean).is_finite() || !(0.0..f64::INFINITY).contains(&to_f64(deviation)) {
-            return Err(Error::invalid_input(format_args!(
-                "`normal` needs a finite mean and a finite deviation that is not negative, but \
-                 got {mean:?} and {deviation:?}"
-            )));
-        }
-        Ok(self.draw(len, move |stream, index| {
-            Expr::captured(mean) + Expr::captured(deviation) * standard_normal(stream, index)
-        }))
-    }
-
-    /// `len` values that are each `true` with this probability, which must be from 0 to 1.
-    #[doc(alias = "bernoulli_distribution")]
-    pub fn bernoulli(
-        &mut self,
-        len: usize,
-        probability: f64,
-    ) -> Result<Iter<impl IndexedChain<Item = Expr<bool>> + Copy + use<>>> {
-        if !(0.0..=1.0).contains(&probability) {
-            return Err(Error::invalid_input(format_args!(
-                "`bernoulli` needs a probability from 0 to 1, but got {probability:?}"
-            )));
-        }
-        // With 63 bits, certainty has a threshold too.
-        let threshold = (probability * (1u64 << 63) as f64) as u64;
-        Ok(self.draw(len, move |stream, index| {
-            (stream.integer::<u64>(index) >> Expr::literal(1u32)).lt(Expr::captured(threshold))
-        }))
     }
 }
 
@@ -148,46 +108,6 @@ fn offset<T: Number>(stream: Stream, index: Expr<u64>, last: u64) -> Expr<u64> {
     let ((whole, fraction), (more, _)) = (scale(high, count), scale(low, count));
     let scaled = whole + (fraction + more).lt(fraction).cast::<u64>();
     count.eq(Expr::literal(0)).select(high, scaled)
-}
-
-/// The Box-Muller transform: neighbouring items are the two coordinates of one random point.
-fn standard_normal<T: Float>(stream: Stream, index: Expr<u64>) -> Expr<T> {
-    let pair = index >> Expr::literal(1u32);
-    let [radial, angular] = match T::KIND {
-        Kind::F32 => halves(stream.integer(pair)).map(Expr::cast::<T>),
-        _ => stream.wide(pair).map(Expr::cast::<T>),
-    };
-    let step = 0.5f64.powi(T::KIND.bits() as i32);
-    // Above 0, and with all its bits near there, where the tails come from.
-    let unit = (radial + float(0.5)) * float(step);
-    let radius = (unit.ln() * float(-2.0)).abs().sqrt();
-    let is_first = (index & Expr::literal(1)).eq(Expr::literal(0));
-    let phase = is_first.select(float::<T>(-FRAC_PI_2), float(-PI));
-    radius * (angular * float(2.0 * PI * step) + phase).sin()
-}
-
-fn digits<T: Number>() -> u32 {
-    if T::KIND == Kind::F32 { f32::MANTISSA_DIGITS } else { f64::MANTISSA_DIGITS }
-}
-
-fn float<T: Number>(value: f64) -> Expr<T> {
-    Expr::literal(from_f64(value))
-}
-
-/// For a `T` that is a float.
-fn from_f64<T: Number>(value: f64) -> T {
-    T::from_word(match T::KIND {
-        Kind::F32 => (value as f32).to_bits().into(),
-        _ => value.to_bits(),
-    })
-}
-
-/// For a `T` that is a float.
-fn to_f64<T: Number>(value: T) -> f64 {
-    match T::KIND {
-        Kind::F32 => f32::from_bits(value.to_word() as u32).into(),
-        _ => f64::from_bits(value.to_word()),
-    }
 }
 
 /// Numbers the values of a type in order, without gaps. Both zeros of a float are 0.
