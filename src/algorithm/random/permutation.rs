@@ -11,9 +11,12 @@ use super::{
     philox::{Stream, halves, widening_mul},
 };
 use crate::{
-    algorithm::iter::{IndexedChain, Iter},
+    algorithm::{
+        iter::{IndexedChain, Iter},
+        plan::Strategy,
+    },
     error::Result,
-    expr::{Expr, Number},
+    expr::{Expr, Number, Table},
     memory::{Buffer, Sink, ViewMut},
     queue::Queue,
 };
@@ -76,15 +79,21 @@ fn shuffle<T: Number>(queue: &Queue, target: &mut impl Sink<T>, random: &mut Ran
     let mut target = target.as_view_mut();
     let mut target = target.reinterpret_mut::<T::Unsigned>()?;
     let old = target.to_buffer(queue)?;
-    let order = random.permutation(old.len()).with(&old);
-    order.map(|(index, old)| old.get_or(index, T::Unsigned::ZERO)).collect_into(queue, &mut target)
+    let order = random.permutation(old.len());
+    let fetch = |(index, old): (Expr<u64>, Table<_>)| old.get_or(index, T::Unsigned::ZERO);
+    if queue.strategy() == Strategy::Cpu {
+        // Apart from the scattered reads, the arithmetic is vectorised and the reads overlap.
+        let order = order.collect(queue)?;
+        return order.iter().with(&old).map(fetch).collect_into(queue, &mut target);
+    }
+    order.with(&old).map(fetch).collect_into(queue, &mut target)
 }
 
 macro_rules! shuffle_method {
     ($($target:ty),*) => {$(
         impl<T: Number> $target {
             /// Puts the elements in the order of the next [`Random::permutation`]. While it runs,
-            /// it takes as much device memory again.
+            /// it takes as much device memory again, and on a CPU eight more bytes for each element.
             ///
             /// ```
             /// # use safecl::{Context, Device, Queue, Random};
