@@ -120,6 +120,8 @@ fn map(case: &Case) -> Result<Measured> {
 }
 
 fn launch(case: &Case) -> Result<Measured> {
+    // Whole groups, as for buffers.
+    let case = &Case { len: case.len.next_multiple_of(64), ..case.on(case.queue.clone()) };
     let (queue, x) = (&case.queue, Svm::filled(&case.queue, case.len, 1u32)?);
     let kernel = Program::build(queue.context(), SOURCE)?.kernel("add")?;
     race_into(

@@ -26,7 +26,7 @@ fn every_index_comes_once() {
 fn the_order_is_the_same_on_every_device() {
     for queue in queues() {
         assert_eq!(permutation(&queue, &mut Random::new(1), 8), [5, 3, 4, 1, 0, 7, 6, 2]);
-        assert_eq!(permutation(&queue, &mut Random::new(1), 1000)[..4], [0; 4]);
+        assert_eq!(permutation(&queue, &mut Random::new(1), 1000)[..4], [43, 716, 429, 798]);
     }
 }
 
