@@ -7,7 +7,7 @@
 
 mod support;
 
-use std::{fmt::Debug, process::ExitCode, time::Instant};
+use std::{fmt::Debug, process::ExitCode, time::Duration};
 
 use safecl::{
     Buffer, Context, Device, DeviceKind, Expr, Integer, NdRange, Program, Queue, Result, Strategy,
@@ -111,28 +111,12 @@ impl Bench {
     /// returns, which is not timed.
     fn median_with<I, O>(
         &self,
-        mut prepare: impl FnMut() -> Result<I>,
-        mut run: impl FnMut(I) -> Result<O>,
+        prepare: impl FnMut() -> Result<I>,
+        run: impl FnMut(I) -> Result<O>,
     ) -> Result<(f64, O)> {
-        const WARM_UP: usize = 2;
-        const FEWEST: usize = 5;
-        const MOST: usize = 1000;
-        const ENOUGH_MICROS: f64 = 100e3;
-        let mut times = Vec::new();
-        loop {
-            let input = prepare()?;
-            self.queue.finish()?;
-            let start = Instant::now();
-            let output = run(input)?;
-            self.queue.finish()?;
-            times.push(start.elapsed().as_secs_f64() * 1e6);
-
-            let counted = times.get(WARM_UP..).unwrap_or_default();
-            let enough = counted.iter().sum::<f64>() >= ENOUGH_MICROS || counted.len() == MOST;
-            if counted.len() >= FEWEST && enough {
-                return Ok((support::median(counted.to_vec()), output));
-            }
-        }
+        let budget = Duration::from_millis(100);
+        let (seconds, output) = support::time_to_idle(&self.queue, budget, prepare, run)?;
+        Ok((seconds * 1e6, output))
     }
 
     fn median<O>(&self, mut run: impl FnMut() -> Result<O>) -> Result<(f64, O)> {
