@@ -212,8 +212,7 @@ impl Recipe<'_> {
     }
 
     fn options(&self, queue: &Queue) -> Result<String> {
-        // Warnings would be about code that the user did not write.
-        let mut options = "-w".to_owned();
+        let mut options = String::new();
         if queue.device().quirks().simulator && self.traced.is_some() {
             // Oclgrind lacks intrinsics that its own compiler emits, as when it inlines a function
             // that returns a struct.

@@ -1,8 +1,6 @@
 // What generated functions need besides the built-in ones.
 
 #pragma OPENCL FP_CONTRACT OFF
-// Oclgrind prints its warnings even under `-w`.
-#pragma clang diagnostic ignored "-Wtautological-compare"
 
 // Powers by squaring. With a literal exponent they fold to a few multiplications.
 #define DEFINE_POWER(T)                                  \

@@ -6,6 +6,10 @@
 //   WARP_EMULATED   the whole group acts as one warp, through local memory and barriers
 // Every lane of a warp must reach an exchange together.
 
+// Warnings would be about code that the user did not write. On NVIDIA, `-w` would also silence every
+// later build in the process.
+#pragma clang diagnostic ignored "-Weverything"
+
 #define WARPS (GROUP / WARP)
 #ifndef INLINE
 #define INLINE static inline __attribute__((always_inline))
