@@ -60,6 +60,9 @@ pub(super) enum Op {
     Shr,
     CountOnes,
     LeadingZeros,
+    /// The halves of a block of Philox4x32-10, from the halves of the counter and from the key.
+    PhiloxLow,
+    PhiloxHigh,
 
     Powi,
     Fma,
@@ -101,6 +104,7 @@ impl Op {
         match self {
             Self::Literal | Self::Captured | Self::Parameter | Self::Field | Self::Return => 0,
             Self::Loop => 2048,
+            Self::PhiloxLow | Self::PhiloxHigh => 30,
             Self::Div | Self::Rem | Self::Pow | Self::Powi | Self::Sqrt => 10,
             _ if self >= Self::Cbrt => 100,
             _ => 1,

@@ -81,3 +81,11 @@ impl<T: Integer> Expr<T> {
         self.rotate_left(Expr::<u32>::zero() - amount.into())
     }
 }
+
+impl Expr<u64> {
+    /// The block of Philox4x32-10 for `counter`, with this key. The low halves come first.
+    pub(crate) fn philox(self, counter: [Self; 2]) -> [Self; 2] {
+        let operands = [counter[0].handle, counter[1].handle, self.handle];
+        [Op::PhiloxLow, Op::PhiloxHigh].map(|op| Self::apply(op, &operands))
+    }
+}

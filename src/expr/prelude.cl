@@ -21,3 +21,16 @@ DEFINE_POWER(float)
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 DEFINE_POWER(double)
 #endif
+
+// One half of a block of Philox4x32-10. Once both calls are inlined, they share the rounds.
+static inline __attribute__((always_inline)) ulong philox(ulong low, ulong high, ulong key, bool high_half) {
+    uint c0 = low, c1 = low >> 32, c2 = high, c3 = high >> 32, k0 = key, k1 = key >> 32;
+#define PHILOX_ROUND {                                                        \
+        const ulong p0 = (ulong)c0 * 0xd2511f53U, p1 = (ulong)c2 * 0xcd9e8d57U; \
+        c0 = (uint)(p1 >> 32) ^ c1 ^ k0, c1 = p1, k0 += 0x9e3779b9U;          \
+        c2 = (uint)(p0 >> 32) ^ c3 ^ k1, c3 = p0, k1 += 0xbb67ae85U;          \
+    }
+    PHILOX_ROUND PHILOX_ROUND PHILOX_ROUND PHILOX_ROUND PHILOX_ROUND
+    PHILOX_ROUND PHILOX_ROUND PHILOX_ROUND PHILOX_ROUND PHILOX_ROUND
+    return high_half ? (ulong)c3 << 32 | c2 : (ulong)c1 << 32 | c0;
+}

@@ -27,6 +27,8 @@ pub(super) fn operation(op: Op, result: Kind, operand: Kind, operands: &[String]
         Op::LessOrEqual => format!("{a} <= {b}"),
         Op::Equal => format!("{a} == {b}"),
         Op::Reinterpret => format!("as_{}({a})", result.c_name()),
+        Op::PhiloxLow => format!("philox({a}, {b}, {c}, false)"),
+        Op::PhiloxHigh => format!("philox({a}, {b}, {c}, true)"),
         Op::Cast => cast(operand, result, a),
         Op::Not if result == Kind::Bool => format!("!{a}"),
         _ if operand.is_float() => float(op, operand, operands),

@@ -16,9 +16,10 @@ KERNEL void map(ulong first_tile, ulong len OUTPUT_PARAMS INPUT_PARAMS ENV_PARAM
         const ulong first = tile + warp_id() * STRIP;
         read_whole_strip(rows, inputs, first);
         UNROLL for (uint i = 0; i < ITEMS; i += RUN) {
-            const ulong index = first + strip_offset(i);
+            // Spelling out the alignment lets the compiler share work within a run.
+            const ulong index = (first + strip_offset(i)) / RUN * RUN;
             Output run[RUN];
-            UNROLL for (uint j = 0; j < RUN; j++) run[j] = load(index + j, rows[i + j] ENV);
+            UNROLL for (uint j = 0; j < RUN; j++) run[j] = load(index | j, rows[i + j] ENV);
             write_run(outputs, index, run);
         }
 #endif

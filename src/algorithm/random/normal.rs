@@ -44,7 +44,7 @@ fn standard_normal<T: Float>(stream: Stream, index: Expr<u64>) -> Expr<T> {
     let (pair, bits) = (index >> Expr::literal(1u32), T::KIND.bits());
     let [radial, angular] = match T::KIND {
         Kind::F32 => halves(stream.integer(pair)).map(Expr::cast::<T::Unsigned>),
-        _ => stream.wide(pair).map(Expr::cast::<T::Unsigned>),
+        _ => stream.block(pair).map(Expr::cast::<T::Unsigned>),
     };
     let step = float::<T>(0.5f64.powi(bits as i32));
     // Above 0, and with all its bits near there, where the tails come from.

@@ -2,10 +2,6 @@
 
 use crate::expr::{Expr, Integer};
 
-const ROUNDS: usize = 10;
-const MULTIPLIERS: [u32; 2] = [0xd251_1f53, 0xcd9e_8d57];
-const KEY_STEPS: [u32; 2] = [0x9e37_79b9, 0xbb67_ae85];
-
 /// Philox4x32-10, of Salmon, Moraes, Dror and Shaw: 128 random bits for each counter and key.
 ///
 /// [`Random`](crate::Random) is built on it. Call it yourself where one item needs many numbers,
@@ -22,15 +18,10 @@ const KEY_STEPS: [u32; 2] = [0x9e37_79b9, 0xbb67_ae85];
 ///     })
 /// }
 /// ```
-pub fn philox4x32(mut counter: [Expr<u32>; 4], mut key: [Expr<u32>; 2]) -> [Expr<u32>; 4] {
-    let (multipliers, steps) = (MULTIPLIERS.map(Expr::literal), KEY_STEPS.map(Expr::literal));
-    for _ in 0..ROUNDS {
-        let [low0, high0] = halves(widening_mul(counter[0], multipliers[0]));
-        let [low1, high1] = halves(widening_mul(counter[2], multipliers[1]));
-        counter = [high1 ^ counter[1] ^ key[0], low1, high0 ^ counter[3] ^ key[1], low0];
-        key = [key[0] + steps[0], key[1] + steps[1]];
-    }
-    counter
+pub fn philox4x32(counter: [Expr<u32>; 4], key: [Expr<u32>; 2]) -> [Expr<u32>; 4] {
+    let counter = [join(counter[0], counter[1]), join(counter[2], counter[3])];
+    let [[a, b], [c, d]] = join(key[0], key[1]).philox(counter).map(halves);
+    [a, b, c, d]
 }
 
 pub(super) fn widening_mul(a: Expr<u32>, b: Expr<u32>) -> Expr<u64> {
@@ -54,28 +45,17 @@ pub(super) struct Stream {
 }
 
 impl Stream {
-    fn block(self, index: Expr<u64>) -> [Expr<u32>; 4] {
-        let ([a, b], [c, d]) = (halves(index), halves(Expr::captured(self.number)));
-        philox4x32([a, b, c, d], halves(Expr::captured(self.seed)))
-    }
-
-    /// A whole block, the low half first.
-    pub fn wide(self, index: Expr<u64>) -> [Expr<u64>; 2] {
-        let [a, b, c, d] = self.block(index);
-        [join(a, b), join(c, d)]
+    /// Its low half comes first.
+    pub fn block(self, index: Expr<u64>) -> [Expr<u64>; 2] {
+        Expr::captured(self.seed).philox([index, Expr::captured(self.number)])
     }
 
     /// Element `index` of the stream, seen as a little-endian array of `T`.
     pub fn integer<T: Integer>(self, index: Expr<u64>) -> Expr<T> {
         let literal = Expr::<u32>::literal;
-        let [a, b, c, d] = self.block(index >> literal((16 / size_of::<T>()).ilog2()));
+        let [low, high] = self.block(index >> literal((16 / size_of::<T>()).ilog2()));
         let bit = index.cast::<u32>() * literal(T::KIND.bits());
-        let is_clear = |mask| (bit & literal(mask)).eq(literal(0));
-        let (low, high) = is_clear(64).select((a, b), (c, d));
-        match size_of::<T>() {
-            8 => join(low, high).cast(),
-            _ => (is_clear(32).select(low, high) >> bit).cast(),
-        }
+        ((bit & literal(64)).eq(literal(0)).select(low, high) >> bit).cast()
     }
 }
 

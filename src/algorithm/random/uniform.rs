@@ -104,7 +104,7 @@ fn offset<T: Number>(stream: Stream, index: Expr<u64>, last: u64) -> Expr<u64> {
     if size_of::<T>() < 8 {
         return scale(stream.integer(index), count).0;
     }
-    let [low, high] = stream.wide(index);
+    let [low, high] = stream.block(index);
     let ((whole, fraction), (more, _)) = (scale(high, count), scale(low, count));
     let scaled = whole + (fraction + more).lt(fraction).cast::<u64>();
     count.eq(Expr::literal(0)).select(high, scaled)
