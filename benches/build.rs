@@ -1,68 +1,67 @@
 //! What a program's first and second builds cost, beside plain `clBuildProgram`.
 //!
-//! Every build is the first in a process of its own, and is timed from the source text until a
-//! kernel exists. A cold build has a source that no cache has seen; a warm one repeats it, so plain
-//! `clBuildProgram` has the driver's own cache. Each process then runs the kernel and checks it.
+//! A build is timed from the source text until a kernel exists, which is then run and checked. A
+//! cold build has a source that no cache has seen. A warm one repeats it in a new process, so plain
+//! `clBuildProgram` has the driver's own cache. Each process builds two different programs, since
+//! the first also pays for whatever the driver sets up on first use.
+//!
+//! `binary` is the floor: bare C calls that load a binary which is already in memory.
 
 mod support;
 
 use std::{
     env,
     ffi::c_char,
+    fs,
     path::Path,
     process::Command,
     ptr::{null, null_mut},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use safecl::{Buffer, Context, Device, Program, Queue};
 use support::{
     bare::{Ptr, function, ok},
-    median,
+    median, wanted,
 };
 
 /// Each one's name, and its `SAFECL_CACHE`.
 const CONTESTANTS: [(&str, &str); 4] =
-    [("plain", "off"), ("safecl", "auto"), ("cache off", "off"), ("cache on", "on")];
-const ROUNDS: usize = 9;
+    [("plain", "off"), ("safecl", "auto"), ("forced", "on"), ("binary", "off")];
 
 fn main() -> safecl::Result<()> {
     if let Ok(contestant) = env::var("BENCH_CONTESTANT") {
-        return build_once(&contestant);
+        return build_two(&contestant);
     }
-    let rounds = env::var("BENCH_ROUNDS").map_or(ROUNDS, |text| text.parse().expect("a number"));
+    let rounds = env::var("BENCH_ROUNDS").map_or(9, |text| text.parse().expect("a number"));
     let cache = tempfile::tempdir().expect("a folder for the cache");
-    println!("{}\nmedian of {rounds} processes, in ms", Device::best()?);
-    println!(
-        "{:>7}  {:<10}{:>10}{:>10}{:>12}{:>14}",
-        "kernels", "", "cold", "warm", "cold/plain", "plain/warm"
-    );
+    let chosen = CONTESTANTS.into_iter().filter(|&(name, _)| name == "plain" || wanted(name));
+    let chosen: Vec<_> = chosen.collect();
+    println!("{}\nms, median of {rounds} processes, and speed relative to plain", Device::best()?);
+    println!("kernels {:>26}{:>18}{:>18}", "cold", "warm, first", "warm, next");
     for kernels in [1, 20] {
-        let mut times = CONTESTANTS.map(|_| [Vec::new(), Vec::new()]);
+        let mut times = vec![[const { Vec::new() }; 3]; chosen.len()];
         for round in 0..rounds {
-            for turn in 0..CONTESTANTS.len() {
-                let (index, seed) = ((turn + round) % CONTESTANTS.len(), fastrand::u32(..));
-                for temperature in &mut times[index] {
-                    temperature.push(in_new_process(
-                        CONTESTANTS[index],
-                        cache.path(),
-                        kernels,
-                        seed,
-                    ));
+            for turn in 0..chosen.len() {
+                let (index, seed) = ((turn + round) % chosen.len(), fastrand::u32(..u32::MAX));
+                let [cold, warm] =
+                    [(); 2].map(|()| in_new_process(chosen[index], cache.path(), kernels, seed));
+                for (column, time) in times[index].iter_mut().zip([cold[0], warm[0], warm[1]]) {
+                    column.push(time);
                 }
             }
         }
-        let medians = times.map(|both| both.map(median));
-        let [plain_cold, plain_warm] = medians[0];
-        for ((name, _), [cold, warm]) in CONTESTANTS.into_iter().zip(medians) {
-            let (cost, gain) = (cold / plain_cold, plain_warm / warm);
-            println!("{kernels:>7}  {name:<10}{cold:>10.2}{warm:>10.3}{cost:>11.2}x{gain:>13.1}x");
+        let medians: Vec<_> = times.into_iter().map(|columns| columns.map(median)).collect();
+        for ((name, _), row) in chosen.iter().zip(&medians) {
+            let cells = row.iter().zip(medians[0]);
+            let cells = cells.map(|(time, plain)| format!("{time:>10.3}{:>7.2}x", plain / time));
+            println!("{kernels:>7}  {name:<7}{}", cells.collect::<String>());
         }
     }
     Ok(())
 }
 
-fn in_new_process((name, switch): (&str, &str), cache: &Path, kernels: usize, seed: u32) -> f64 {
+fn in_new_process((name, switch): (&str, &str), cache: &Path, kernels: u32, seed: u32) -> Vec<f64> {
     let output = Command::new(env::current_exe().expect("this program's path"))
         .args([kernels.to_string(), seed.to_string()])
         .envs([("BENCH_CONTESTANT", name), ("SAFECL_CACHE", switch)])
@@ -70,7 +69,8 @@ fn in_new_process((name, switch): (&str, &str), cache: &Path, kernels: usize, se
         .output()
         .expect("the process starts");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8_lossy(&output.stdout).trim().parse().expect("a time")
+    let printed = String::from_utf8_lossy(&output.stdout);
+    printed.lines().map(|line| line.parse().expect("a time")).collect()
 }
 
 fn source(kernels: u32, seed: u32) -> String {
@@ -89,48 +89,66 @@ fn source(kernels: u32, seed: u32) -> String {
     filters.chain([checked]).collect()
 }
 
-/// Prints the milliseconds that one build takes.
-fn build_once(contestant: &str) -> safecl::Result<()> {
+/// Prints the milliseconds that each of two builds takes.
+fn build_two(contestant: &str) -> safecl::Result<()> {
     let [kernels, seed] =
         [1, 2].map(|index| env::args().nth(index).and_then(|n| n.parse().ok()).expect("a number"));
-    let source = source(kernels, seed);
+    let folder = env::var_os("SAFECL_CACHE_DIR").expect("the cache's folder");
     let context = Context::new(&Device::best()?)?;
     let queue = Queue::new(&context)?;
 
-    let (elapsed, kernel) = if contestant == "plain" {
-        let (elapsed, raw) = build_plainly(&context, &source);
-        // SAFETY: the program is alive and built.
-        (elapsed, unsafe { Program::from_raw(&context, raw)? }.kernel("k")?)
-    } else {
-        let start = Instant::now();
-        let kernel = Program::build(&context, &source)?.kernel("k")?;
-        (start.elapsed(), kernel)
-    };
+    let mut built = Vec::new();
+    for seed in [seed, seed + 1] {
+        let (source, saved) = (source(kernels, seed), Path::new(&folder).join(seed.to_string()));
+        let (elapsed, kernel) = if matches!(contestant, "plain" | "binary") {
+            let binary = fs::read(&saved).ok();
+            let (elapsed, raw) = build_bare(&context, &source, binary.as_deref());
+            // SAFETY: the program is alive and built.
+            let program = unsafe { Program::from_raw(&context, raw)? };
+            if contestant == "binary" {
+                fs::write(saved, &program.device_binaries()?[0]).expect("the binary is saved");
+            }
+            (elapsed, program.kernel("k")?)
+        } else {
+            let start = Instant::now();
+            let kernel = Program::build(&context, &source)?.kernel("k")?;
+            (start.elapsed(), kernel)
+        };
+        built.push((seed, elapsed, kernel));
+    }
 
-    let mut x = Buffer::<u32>::zeroed(&queue, 1)?;
-    // SAFETY: the one work-item touches the one element.
-    unsafe { kernel.launch(&queue, 1, (&mut x,))? };
-    assert_eq!(x.to_vec(&queue)?, [seed]);
-    println!("{}", elapsed.as_secs_f64() * 1e3);
+    for (seed, elapsed, kernel) in built {
+        let mut x = Buffer::<u32>::zeroed(&queue, 1)?;
+        // SAFETY: the one work-item touches the one element.
+        unsafe { kernel.launch(&queue, 1, (&mut x,))? };
+        assert_eq!(x.to_vec(&queue)?, [seed]);
+        println!("{}", elapsed.as_secs_f64() * 1e3);
+    }
     Ok(())
 }
 
-/// The objects are left to the end of the process.
-fn build_plainly(context: &Context, source: &str) -> (std::time::Duration, Ptr) {
-    type Create =
-        unsafe extern "system" fn(Ptr, u32, *const *const u8, *const usize, *mut i32) -> Ptr;
+/// Builds `binary` if there is one, and else `source`. The objects last until the process ends.
+fn build_bare(context: &Context, source: &str, binary: Option<&[u8]>) -> (Duration, Ptr) {
+    type Bytes = *const *const u8;
+    type FromSource = unsafe extern "system" fn(Ptr, u32, Bytes, *const usize, *mut i32) -> Ptr;
+    type FromBinary =
+        unsafe extern "system" fn(Ptr, u32, *const Ptr, *const usize, Bytes, Ptr, *mut i32) -> Ptr;
     type Build = unsafe extern "system" fn(Ptr, u32, *const Ptr, *const c_char, Ptr, Ptr) -> i32;
     type CreateKernel = unsafe extern "system" fn(Ptr, *const c_char, *mut i32) -> Ptr;
 
-    // SAFETY: these are the functions' signatures, and each call gets live objects and valid text.
+    // SAFETY: these are the functions' signatures, and each call gets live objects and valid input.
     unsafe {
-        let create: Create = function("clCreateProgramWithSource");
+        let from_source: FromSource = function("clCreateProgramWithSource");
+        let from_binary: FromBinary = function("clCreateProgramWithBinary");
         let build: Build = function("clBuildProgram");
         let create_kernel: CreateKernel = function("clCreateKernel");
-        let mut status = 0;
+        let (raw, device, mut status) = (context.as_raw(), context.device().as_raw(), 0);
 
         let start = Instant::now();
-        let program = create(context.as_raw(), 1, &source.as_ptr(), &source.len(), &mut status);
+        let program = match binary {
+            Some(b) => from_binary(raw, 1, &device, &b.len(), &b.as_ptr(), null_mut(), &mut status),
+            None => from_source(raw, 1, &source.as_ptr(), &source.len(), &mut status),
+        };
         ok(status);
         ok(build(program, 0, null(), null(), null_mut(), null_mut()));
         create_kernel(program, c"k".as_ptr(), &mut status);

@@ -183,11 +183,20 @@ impl ProgramBuilder {
                 "only SPIR-V has specialization constants; use `define` for source",
             ));
         }
-        let (raw, words) = self.words(context)?;
+        let (raw, mut words) = self.words(context)?;
+        // Once NVIDIA's compiler has seen `-w`, it warns about no program of the process.
+        let is_quiet =
+            words.extract_if(.., |word| word == BuildOption::NoWarnings.flag()).count() > 0;
+        let pragmas =
+            if is_quiet { "#pragma clang diagnostic ignored \"-Weverything\"" } else { "" };
         let raw_defines = raw.defines.into_iter().map(|(name, value)| (name, value.into()));
         let defines = define_lines(self.defines.iter().cloned().chain(raw_defines).collect())?;
 
-        let preamble = [("<structs>", opencl_definitions(&self.structs)), ("<defines>", defines)];
+        let preamble = [
+            ("<options>", pragmas.to_owned()),
+            ("<structs>", opencl_definitions(&self.structs)),
+            ("<defines>", defines),
+        ];
         let preamble = preamble.iter().filter(|(_, text)| !text.is_empty());
         let inputs: Vec<_> = preamble
             .map(|(name, text)| Input::text(name, text.as_bytes()))

@@ -113,7 +113,7 @@ fn with_questions(unit: &Unit, questions: &[String]) -> Unit {
     probe.source.append("<type answers>", &answer_kernels(questions.len()));
     let words =
         unit.options.split(' ').filter(|&word| word != BuildOption::WarningsAsErrors.flag());
-    probe.options = words.chain([BuildOption::NoWarnings.flag()]).collect::<Vec<_>>().join(" ");
+    probe.options = words.collect::<Vec<_>>().join(" ");
     probe
 }
 

@@ -1,7 +1,7 @@
 use safecl::{Buffer, BuildOption, Capabilities, DefineValue, Error, Queue, Version};
 
 use super::{context, output, source, value, write};
-use crate::support::{assert_refused, device, lacks};
+use crate::support::{assert_refused, device, is_simulator, lacks, skip};
 
 #[test]
 fn defines_keep_their_type_and_value() {
@@ -89,12 +89,20 @@ fn every_switch_is_taken_or_unsupported() {
 fn switches_reach_the_compiler() {
     let context = context();
     let single = source("kernel void k(global int* x) { *x = sizeof(0.1); }");
-    assert_eq!(value(single.option(BuildOption::SinglePrecisionConstant).build(&context)), 4);
+    if is_simulator() {
+        skip("Oclgrind ignores the switches for arithmetic");
+    } else {
+        assert_eq!(value(single.option(BuildOption::SinglePrecisionConstant).build(&context)), 4);
+    }
     let warns = source("#warning careful\nkernel void k() {}");
     let quiet = warns.clone().option(BuildOption::NoWarnings).build(&context).unwrap();
     assert_eq!(quiet.warnings(), []);
     let strict = source("kernel void k(global int* x) { *x = 1 / 0; }");
-    assert_refused(strict.option(BuildOption::WarningsAsErrors).build(&context), &["by zero"]);
+    let strict = strict.option(BuildOption::WarningsAsErrors);
+    // Neither the quiet build before nor the driver's own cache may hide the warning.
+    for _ in 0..2 {
+        assert_refused(strict.build(&context), &["error: division by zero", "k.cl:1:39"]);
+    }
 }
 
 #[test]

@@ -239,3 +239,31 @@ fn no_number_or_buffer_passes_for_a_sampler_or_an_image() {
         assert_refused(empty.buffer::<f32>(kernel), &[expected]);
     }
 }
+
+#[test]
+fn images_and_samplers_are_checked_through_typedefs() {
+    use safecl::{Addressing, Coordinates, Filter, Image1d, Image2d, Sampler, pixel::Rgba};
+
+    if lacks(Capabilities::IMAGES) {
+        return;
+    }
+    let empty = Empty::new(
+        "typedef sampler_t Smooth; typedef image2d_t Input; typedef write_only image2d_t Output;
+         typedef ulong Number;",
+        &["sample(Smooth x)", "input(Input x)", "output(Output x)", "number(Number x)"],
+    );
+    let (queue, edge) = (&empty.queue, Addressing::ClampToEdge);
+    let sampler =
+        Sampler::new(queue.context(), Coordinates::Pixels, edge, Filter::Nearest).unwrap();
+    let mut plane = Image2d::<Rgba<f32>>::zeroed(queue, [2, 2]).unwrap();
+    let line = Image1d::<Rgba<f32>>::zeroed(queue, 2).unwrap();
+
+    empty.pass("sample", (&sampler,)).unwrap();
+    empty.pass("input", (&plane,)).unwrap();
+    empty.pass("output", (&mut plane,)).unwrap();
+    assert_refused(empty.pass("output", (&plane,)), &["pass `&mut`"]);
+    assert_refused(empty.pass("input", (&line,)), &["expected `image2d_t`"]);
+    assert_refused(empty.pass("input", (&sampler,)), &["expected `image2d_t`"]);
+    assert_refused(empty.pass("sample", (&plane,)), &["expected `sampler_t`"]);
+    assert_refused(empty.pass("number", (&sampler,)), &["expected `u64`"]);
+}
