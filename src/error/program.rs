@@ -21,6 +21,10 @@ pub enum SourceError {
     #[error("in `{file}`, the program exceeds the limit of {limit} includes; add include guards")]
     TooManyIncludes { file: String, limit: usize },
 
+    /// A kernel reaches a function that calls itself.
+    #[error("OpenCL C does not allow recursion, but the program calls {cycle}; use a loop")]
+    Recursion { cycle: String },
+
     /// A define would not stay on its own line.
     #[error("cannot define {name:?}: {reason}")]
     Define { name: String, reason: &'static str },

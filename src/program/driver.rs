@@ -19,6 +19,19 @@ use crate::{
 
 pub(super) type ProgramHandle = Handle<kind::Program>;
 
+/// Compilers recurse over expressions on the caller's stack, and a long sum overflows the 2 MiB of
+/// a Rust thread. Only the pages that are touched cost memory.
+pub(super) fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
+    const STACK_BYTES: usize = 256 << 20;
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().name("safecl compiler".into());
+        match thread.stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(_) => work(),
+        }
+    })
+}
+
 pub(super) fn raw_devices(context: &Context) -> Vec<*mut c_void> {
     context.devices().iter().map(Device::as_raw).collect()
 }

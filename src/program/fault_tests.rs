@@ -5,8 +5,8 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::{
-    Buffer, Context, Error, Program, ProgramBuilder, ProgramCache, Status,
-    fault_tests::{Fake, fail_each_call, queue},
+    Buffer, BuildOption, Context, Error, Program, ProgramBuilder, ProgramCache, Status,
+    fault_tests::{Fake, device, fail_each_call, queue},
     ffi::sys,
 };
 
@@ -147,4 +147,28 @@ fn every_failed_call_in_linking_saving_and_loading_is_an_error_and_leaks_nothing
         let context = Context::new(device)?;
         Program::link(&context, &[&builder.compile(&context)?]).map(drop)
     });
+}
+
+#[test]
+fn nvidia_is_never_shown_the_options_that_stick_to_the_process() {
+    let fake = Fake::start();
+    fake.script(|call| match call.name {
+        "clBuildProgram" => {
+            // SAFETY: the fourth argument is the options, which end in NUL.
+            let options = unsafe { std::ffi::CStr::from_ptr(call.args[3] as *const _) };
+            let sticks =
+                options.to_string_lossy().split(' ').any(|w| matches!(w, "-w" | "-Werror"));
+            sticks.then_some(Status::INVALID_BUILD_OPTIONS.code())
+        }
+        _ if call.asks("clGetPlatformInfo", sys::CL_PLATFORM_NAME) => call.answer(b"NVIDIA CUDA\0"),
+        _ if call.asks("clGetProgramBuildInfo", sys::CL_PROGRAM_BUILD_LOG) => {
+            call.answer(b"<kernel>:2:9: warning: careful\n\0")
+        }
+        _ => None,
+    });
+    let context = Context::new(&device(&fake).unwrap()).unwrap();
+    let build = |option| builder(ProgramCache::off()).option(option).build(&context);
+    build(BuildOption::NoWarnings).unwrap();
+    let error = build(BuildOption::WarningsAsErrors).unwrap_err().to_string();
+    assert!(error.contains("error: careful") && error.contains("k.cl:1:9"), "{error}");
 }

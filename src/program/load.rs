@@ -69,7 +69,8 @@ impl Program {
 
     /// The driver's own binary for each of the context's devices; on NVIDIA, PTX.
     pub fn device_binaries(&self) -> Result<Vec<Vec<u8>>> {
-        let binaries = driver::binaries(&self.context, &self.built.handle)?;
+        let binaries =
+            driver::on_large_stack(|| driver::binaries(&self.context, &self.built.handle))?;
         match binaries.iter().position(Vec::is_empty) {
             None => Ok(binaries),
             Some(index) => Err(self.context.devices()[index].unsupported(

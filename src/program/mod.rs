@@ -12,13 +12,16 @@ mod load;
 mod options;
 mod package;
 mod parameterless;
+mod recursion;
 mod signature;
 mod source;
+mod strict;
 mod types;
 mod unit;
 
 use std::{ffi::c_void, fmt, path::Path, sync::Arc, time::Instant};
 
+pub(crate) use self::types::{ArgType, ObjectType};
 pub use self::{
     builder::ProgramBuilder,
     cache::ProgramCache,
@@ -27,12 +30,8 @@ pub use self::{
     options::BuildOption,
     signature::{AddressSpace, ImageAccess, Parameter, Signature},
 };
-#[allow(unused_imports)]
-pub(crate) use self::{
-    signature::KernelFacts,
-    types::{ArgType, ObjectType},
-};
 use self::{
+    signature::KernelFacts,
     source::{Headers, Input, flatten},
     types::Types,
     unit::{Executable, Unit},

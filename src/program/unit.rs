@@ -10,8 +10,9 @@ use super::{
     driver::{self, ProgramHandle},
     options,
     package::Package,
-    parameterless, signature,
+    parameterless, recursion, signature,
     source::Flattened,
+    strict,
 };
 use crate::{
     context::Context,
@@ -52,7 +53,10 @@ impl Executable {
         let must_ask = context.device().quirks().links_need_argument_info;
         let link = |handles: Vec<&ProgramHandle>| {
             let options = if must_ask { ARGUMENT_INFO } else { "" };
-            Self::describe(context, driver::link(context, &handles, options)?)
+            Self::describe(
+                context,
+                driver::on_large_stack(|| driver::link(context, &handles, options))?,
+            )
         };
         let first = link(parts.iter().map(|part| &*part.handle).collect());
         let units: Vec<_> = parts.iter().map(|part| &part.unit).collect();
@@ -64,7 +68,10 @@ impl Executable {
 
     /// Asks the driver about a program that it has built.
     pub(super) fn describe(context: &Context, handle: ProgramHandle) -> Result<Self> {
-        let (signatures, logs) = (signature::read_all(&handle)?, driver::logs(context, &handle)?);
+        let (signatures, logs) = (
+            driver::on_large_stack(|| signature::read_all(&handle))?,
+            driver::logs(context, &handle)?,
+        );
         Ok(Self { handle, signatures, logs, from_cache: false })
     }
 }
@@ -94,14 +101,20 @@ impl Unit {
     }
 
     fn compile(&self, context: &Context) -> Result<ProgramHandle> {
+        recursion::refuse(context, &self.source.text)?;
         let handle = driver::create_from_source(context, &self.source.text)?;
-        driver::compile(context, &handle, &self.options, &self.source.map)?;
+        let options = strict::driver_options(context, self);
+        driver::on_large_stack(|| driver::compile(context, &handle, &options, &self.source.map))?;
+        strict::enforce(context, self, &handle)?;
         Ok(handle)
     }
 
     fn build_from_source(&self, context: &Context) -> Result<Executable> {
+        recursion::refuse(context, &self.source.text)?;
         let handle = driver::create_from_source(context, &self.source.text)?;
-        driver::build(context, &handle, &self.options, &self.source.map)?;
+        let options = strict::driver_options(context, self);
+        driver::on_large_stack(|| driver::build(context, &handle, &options, &self.source.map))?;
+        strict::enforce(context, self, &handle)?;
         Executable::describe(context, handle)
     }
 
@@ -150,7 +163,8 @@ fn load(context: &Context, slot: &Slot) -> Option<Executable> {
 }
 
 fn store(context: &Context, slot: &Slot, executable: &Executable) {
-    let binaries = driver::binaries(context, &executable.handle).unwrap_or_default();
+    let binaries = driver::on_large_stack(|| driver::binaries(context, &executable.handle))
+        .unwrap_or_default();
     if binaries.is_empty() || binaries.iter().any(Vec::is_empty) {
         report!(Debug, "not cached: the driver gave no binary");
         return;

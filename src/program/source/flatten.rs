@@ -74,6 +74,8 @@ struct Macro {
 struct Branch {
     /// An include guard: whatever it holds has been compiled by its end, now or earlier.
     is_guard: bool,
+    /// This branch or an earlier one is surely taken, so no later one is.
+    is_decided: bool,
     /// This includes the branches around it.
     reach: Reach,
     made_sure: usize,
@@ -159,18 +161,20 @@ impl Flattener<'_> {
             }
             Kind::HasInclude(header) => self.answer_has_include(cursor, directive, header)?,
             Kind::Define { name, header } => self.define(name, (file.id, *operand), header.clone()),
+            Kind::Undef(_) if self.reach() == Reach::Never => {}
             Kind::Undef(name) => {
                 self.macros.entry(name.clone()).or_default().surely_defined = false
             }
-            Kind::If { unless } => {
+            Kind::If { when, unless } => {
                 let is_guard = self.branches.len() == depth && self.has_own_guard(file);
                 let is_dead = unless.as_ref().is_some_and(|name| self.is_sure(name));
-                self.open_branch(is_guard, is_dead);
+                let is_taken = when.as_ref().is_some_and(|name| self.is_sure(name));
+                self.open_branch(is_guard, is_dead, is_taken);
             }
             Kind::Else | Kind::EndIf => {
-                let marks = self.close_branch();
+                let Branch { marks, is_decided, .. } = self.close_branch();
                 if *kind == Kind::Else {
-                    self.open_branch(false, false);
+                    self.open_branch(false, is_decided, is_decided);
                 }
                 // The compiler does not see the marks in a branch that it skips.
                 if marks != self.files.map.marks() {
@@ -295,7 +299,7 @@ impl Flattener<'_> {
         self.branches.last().map_or(Reach::Always, |branch| branch.reach)
     }
 
-    fn open_branch(&mut self, is_guard: bool, is_dead: bool) {
+    fn open_branch(&mut self, is_guard: bool, is_dead: bool, is_decided: bool) {
         let reach = match (is_dead, is_guard) {
             (true, _) => Reach::Never,
             (false, false) => Reach::Maybe,
@@ -303,22 +307,21 @@ impl Flattener<'_> {
         };
         self.branches.push(Branch {
             is_guard,
+            is_decided,
             reach: reach.min(self.reach()),
             made_sure: self.made_sure.len(),
             marks: self.files.map.marks(),
         });
     }
 
-    /// Returns the number of marks before the branch.
-    fn close_branch(&mut self) -> usize {
-        let Branch { is_guard, made_sure, marks, .. } =
-            self.branches.pop().expect("only files with balanced conditions are copied");
-        if !is_guard {
-            for name in self.made_sure.split_off(made_sure) {
+    fn close_branch(&mut self) -> Branch {
+        let branch = self.branches.pop().expect("only files with balanced conditions are copied");
+        if !branch.is_guard {
+            for name in self.made_sure.split_off(branch.made_sure) {
                 self.macros.entry(name).or_default().surely_defined = false;
             }
         }
-        marks
+        branch
     }
 
     fn define(&mut self, name: &str, at: (FileId, usize), header: Option<HeaderName>) {

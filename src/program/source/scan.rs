@@ -23,8 +23,9 @@ pub(super) enum Kind {
         header: Option<HeaderName>,
     },
     Undef(String),
-    /// `unless` is the macro of an `#ifndef` or `#if !defined`.
+    /// `when` is the macro of an `#ifdef` or `#if defined`, and `unless` that of their opposites.
     If {
+        when: Option<String>,
         unless: Option<String>,
     },
     /// An `#else` or `#elif`.
@@ -168,9 +169,12 @@ fn parse_directive(name: &str, operand: &[u8]) -> Option<Option<Kind>> {
             Kind::Define { name: first, header: header.map(|(header, _)| header) }
         }
         "undef" => Kind::Undef(first),
-        "ifndef" => Kind::If { unless: Some(first) },
-        "ifdef" => Kind::If { unless: None },
-        "if" => Kind::If { unless: not_defined(operand) },
+        "ifndef" => Kind::If { when: None, unless: Some(first) },
+        "ifdef" => Kind::If { when: Some(first), unless: None },
+        "if" => Kind::If {
+            when: defined(operand),
+            unless: operand.strip_prefix(b"!").and_then(defined),
+        },
         "else" | "elif" | "elifdef" | "elifndef" => Kind::Else,
         "endif" => Kind::EndIf,
         "pragma" if first == "once" => Kind::PragmaOnce,
@@ -200,8 +204,8 @@ fn header_name(text: &[u8]) -> Option<(HeaderName, &[u8])> {
     Some((HeaderName { path, quoted: close == b'"' }, rest[end + 1..].trim_ascii_start()))
 }
 
-fn not_defined(condition: &[u8]) -> Option<String> {
-    let (operator, operand) = word(condition.strip_prefix(b"!")?);
+fn defined(condition: &[u8]) -> Option<String> {
+    let (operator, operand) = word(condition);
     let inside = operand.strip_prefix(b"(").and_then(|o| o.trim_ascii_end().strip_suffix(b")"));
     let (name, rest) = word(inside.unwrap_or(operand));
     (operator == "defined" && rest.is_empty()).then_some(name)
@@ -237,7 +241,7 @@ fn find_guard(code: &[u8], directives: &[Directive]) -> Option<String> {
         _ => (0..0, directives),
     };
     let [open, define, inner @ .., close] = directives else { return None };
-    let (Kind::If { unless: Some(guard) }, Kind::Define { name, .. }, Kind::EndIf) =
+    let (Kind::If { unless: Some(guard), .. }, Kind::Define { name, .. }, Kind::EndIf) =
         (&open.kind, &define.kind, &close.kind)
     else {
         return None;

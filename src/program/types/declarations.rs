@@ -154,7 +154,7 @@ impl Declarations {
 }
 
 /// Words, and single characters of anything else. Literals are left out.
-fn tokens(code: &str) -> impl Iterator<Item = &str> {
+pub(in crate::program) fn tokens(code: &str) -> impl Iterator<Item = &str> {
     let mut rest = code;
     std::iter::from_fn(move || {
         loop {
@@ -178,7 +178,7 @@ fn tokens(code: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn defined_name(directive: &str) -> Option<&str> {
+pub(in crate::program) fn defined_name(directive: &str) -> Option<&str> {
     let mut words = tokens(directive).skip(1);
     words.next().filter(|&word| word == "define").and_then(|_| words.next())
 }

@@ -20,6 +20,7 @@ use self::{
     name::TypeName,
 };
 pub(super) use self::{
+    declarations::{defined_name, tokens},
     oracle::Types,
     probe::{Answer, Answers},
 };

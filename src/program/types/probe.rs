@@ -13,7 +13,7 @@ use crate::{
     element::ScalarType,
     error::{Error, ProgramBuildFailure, Result, Severity},
     logging::report,
-    program::{BuildOption, Signature, unit::Unit},
+    program::{Signature, strict, unit::Unit},
 };
 
 /// Marks a question about an image, which has no size to ask for.
@@ -111,9 +111,7 @@ fn with_questions(unit: &Unit, questions: &[String]) -> Unit {
     probe.source.append("<type probe>", &prelude(questions));
     probe.source.append(QUESTIONS, &lines.collect::<String>());
     probe.source.append("<type answers>", &answer_kernels(questions.len()));
-    let words =
-        unit.options.split(' ').filter(|&word| word != BuildOption::WarningsAsErrors.flag());
-    probe.options = words.collect::<Vec<_>>().join(" ");
+    probe.options = strict::relaxed(&unit.options);
     probe
 }
 

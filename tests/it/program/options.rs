@@ -80,7 +80,10 @@ fn every_switch_is_taken_or_unsupported() {
     for option in BuildOption::ALL {
         match builder.clone().option(option).build(&context) {
             Err(Error::Unsupported(_)) if option == BuildOption::CorrectlyRoundedDivideSqrt => {}
-            built => assert_eq!(built.expect(option.flag()).kernel_names(), ["k"]),
+            built => assert_eq!(
+                built.unwrap_or_else(|error| panic!("{option:?}: {error}")).kernel_names(),
+                ["k"]
+            ),
         }
     }
 }
@@ -103,6 +106,8 @@ fn switches_reach_the_compiler() {
     for _ in 0..2 {
         assert_refused(strict.build(&context), &["error: division by zero", "k.cl:1:39"]);
     }
+    // Nor may strictness stay on for another program.
+    source(&format!("#warning {}", fastrand::u64(..))).build(&context).unwrap();
 }
 
 #[test]

@@ -181,3 +181,45 @@ fn a_function_that_is_defined_nowhere_is_named() {
     }
     assert!(failure(Program::build(&context(), text)).to_string().contains("nowhere"));
 }
+
+#[test]
+fn a_file_may_include_itself_once_for_each_type() {
+    let each = ["char", "short", "int", "long", "float"]
+        .map(|ty| format!("#define T {ty}\n#include \"t.h\"\n#undef T\n"));
+    let template = format!("#ifdef T\n+ sizeof(T)\n#else\n{}#endif", each.concat());
+    let builder = source("kernel void k(global int* x) { *x = 0\n#include \"t.h\"\n; }");
+    assert_eq!(value(builder.header("t.h", template).build(&context())), 19);
+}
+
+#[test]
+fn a_long_expression_does_not_overflow_the_callers_stack() {
+    let sum = " + a".repeat(3000);
+    let text = format!("kernel void k(global uint* x) {{ uint a = *x; *x = a{sum}; }}");
+    let small = std::thread::Builder::new().stack_size(256 << 10);
+    let context = context();
+    let build = small.spawn(move || Program::build(&context, &text)).unwrap();
+    assert_eq!(build.join().unwrap().unwrap().kernel_names(), ["k"]);
+}
+
+#[test]
+fn recursion_never_reaches_a_compiler_that_crashes_on_it() {
+    let context = context();
+    let main = "kernel void k(global int* x) { *x = f(3); }";
+    for functions in [
+        "int f(int n) {\n#if 0\nreturn f(n);\n#endif\nreturn n; }",
+        "int g(int n) { return n; } int f(int n) { if (n) { return g(g(n)); } return g(0); }",
+        "__attribute__((overloadable)) int f(long n) { return n; }
+         __attribute__((overloadable)) int f(int n) { return f((long)n); }",
+    ] {
+        assert_eq!(value(source(functions).source("main.cl", main).build(&context)), 3);
+    }
+    if !matches!(context.device().platform().name(), "rusticl" | "Portable Computing Language") {
+        return skip("recursion is left to this compiler");
+    }
+    for (functions, cycle) in [
+        ("int f(int n) { return n < 2 ? n : f(n - 1) + f(n - 2); }", "f -> f"),
+        ("int f(int); int g(int n) { return f(n); } int f(int n) { return g(n); }", "f -> g -> f"),
+    ] {
+        assert_refused(source(functions).source("main.cl", main).build(&context), &[cycle]);
+    }
+}
