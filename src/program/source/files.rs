@@ -51,6 +51,8 @@ pub(super) struct Files<'a> {
     in_memory: HashMap<PathBuf, &'a (String, Vec<u8>)>,
     /// The include folders, and then those of the sources.
     folders: Vec<PathBuf>,
+    /// The folders of the files that leave an `#include` to the driver.
+    preferred: Vec<PathBuf>,
     loaded: HashMap<Identity, Rc<File>>,
     found: HashMap<(FileId, HeaderName), Option<Rc<File>>>,
 }
@@ -66,6 +68,7 @@ impl<'a> Files<'a> {
             map: SourceMap::default(),
             in_memory: in_memory.collect(),
             folders: headers.folders.iter().cloned().chain(of_files).collect(),
+            preferred: Vec::new(),
             loaded: HashMap::new(),
             found: HashMap::new(),
         }
@@ -112,6 +115,12 @@ impl<'a> Files<'a> {
         folders
     }
 
+    pub(super) fn prefer_folder_of(&mut self, includer: &File) {
+        if includer.on_disk && !self.preferred.contains(&includer.folder) {
+            self.preferred.push(includer.folder.clone());
+        }
+    }
+
     /// Every folder that a header could come from.
     pub(super) fn all_folders(&self) -> Vec<PathBuf> {
         let files = self.loaded.values().filter(|file| file.on_disk);
@@ -119,7 +128,7 @@ impl<'a> Files<'a> {
         others.sort();
         others.dedup();
         others.retain(|folder| !self.folders.contains(folder));
-        [self.folders.clone(), others].concat()
+        [self.preferred.clone(), self.folders.clone(), others].concat()
     }
 
     fn once(

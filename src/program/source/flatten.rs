@@ -20,6 +20,9 @@ use crate::error::{DeviceLog, Error, ProgramBuildFailure, Result, SourceError, S
 const MAX_DEPTH: usize = 200;
 /// How often a file may be inside itself. Some include themselves on purpose, under a condition.
 const MAX_RECURSION: usize = 8;
+/// Starts the macro that tells which header another macro names.
+const CHOICE: &str = "SAFECL_CHOICE_";
+const MAX_CHOICES: usize = 64;
 const MAX_INCLUDES: usize = 1 << 16;
 
 pub(in crate::program) fn flatten(inputs: &[Input<'_>], headers: &Headers) -> Result<Flattened> {
@@ -66,7 +69,9 @@ struct Macro {
     /// The file and offset of its first definition.
     defined_at: Option<(FileId, usize)>,
     defined_elsewhere_too: bool,
-    header: Option<HeaderName>,
+    /// The header names among its values.
+    headers: Vec<HeaderName>,
+    has_other_values: bool,
 }
 
 /// The current branch of an open `#if`.
@@ -155,12 +160,22 @@ impl Flattener<'_> {
         match kind {
             Kind::Include(header) => self.include(cursor, directive, Some(header))?,
             Kind::IncludeMacro(name) => {
-                let known = self.macros.get(name).filter(|known| !known.defined_elsewhere_too);
-                let header = known.and_then(|known| known.header.clone());
-                self.include(cursor, directive, header.as_ref())?;
+                let known = self.macros.get(name).filter(|known| !known.has_other_values);
+                match &known.map(|known| known.headers.clone()).unwrap_or_default()[..] {
+                    [] => self.include(cursor, directive, None)?,
+                    [only] => self.include(cursor, directive, Some(only))?,
+                    several => self.include_one_of(cursor, directive, name, several)?,
+                }
             }
             Kind::HasInclude(header) => self.answer_has_include(cursor, directive, header)?,
-            Kind::Define { name, header } => self.define(name, (file.id, *operand), header.clone()),
+            Kind::Define { name, header } => {
+                if let Some(choice) = self.define(name, (file.id, *operand), header.as_ref()) {
+                    // A condition cannot compare header names, so each gets a number.
+                    self.put(cursor.advance(span.end));
+                    self.put(format!("#undef {CHOICE}{name}\n#define {CHOICE}{name} {choice}\n"));
+                    self.mark(cursor);
+                }
+            }
             Kind::Undef(_) if self.reach() == Reach::Never => {}
             Kind::Undef(name) => {
                 self.macros.entry(name.clone()).or_default().surely_defined = false
@@ -224,15 +239,47 @@ impl Flattener<'_> {
             (None, Some(header)) if header.quoted => Err(self.not_found(file, header)),
             // It may be one of the driver's own.
             (None, _) => {
+                self.files.prefer_folder_of(file);
                 self.unknown = Some("it has an `#include` that is left to the compiler");
                 return Ok(());
             }
         };
-        self.take_out(cursor, directive);
+        if cursor.offset < directive.span.end {
+            self.take_out(cursor, directive);
+        }
         match outcome {
             Ok(found) => self.put_file(&found)?,
             Err(message) => self.fail(file, directive.operand, &message)?,
         }
+        self.mark(cursor);
+        Ok(())
+    }
+
+    /// Puts in each header that the macro `name` may stand for, under the condition that it does.
+    fn include_one_of(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        directive: &Directive,
+        name: &str,
+        headers: &[HeaderName],
+    ) -> Result<()> {
+        for header in headers.iter().filter(|header| !header.quoted) {
+            if self.files.find(cursor.file, header)?.is_none() {
+                return self.include(cursor, directive, None);
+            }
+        }
+        self.take_out(cursor, directive);
+        self.put(format!("#ifndef {name}\n"));
+        self.open_branch(false, false, false);
+        self.fail(cursor.file, directive.operand, &format!("'{name}' is not defined"))?;
+        self.close_branch();
+        for (choice, header) in headers.iter().enumerate() {
+            self.put(format!("#elif {CHOICE}{name} == {choice}\n"));
+            self.open_branch(false, false, false);
+            self.include(cursor, directive, Some(header))?;
+            self.close_branch();
+        }
+        self.put("#endif\n");
         self.mark(cursor);
         Ok(())
     }
@@ -324,16 +371,25 @@ impl Flattener<'_> {
         branch
     }
 
-    fn define(&mut self, name: &str, at: (FileId, usize), header: Option<HeaderName>) {
+    /// Returns the position of `header` among the macro's headers.
+    fn define(
+        &mut self,
+        name: &str,
+        at: (FileId, usize),
+        header: Option<&HeaderName>,
+    ) -> Option<usize> {
         if self.reach() == Reach::Never {
-            return;
+            return None;
         }
         let known = self.macros.entry(name.to_owned()).or_default();
         known.defined_elsewhere_too |= *known.defined_at.get_or_insert(at) != at;
-        known.header = header;
         if !std::mem::replace(&mut known.surely_defined, true) {
             self.made_sure.push(name.to_owned());
         }
+        let header = header.filter(|_| known.headers.len() < MAX_CHOICES);
+        known.has_other_values |= header.is_none();
+        known.headers.extend(header.filter(|header| !known.headers.contains(header)).cloned());
+        known.headers.iter().position(|other| Some(other) == header)
     }
 
     fn is_sure(&self, name: &str) -> bool {

@@ -77,7 +77,7 @@ fn whatever_might_read_another_file_or_the_clock_is_unknown() {
     for main in [
         "#include <not_ours.h>",
         "#include PASTE(a, b)",
-        "#if A\n#define N \"h\"\n#else\n#define N \"g\"\n#endif\n#include N",
+        "#if A\n#define N \"h\"\n#else\n#define N OTHER\n#endif\n#include N",
         "#include_next \"h\"",
         "#import \"h\"",
         "#embed \"h\"",

@@ -93,8 +93,10 @@ fn fits(rust: &ElementType, device: &DeviceType) -> Result<(), String> {
 
 fn fields_fit(fields: &[Field], record: &Record) -> Result<(), String> {
     fields.iter().try_for_each(|&Field { name, offset, element }| {
-        let Some(member) = record.members.iter().find(|member| member.name == name) else {
-            return Ok(());
+        let exact = record.members.iter().find(|member| member.name == name);
+        let alike = || record.members.iter().find(|member| letters(&member.name).eq(letters(name)));
+        let Some(member) = exact.or_else(|| alike().filter(|_| !is_padding(name))) else {
+            return unnamed_field_fits(name, offset, element, record);
         };
         if offset != member.offset {
             let theirs = member.offset;
@@ -104,6 +106,39 @@ fn fields_fit(fields: &[Field], record: &Record) -> Result<(), String> {
         }
         fits(element, &member.ty).map_err(|reason| format!("in field `{name}`, {reason}"))
     })
+}
+
+/// A name without its style, so that `rest_mass` is `restMass`.
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|&c| c != '_').map(|c| c.to_ascii_lowercase())
+}
+
+fn is_padding(name: &str) -> bool {
+    name.starts_with('_') || ["pad", "reserved", "unused"].iter().any(|word| name.contains(word))
+}
+
+/// A field without a namesake must at least not put an integer where a float is, or the reverse.
+fn unnamed_field_fits(
+    name: &str,
+    offset: usize,
+    rust: &ElementType,
+    record: &Record,
+) -> Result<(), String> {
+    let is_float = |scalar| matches!(scalar, ScalarType::Float | ScalarType::Double);
+    let clash = record.members.iter().find(|member| {
+        let same_place = member.offset == offset && member.ty.size() == Some(rust.size());
+        let DeviceType::Number(theirs, _) = *member.ty.innermost() else { return false };
+        same_place
+            && !is_padding(&member.name)
+            && only_scalar(rust).is_some_and(|ours| is_float(ours) != is_float(theirs))
+    });
+    match clash.filter(|_| !is_padding(name) && !is_union(record)) {
+        Some(member) => Err(format!(
+            "field `{name}: {rust}` lies where the device has `{} {}`",
+            member.ty, member.name
+        )),
+        None => Ok(()),
+    }
 }
 
 fn is_union(record: &Record) -> bool {

@@ -223,3 +223,14 @@ fn recursion_never_reaches_a_compiler_that_crashes_on_it() {
         assert_refused(source(functions).source("main.cl", main).build(&context), &[cycle]);
     }
 }
+
+#[test]
+fn a_macro_chooses_among_headers_under_a_condition() {
+    let choose = "#if FAST\n#define H \"fast.h\"\n#else\n#define H \"slow.h\"\n#endif\n";
+    let builder = source(&format!("{choose}#include H\n#include H\n{USES_N}"))
+        .header("fast.h", "#pragma once\nenum { N = 1 };")
+        .header("slow.h", "#pragma once\nenum { N = 2 };");
+    for (fast, expected) in [(true, 1), (false, 2)] {
+        assert_eq!(value(builder.clone().define("FAST", fast).build(&context())), expected);
+    }
+}

@@ -10,6 +10,7 @@ element_struct! {
     #[derive(Debug, PartialEq)]
     struct Point { x: f32, y: f32 }
     struct Builtins { length: f32, step: i32 }
+    struct Snake { particle_id: u32, rest_mass: f32 }
     struct Swapped { y: f32, x: f32 }
     struct Whole { x: f32, y: i32 }
     struct Renamed { re: f32, im: f32 }
@@ -142,4 +143,14 @@ fn a_declared_struct_has_rusts_layout_on_the_device() {
     let Mixed { path, packed, .. } = mixed.to_vec(&queue).unwrap()[1];
     assert_eq!((path.points[1], packed.r#type, packed.value), (point, 7, 64));
     assert_eq!(f32::TYPE.opencl_definition(), "");
+}
+
+#[test]
+fn fields_are_compared_across_naming_styles_and_without_a_namesake() {
+    let empty = Empty::new(
+        "typedef struct { float restMass; uint particleId; } Camel; typedef struct { int u, v; } Ints;",
+        &["camel(global Camel* x)", "ints(global Ints* x)"],
+    );
+    assert_refused(empty.buffer::<Snake>("camel"), &["`particle_id` is at byte 0 in Rust and 4"]);
+    assert_refused(empty.buffer::<Whole>("ints"), &["`x: f32` lies where the device has `int u`"]);
 }
