@@ -14,8 +14,13 @@ pub(crate) struct Relocated<'a> {
 
 impl<'a> Relocated<'a> {
     pub(crate) fn new(queue: &Queue, original: Span<'a>) -> Result<Self> {
-        let relocated =
-            Self { allocation: Allocation::new(&queue.state, original.bytes as u128)?, original };
+        Self::with_room(queue, original, original.bytes)
+    }
+
+    /// In an allocation of at least `room` bytes.
+    pub(crate) fn with_room(queue: &Queue, original: Span<'a>, room: usize) -> Result<Self> {
+        let allocation = Allocation::new(&queue.state, room.max(original.bytes) as u128)?;
+        let relocated = Self { allocation, original };
         copy(queue, original, relocated.span())?;
         Ok(relocated)
     }
