@@ -9,7 +9,8 @@ use std::{
 use crate::{
     capabilities::Capabilities,
     device::Device,
-    error::{Error, Result},
+    element::ElementType,
+    error::{Error, Requirement, Result},
     ffi::{Handle, Kind, Raw, kind, sys},
     logging::keep_notice,
     platform::check_not_null,
@@ -98,7 +99,7 @@ impl Context {
 
     /// Whether a command is known to have failed.
     pub fn is_poisoned(&self) -> bool {
-        self.0.settle().is_err()
+        matches!(self.0.settle(), Err(Error::Poisoned(_)))
     }
 
     /// What the memory pool holds, and how often it has helped.
@@ -137,7 +138,6 @@ impl Context {
     }
 
     /// This context's one `T`, made on first use. It must not hold the context.
-    #[allow(dead_code)]
     pub(crate) fn attachment<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
         self.0.attachments.get()
     }
@@ -184,6 +184,15 @@ impl Context {
                 "the memory to adopt is no `{name}`: its CL_MEM_TYPE is {found:#X}, not {code:#X}"
             ))),
         }
+    }
+
+    /// Refuses to let a device's code see elements that its memory is not aligned for.
+    pub(crate) fn check_alignment(&self, element: &ElementType) -> Result<()> {
+        let loose = |device: &&Device| element.align() > device.mem_base_addr_align() as usize / 8;
+        self.devices().iter().find(loose).map_or(Ok(()), |device| {
+            let missing = format!("memory aligned to {} bytes for `{element}`", element.align());
+            Err(device.unsupported("such an element", Requirement::Feature(missing)))
+        })
     }
 
     pub(crate) fn index_of(&self, device: &Device) -> Result<usize> {

@@ -165,7 +165,7 @@ impl Queue {
     }
 
     /// This queue's one `T`, made on first use. It must not hold the queue.
-    #[allow(dead_code)]
+    #[cfg(feature = "algorithms")]
     pub(crate) fn attachment<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
         self.state.attachments.get()
     }

@@ -13,7 +13,6 @@ mod timer;
 
 use std::{ffi::c_void, fmt, sync::Arc};
 
-#[allow(unused_imports)]
 pub(crate) use self::quirks::{Driver, Quirks};
 pub use self::{
     properties::{
@@ -108,7 +107,7 @@ impl Platform {
     }
 
     fn device_api(&self) -> &'static Api {
-        if Quirks::of(self.name()).simulator { self.api.serialized() } else { self.api }
+        if Quirks::of(self.name(), None).simulator { self.api.serialized() } else { self.api }
     }
 }
 
@@ -167,7 +166,10 @@ impl Device {
             Version::parse(&id.info::<String>(sys::CL_DEVICE_VERSION)?).unwrap_or_default();
         let extensions = platform::words(&id.info::<String>(sys::CL_DEVICE_EXTENSIONS)?);
         let item_sizes: Vec<usize> = id.info(sys::CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
-        let quirks = Quirks::of(platform.name());
+        let quirks = Quirks::of(
+            platform.name(),
+            Version::parse(&id.info::<String>(sys::CL_DRIVER_VERSION)?),
+        );
         let mut capabilities = features::read(id, version, &extensions)?;
         if lineage.is_some() && quirks.no_images_on_sub_devices {
             capabilities.remove(Capabilities::IMAGES);

@@ -1,5 +1,7 @@
 //! Every driver workaround, in one table.
 
+use crate::version::Version;
+
 /// The drivers that the crate knows by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Driver {
@@ -36,6 +38,10 @@ pub(crate) struct Quirks {
     pub(crate) finish_skips_flushed: bool,
     /// Fills run at 60% of the memory's rate, and at 6% with a pattern of more than 4 bytes.
     pub(crate) slow_fills: bool,
+    /// A launch crashes if its only memory object is an image made from a buffer.
+    pub(crate) lone_buffer_image_crashes: bool,
+    /// Work-groups are counted in 32 bits, and the rest are silently left out.
+    pub(crate) narrow_group_count: bool,
     /// The process can crash if it exits with work in flight.
     pub(crate) crashes_at_exit: bool,
     /// Overlapping sub-buffers must be destroyed last to first, or the driver crashes.
@@ -51,7 +57,8 @@ pub(crate) struct Quirks {
 }
 
 impl Quirks {
-    pub(crate) fn of(platform_name: &str) -> Self {
+    /// `release` is the driver's own version, where that is known.
+    pub(crate) fn of(platform_name: &str, release: Option<Version>) -> Self {
         let known = [
             ("NVIDIA CUDA", Driver::Nvidia),
             ("Portable Computing Language", Driver::Pocl),
@@ -72,6 +79,9 @@ impl Quirks {
             understates_group_size: driver == Driver::Nvidia,
             narrow_work_sizes: driver == Driver::Rusticl,
             finish_skips_flushed: driver == Driver::Rusticl,
+            lone_buffer_image_crashes: driver == Driver::Pocl
+                && release.is_none_or(|release| release.major < 7),
+            narrow_group_count: driver == Driver::Pocl,
             slow_fills: driver == Driver::Nvidia,
             crashes_at_exit: cfg!(unix) && matches!(driver, Driver::Pocl | Driver::Rusticl),
             fragile_sub_buffers: driver == Driver::Nvidia,

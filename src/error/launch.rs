@@ -71,6 +71,10 @@ pub enum LaunchProblem {
     #[error("local size {local:?} exceeds this kernel's limit of {limit} work-items in a group")]
     GroupSize { local: Vec<usize>, limit: usize },
 
+    /// More work-groups than the driver can count.
+    #[error("{groups} work-groups exceed the device's limit of {limit}; use a larger local size")]
+    GroupCount { groups: usize, limit: usize },
+
     /// The groups do not tile the range.
     #[error("local size {local} does not divide global size {global} in dimension {dimension}")]
     Indivisible { dimension: usize, global: usize, local: usize },

@@ -5,14 +5,14 @@
 use std::{fmt, sync::OnceLock, time::Instant};
 
 use super::{
-    callback::check_not_in_callback,
+    callback::{check_not_in_callback, in_callback},
     functions::{Callback, ConstPtr, Ptr, Sizes, Text},
     sys,
 };
 use crate::{
     error::{Error, Requirement, Result, Status, Unsupported},
     lock::Lock,
-    logging::{self, LogLevel, report},
+    logging::{self, report},
 };
 
 /// An OpenCL library. Every handle refers to the one that it came from, so a test can use a table
@@ -41,11 +41,12 @@ impl Api {
     fn observe<R: fmt::Debug>(
         &self,
         name: &str,
-        arguments: fmt::Arguments<'_>,
+        arguments: &dyn fmt::Display,
         call: &mut dyn FnMut() -> R,
-    ) -> R {
+    ) -> Result<R> {
         static TURN: Lock<()> = Lock::new(());
 
+        check_not_in_callback()?;
         report!(Trace, "{name}");
         let start = Instant::now();
         let result = {
@@ -53,7 +54,7 @@ impl Api {
             call()
         };
         report!(DebugTrace, "{name}({arguments} ) = {result:?} in {:?}", start.elapsed());
-        result
+        Ok(result)
     }
 }
 
@@ -87,15 +88,13 @@ fn missing(operation: &'static str) -> Error {
 macro_rules! invoke {
     ($api:ident.$name:ident($($argument:ident),*), |$function:ident| $call:expr) => {{
         let Some($function) = $api.table.$name else { return Err(missing(stringify!($name))) };
-        check_not_in_callback()?;
         // SAFETY: the caller keeps the C function's contract.
-        let mut call = || unsafe { $call };
-        if $api.one_at_a_time || logging::enabled(LogLevel::Trace) {
-            $api.observe(
-                stringify!($name),
-                format_args!(concat!($(" ", stringify!($argument), "={:?}"),*), $({ $argument }),*),
-                &mut call,
-            )
+        let call = move || unsafe { $call };
+        if $api.one_at_a_time || logging::may_trace() || in_callback() {
+            let describe = move |f: &mut fmt::Formatter<'_>| {
+                write!(f, concat!($(" ", stringify!($argument), "={:?}"),*), $($argument),*)
+            };
+            $api.observe(stringify!($name), &fmt::from_fn(describe), &mut { call })?
         } else {
             call()
         }
@@ -132,7 +131,6 @@ macro_rules! define_api {
             }
         }
 
-        #[allow(dead_code)]
         impl Api {
             $(
                 #[inline]

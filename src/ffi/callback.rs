@@ -1,30 +1,60 @@
 //! Rust code that a driver calls.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use crate::{
     error::{Error, Result},
     logging,
 };
 
+type CleanUp = Box<dyn FnOnce() + Send>;
+
 thread_local! {
     static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
+    static PUT_OFF: RefCell<Vec<CleanUp>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The clean-up of what a callback dropped. It is done when this is dropped.
+#[derive(Default)]
+#[must_use]
+pub(crate) struct Leftovers(Vec<CleanUp>);
+
+impl Drop for Leftovers {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(clean_up);
+    }
 }
 
 /// Runs `body`, which must not unwind, with no logger and no OpenCL calls. The driver may hold its
 /// own locks meanwhile, and a wait from inside a command would be a wait for itself.
-pub(crate) fn as_callback(body: impl FnOnce()) {
+pub(crate) fn as_callback(body: impl FnOnce()) -> Leftovers {
     let outer = IN_CALLBACK.replace(true);
     logging::muted(body);
     IN_CALLBACK.set(outer);
+    Leftovers(PUT_OFF.take())
+}
+
+/// Runs the part of a destructor that calls OpenCL: now, or after the callback that we are in.
+#[inline]
+pub(crate) fn clean_up(work: impl FnOnce() + Send + 'static) {
+    if IN_CALLBACK.get() {
+        PUT_OFF.with_borrow_mut(|list| list.push(Box::new(work)))
+    } else {
+        work()
+    }
 }
 
 #[inline]
-pub(super) fn check_not_in_callback() -> Result<()> {
+pub(crate) fn in_callback() -> bool {
+    IN_CALLBACK.get()
+}
+
+#[inline]
+pub(crate) fn check_not_in_callback() -> Result<()> {
     #[cold]
     fn refusal() -> Error {
         Error::invalid_input("a native kernel cannot use OpenCL, as the driver is waiting for it")
     }
 
-    if IN_CALLBACK.get() { Err(refusal()) } else { Ok(()) }
+    if in_callback() { Err(refusal()) } else { Ok(()) }
 }

@@ -19,7 +19,6 @@ macro_rules! opencl_functions {
                 clReleaseDevice(device: Ptr);
                 clGetDeviceAndHostTimer(device: Ptr, device_time: *mut u64, host_time: *mut u64);
                 clGetHostTimer(device: Ptr, host_time: *mut u64);
-                clUnloadPlatformCompiler(platform: Ptr);
 
                 clRetainContext(context: Ptr);
                 clReleaseContext(context: Ptr);
@@ -86,7 +85,6 @@ macro_rules! opencl_functions {
                 clEnqueueNativeKernel(queue: Ptr, function: Callback, arguments: Ptr, size: usize, memory_count: u32, memories: *const Ptr, places: *const ConstPtr, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
                 clEnqueueMarkerWithWaitList(queue: Ptr, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
                 clEnqueueBarrierWithWaitList(queue: Ptr, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
-                clEnqueueSVMFree(queue: Ptr, count: u32, pointers: *mut Ptr, free: Callback, data: Ptr, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
                 clEnqueueSVMMemcpy(queue: Ptr, blocking: u32, to: Ptr, from: ConstPtr, size: usize, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
                 clEnqueueSVMMemFill(queue: Ptr, pointer: Ptr, pattern: ConstPtr, pattern_size: usize, size: usize, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
                 clEnqueueSVMMap(queue: Ptr, blocking: u32, flags: u64, pointer: Ptr, size: usize, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);

@@ -39,7 +39,6 @@ pub(crate) mod kind {
 
     macro_rules! kinds {
         ($($kind:ident: $retain:ident, $release:ident, $info:ident;)+) => {$(
-            #[allow(dead_code)]
             pub(crate) enum $kind {}
 
             impl Kind for $kind {
@@ -84,7 +83,6 @@ impl<K: Kind> Handle<K> {
     /// # Safety
     ///
     /// `raw` must be a live object of kind `K` from `api`.
-    #[allow(dead_code)]
     pub(crate) unsafe fn retain(api: &'static Api, raw: Ptr) -> Result<Self> {
         // SAFETY: the object is live, and the reference that we own is the one just taken.
         unsafe { K::RETAIN(api, raw).map(|()| Self::own(api, raw)) }
@@ -111,9 +109,10 @@ impl<K: Kind> Handle<K> {
 
 impl<K: Kind> Drop for Handle<K> {
     fn drop(&mut self) {
+        let (api, raw, release) = (self.api, self.raw, K::RELEASE);
         // SAFETY: this gives up the one reference that we own. A failure has been logged, and
         // there is nothing more to do about it.
-        let _ = unsafe { K::RELEASE(self.api, self.raw()) };
+        super::clean_up(move || drop(unsafe { release(api, { raw }.0) }));
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) use opencl_sys as sys;
 
 pub(crate) use self::{
     api::Api,
-    callback::as_callback,
+    callback::{Leftovers, as_callback, check_not_in_callback, clean_up, in_callback},
     handle::{Handle, Kind, Raw, kind},
     info::{InfoValue, query},
     loader::load,

@@ -1,4 +1,9 @@
-use std::{ffi::c_void, fmt, sync::Arc};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    ffi::c_void,
+    fmt,
+    sync::Arc,
+};
 
 use crate::{
     capabilities::Capabilities,
@@ -6,6 +11,7 @@ use crate::{
     error::{Error, Result},
     ffi::{Handle, Raw, kind, sys},
     kernel::{Arg, In, Param, SealedArg, SealedParam, Value},
+    lock::Lock,
     program::{ArgType, ObjectType},
 };
 
@@ -66,6 +72,27 @@ pub struct Sampler {
 
 assert_send_sync!(Sampler);
 
+/// A context's samplers live as long as it does, since PoCL does not keep one alive for a launch
+/// that has yet to run. There are only twenty sets of rules.
+type Kept = Lock<HashMap<Origin, Arc<Handle<kind::Sampler>>>>;
+
+#[derive(PartialEq, Eq, Hash)]
+enum Origin {
+    Rules(Coordinates, Addressing, Filter),
+    Adopted(Raw),
+}
+
+fn keep(
+    context: &Context,
+    origin: Origin,
+    make: impl FnOnce() -> Result<Handle<kind::Sampler>>,
+) -> Result<Arc<Handle<kind::Sampler>>> {
+    match context.attachment::<Kept>().lock().entry(origin) {
+        Entry::Occupied(known) => Ok(known.get().clone()),
+        Entry::Vacant(place) => Ok(place.insert(make()?.into()).clone()),
+    }
+}
+
 impl Sampler {
     /// A sampler with these rules. Needs [`Capabilities::IMAGES`].
     #[doc(alias = "clCreateSampler")]
@@ -84,27 +111,20 @@ impl Sampler {
         }
         let api = context.0.handle.api();
         // SAFETY: the context is alive, and the new reference is ours.
-        let handle = unsafe {
-            Handle::own(
-                api,
-                api.clCreateSampler(
-                    context.as_raw(),
-                    normalized.into(),
-                    addressing as u32,
-                    filter as u32,
-                )?,
-            )
-        };
-        Ok(Self {
-            handle: handle.into(),
-            context: context.clone(),
-            coordinates,
-            addressing,
-            filter,
-        })
+        let handle = keep(context, Origin::Rules(coordinates, addressing, filter), || unsafe {
+            let raw = api.clCreateSampler(
+                context.as_raw(),
+                normalized.into(),
+                addressing as u32,
+                filter as u32,
+            )?;
+            Ok(Handle::own(api, raw))
+        })?;
+        Ok(Self { handle, context: context.clone(), coordinates, addressing, filter })
     }
 
-    /// Takes a new reference to a sampler that other code made in this context.
+    /// Takes a new reference to a sampler that other code made in this context. It is held until
+    /// the context ends.
     ///
     /// # Safety
     ///
@@ -112,8 +132,9 @@ impl Sampler {
     #[doc(alias = "clGetSamplerInfo")]
     pub unsafe fn from_raw(context: &Context, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the object.
-        let handle: Handle<kind::Sampler> =
-            unsafe { context.adopt(raw, sys::CL_SAMPLER_CONTEXT, "sampler")? };
+        let handle = keep(context, Origin::Adopted(Raw(raw)), || unsafe {
+            context.adopt(raw, sys::CL_SAMPLER_CONTEXT, "sampler")
+        })?;
         let normalized = handle.info(sys::CL_SAMPLER_NORMALIZED_COORDS)?;
         Ok(Self {
             coordinates: if normalized { Coordinates::Normalized } else { Coordinates::Pixels },
@@ -128,7 +149,7 @@ impl Sampler {
                 sys::CL_FILTER_LINEAR => Filter::Linear,
                 _ => Filter::Nearest,
             },
-            handle: handle.into(),
+            handle,
             context: context.clone(),
         })
     }

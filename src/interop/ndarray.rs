@@ -4,15 +4,28 @@ use ndarray::{Array, Array2, Array3, ArrayRef, ArrayRef2, ArrayRef3, Dimension, 
 
 use crate::{
     element::Element,
-    error::{Error, Result},
+    error::{Error, OutOfMemory, Result},
     image::{Image2d, Image3d, Pixel},
     memory::Buffer,
     queue::Queue,
 };
 
 /// Lends the elements in row-major order, with a copy only if they are not laid out so.
-fn in_rows<T: Element, D: Dimension, R>(array: &ArrayRef<T, D>, lend: impl FnOnce(&[T]) -> R) -> R {
-    lend(array.as_standard_layout().as_slice().expect("a standard layout is contiguous"))
+fn in_rows<T: Element, D: Dimension, R>(
+    queue: &Queue,
+    array: &ArrayRef<T, D>,
+    lend: impl FnOnce(&[T]) -> Result<R>,
+) -> Result<R> {
+    if let Some(elements) = array.as_slice() {
+        return lend(elements);
+    }
+    // A broadcast view can be far larger than any memory.
+    let requested = array.len() as u128 * size_of::<T>() as u128;
+    queue.context().0.pool.check_size(requested)?;
+    let mut elements = Vec::new();
+    elements.try_reserve_exact(array.len()).map_err(|_| OutOfMemory::Host { requested })?;
+    array.iter().for_each(|element| elements.push(*element));
+    lend(&elements)
 }
 
 impl<T: Element> Buffer<T> {
@@ -27,7 +40,7 @@ impl<T: Element> Buffer<T> {
     /// # Ok::<(), safecl::Error>(())
     /// ```
     pub fn from_array<D: Dimension>(queue: &Queue, array: &ArrayRef<T, D>) -> Result<Self> {
-        in_rows(array, |elements| Self::from_slice(queue, elements))
+        in_rows(queue, array, |elements| Self::from_slice(queue, elements))
     }
 
     /// Waits for earlier writes, and copies the elements into a new array of this shape.
@@ -47,7 +60,7 @@ impl<P: Pixel> Image2d<P> {
     /// An image with a copy of `array`, whose axes are y and x.
     pub fn from_array(queue: &Queue, array: &ArrayRef2<P::Value>) -> Result<Self> {
         let (height, width) = array.dim();
-        in_rows(array, |pixels| Self::from_slice(queue, [width, height], pixels))
+        in_rows(queue, array, |pixels| Self::from_slice(queue, [width, height], pixels))
     }
 
     /// Waits for earlier writes, and copies the pixels into a new array, whose axes are y and x.
@@ -61,7 +74,7 @@ impl<P: Pixel> Image3d<P> {
     /// An image with a copy of `array`, whose axes are z, y and x.
     pub fn from_array(queue: &Queue, array: &ArrayRef3<P::Value>) -> Result<Self> {
         let (depth, height, width) = array.dim();
-        in_rows(array, |pixels| Self::from_slice(queue, [width, height, depth], pixels))
+        in_rows(queue, array, |pixels| Self::from_slice(queue, [width, height, depth], pixels))
     }
 
     /// Waits for earlier writes, and copies the pixels into a new array, whose axes are z, y and x.

@@ -58,7 +58,7 @@ pub(crate) enum Value<'a> {
     Local {
         bytes: u128,
     },
-    /// An image, a pipe or a sampler.
+    /// An image, a pipe, a sampler or a sub-buffer.
     Object {
         handle: Raw,
         context: &'a ContextState,
@@ -91,15 +91,16 @@ impl<'a> Value<'a> {
     }
 }
 
-#[allow(dead_code)]
 impl<'a> Arg<'a> {
     /// A value of any type, unchecked.
+    #[cfg(feature = "algorithms")]
     #[inline]
     pub(crate) fn bytes(bytes: &'a [u8]) -> Self {
         Self { ty: None, value: Value::Bytes(bytes) }
     }
 
     /// The start of the span's whole allocation, unchecked. The kernel adds the span's offset.
+    #[cfg(feature = "algorithms")]
     #[inline]
     pub(crate) fn allocation(span: Span<'a>, writes: bool) -> Self {
         let span = Span { offset: 0, bytes: span.offset + span.bytes, ..span };
@@ -115,12 +116,6 @@ impl<'a> Arg<'a> {
             access: Some(access),
         };
         Self { ty: Some(ArgType::Object(ty)), value }
-    }
-
-    /// Local memory, unchecked.
-    #[inline]
-    pub(crate) fn local(bytes: usize) -> Self {
-        Self { ty: None, value: Value::Local { bytes: bytes as u128 } }
     }
 }
 

@@ -6,13 +6,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::{Arg, Kernel, NdRange, Value, range::CheckedRange};
 use crate::{
     capabilities::Capabilities,
-    error::{Error, LaunchError, LaunchProblem, Result, Status},
+    device::Device,
+    error::{Error, LaunchError, LaunchProblem, Requirement, Result, Status},
     program::{AddressSpace, ArgType, Parameter},
     queue::Queue,
 };
 
 impl Kernel {
-    #[inline]
+    #[inline(always)]
     pub(super) fn check(
         &self,
         queue: &Queue,
@@ -43,6 +44,7 @@ impl Kernel {
                             .refuse(Some(index), LaunchProblem::ConstantMemory { bytes, limit }));
                     }
                 }
+                Value::Object { .. } => check_lone_buffer_image(device, *ty, args)?,
                 _ => {}
             }
         }
@@ -59,9 +61,11 @@ impl Kernel {
     #[inline]
     pub(super) fn check_count(&self, found: usize) -> Result<()> {
         let expected = self.0.accepted.len();
-        if found == expected {
-            return Ok(());
-        }
+        if found == expected { Ok(()) } else { Err(self.refuse_count(expected, found)) }
+    }
+
+    #[cold]
+    fn refuse_count(&self, expected: usize, found: usize) -> Error {
         let parameters = self.signature().parameters().filter(|known| !known.is_empty());
         let parameters = parameters.map_or(String::new(), |known| {
             format!(
@@ -69,17 +73,26 @@ impl Kernel {
                 known.iter().map(Parameter::to_string).collect::<Vec<_>>().join(", ")
             )
         });
-        Err(self.refuse(None, LaunchProblem::ArgumentCount { expected, found, parameters }))
+        self.refuse(None, LaunchProblem::ArgumentCount { expected, found, parameters })
     }
 
     #[inline]
     pub(super) fn check_type(&self, index: usize, ty: ArgType) -> Result<()> {
-        let accepted = &self.0.accepted[index];
-        if accepted.load(Relaxed) != ty.key() {
-            let verdict = self.program().check_argument(self.0.index, index, ty);
-            verdict.map_err(|problem| self.refuse(Some(index), problem))?;
-            accepted.store(ty.key(), Relaxed);
+        if self.0.accepted[index].load(Relaxed) == ty.key() {
+            Ok(())
+        } else {
+            self.check_new_type(index, ty)
         }
+    }
+
+    #[cold]
+    fn check_new_type(&self, index: usize, ty: ArgType) -> Result<()> {
+        let verdict = self.program().check_argument(self.0.index, index, ty);
+        verdict.map_err(|problem| self.refuse(Some(index), problem))?;
+        if let ArgType::Pointer(element) | ArgType::Local(element) = ty {
+            self.program().context().check_alignment(element)?;
+        }
+        self.0.accepted[index].store(ty.key(), Relaxed);
         Ok(())
     }
 
@@ -112,4 +125,21 @@ impl Kernel {
         let argument = index.map(|index| (index, self.parameter(index).map(Parameter::to_string)));
         LaunchError { kernel: self.name().to_owned(), argument, problem }.into()
     }
+}
+
+#[inline]
+fn check_lone_buffer_image(device: &Device, ty: Option<ArgType>, args: &[Arg<'_>]) -> Result<()> {
+    let is_memory = |arg: &&Arg<'_>| match arg.value {
+        Value::Memory { span, .. } => !span.allocation.raw().is_null(),
+        Value::Object { access, .. } => access.is_some(),
+        _ => false,
+    };
+    if device.quirks().lone_buffer_image_crashes
+        && matches!(ty, Some(ArgType::Object(object)) if object.opencl_name == "image1d_buffer_t")
+        && args.iter().filter(is_memory).count() == 1
+    {
+        let missing = Requirement::Feature("a second buffer or image argument, or PoCL 7".into());
+        return Err(device.unsupported("a launch with one `Image1dBuffer` alone", missing));
+    }
+    Ok(())
 }

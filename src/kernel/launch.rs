@@ -12,7 +12,7 @@ use crate::{
     logging::report,
     memory::Relocated,
     queue::Queue,
-    runtime::{Command, Completion, Fence, Slot, Span, SubBuffer, enqueue},
+    runtime::{Access, Command, Completion, Fence, Slot, Span, SubBuffer, enqueue},
 };
 
 impl Kernel {
@@ -74,6 +74,8 @@ impl Kernel {
         }
     }
 
+    /// Inlined into each tuple's `launch`, where the kinds of the arguments are constants.
+    #[inline(always)]
     unsafe fn enqueue(
         &self,
         queue: &Queue,
@@ -85,37 +87,44 @@ impl Kernel {
         if range.is_empty() {
             return queue.state.admit(&[]).map(|()| None);
         }
-
-        let mut stand_ins = SmallVec::<[_; 32]>::new();
-        let mut accesses = SmallVec::<[_; 32]>::new();
-        for (index, arg) in args.iter().enumerate() {
-            if let Some(access) = arg.value.access() {
-                accesses.push(access);
-            }
-            if let Value::Memory { span, writes } = arg.value
-                && span.bytes > 0
-                && (span.offset > 0 || self.is_constant(index))
+        // SAFETY: the launch has been checked, and the caller keeps the contract.
+        unsafe {
+            if args.iter().enumerate().any(|(index, arg)| self.needs_stand_in(index, arg).is_some())
             {
+                self.submit_with_stand_ins(queue, &range, args, completion)
+            } else {
+                self.submit(queue, &range, args, completion)
+            }
+        }
+    }
+
+    /// The span of a view that a kernel cannot take as its whole buffer, and whether it is written.
+    #[inline(always)]
+    fn needs_stand_in<'a>(&self, index: usize, arg: &Arg<'a>) -> Option<(Span<'a>, bool)> {
+        let Value::Memory { span, writes } = arg.value else { return None };
+        (span.bytes > 0 && (span.offset > 0 || self.is_constant(index))).then_some((span, writes))
+    }
+
+    #[inline(never)]
+    unsafe fn submit_with_stand_ins(
+        &self,
+        queue: &Queue,
+        range: &CheckedRange,
+        args: &[Arg<'_>],
+        completion: Completion,
+    ) -> Result<Option<Arc<Fence>>> {
+        let mut stand_ins = SmallVec::<[_; 32]>::new();
+        for (index, arg) in args.iter().enumerate() {
+            if let Some((span, writes)) = self.needs_stand_in(index, arg) {
                 stand_ins.push((index, StandIn::new(queue, span, writes)?));
             }
         }
-        for (_, stand_in) in &stand_ins {
-            if let StandIn::Copy { copy, .. } = stand_in {
-                accesses.push(copy.span().write());
-            }
+        let mut args = SmallVec::<[_; 32]>::from_slice(args);
+        for (index, stand_in) in &stand_ins {
+            args[*index].value = stand_in.value();
         }
-
-        let command = Command::new(self.name(), &accesses).completion(completion);
-        let fence = queue.state.submit(command, |slot| {
-            let _alone = self.0.setting_arguments.lock();
-            let mut stand_ins = stand_ins.iter().peekable();
-            for (index, arg) in args.iter().enumerate() {
-                let stand_in = stand_ins.next_if(|stand_in| stand_in.0 == index);
-                self.set_argument(index, &arg.value, stand_in.map(|found| found.1.memory()))?;
-            }
-            // SAFETY: all the arguments are set, and the caller vouches for the device code.
-            unsafe { self.enqueue_range(slot, &range) }
-        })?;
+        // SAFETY: each stand-in has the same elements as its view.
+        let fence = unsafe { self.submit(queue, range, &args, completion)? };
         for (_, stand_in) in &stand_ins {
             if let StandIn::Copy { copy, writes: true } = stand_in {
                 copy.write_back(queue)?;
@@ -124,9 +133,31 @@ impl Kernel {
         Ok(fence)
     }
 
-    /// `stand_in` replaces the buffer of a `Memory` value.
-    #[inline]
-    fn set_argument(&self, index: usize, value: &Value<'_>, stand_in: Option<Raw>) -> Result<()> {
+    #[inline(always)]
+    unsafe fn submit(
+        &self,
+        queue: &Queue,
+        range: &CheckedRange,
+        args: &[Arg<'_>],
+        completion: Completion,
+    ) -> Result<Option<Arc<Fence>>> {
+        let mut accesses = SmallVec::<[_; 32]>::new();
+        for access in args.iter().filter_map(|arg| arg.value.access()) {
+            accesses.push(access);
+        }
+        let command = Command::new(self.name(), &accesses).completion(completion);
+        queue.state.submit(command, |slot| {
+            let _alone = self.0.setting_arguments.lock();
+            for (index, arg) in args.iter().enumerate() {
+                self.set_argument(index, &arg.value)?;
+            }
+            // SAFETY: all the arguments are set, and the caller vouches for the device code.
+            unsafe { self.enqueue_range(slot, range) }
+        })
+    }
+
+    #[inline(always)]
+    fn set_argument(&self, index: usize, value: &Value<'_>) -> Result<()> {
         let (api, kernel) = (self.0.handle.api(), self.as_raw());
         // SAFETY: the kernel's lock is held, `pointer` is null or has `size` bytes, and the value's
         // kind was checked against the parameter.
@@ -136,9 +167,7 @@ impl Kernel {
         let set_handle = |handle: Raw| set(size_of::<Raw>(), (&raw const handle).cast());
         match *value {
             Value::Bytes(bytes) => set(bytes.len(), bytes.as_ptr()),
-            Value::Memory { span, .. } => {
-                set_handle(stand_in.unwrap_or(Raw(span.allocation.raw())))
-            }
+            Value::Memory { span, .. } => set_handle(Raw(span.allocation.raw())),
             Value::Null => set_handle(Raw::NULL),
             Value::Local { bytes } => set(bytes as usize, null()),
             Value::Object { handle, .. } => set_handle(handle),
@@ -171,14 +200,14 @@ impl Kernel {
 
 /// What a kernel gets in the place of a view that does not start where its buffer does.
 enum StandIn<'a> {
-    SubBuffer(SubBuffer),
+    SubBuffer(SubBuffer, Access<'a>),
     Copy { copy: Box<Relocated<'a>>, writes: bool },
 }
 
 impl<'a> StandIn<'a> {
     fn new(queue: &Queue, span: Span<'a>, writes: bool) -> Result<Self> {
         if let Some(sub_buffer) = span.sub_buffer(&queue.state)? {
-            return Ok(Self::SubBuffer(sub_buffer));
+            return Ok(Self::SubBuffer(sub_buffer, Access { writes, ..span.read() }));
         }
         report!(
             Warning,
@@ -190,10 +219,14 @@ impl<'a> StandIn<'a> {
         Ok(Self::Copy { copy: Box::new(Relocated::new(queue, span)?), writes })
     }
 
-    fn memory(&self) -> Raw {
-        Raw(match self {
-            Self::SubBuffer(sub_buffer) => sub_buffer.raw(),
-            Self::Copy { copy, .. } => copy.span().allocation.raw(),
-        })
+    fn value(&self) -> Value<'_> {
+        match self {
+            Self::SubBuffer(sub_buffer, access) => Value::Object {
+                handle: Raw(sub_buffer.raw()),
+                context: &access.resource.context,
+                access: Some(*access),
+            },
+            Self::Copy { copy, writes } => Value::Memory { span: copy.span(), writes: *writes },
+        }
     }
 }

@@ -73,10 +73,13 @@ impl NdRange {
         };
         let offset = values("offset", self.offset)?;
         let local = values("local size", self.local)?.or(kernel.required_size);
-        let range = CheckedRange { dimensions: dimensions as u32, global, local, offset };
+        let mut range = CheckedRange { dimensions: dimensions as u32, global, local, offset };
         range.check_global(device)?;
         if let Some(local) = local {
             range.check_local(local, device, kernel, non_uniform_groups)?;
+        }
+        if device.quirks().narrow_group_count && product(global) > Some(u32::MAX as usize) {
+            range.limit_groups(device, kernel)?;
         }
         Ok(range)
     }
@@ -119,6 +122,23 @@ impl CheckedRange {
             offset: self.given(offset),
             limit,
         })
+    }
+
+    /// Left to itself, the driver might choose groups of one.
+    #[cold]
+    fn limit_groups(
+        &mut self,
+        device: &Device,
+        kernel: &WorkGroupInfo,
+    ) -> Result<(), LaunchProblem> {
+        let widest = kernel.max_size.min(device.max_work_item_sizes()[0]);
+        let width = (1..=widest).rfind(|width| self.global[0].is_multiple_of(*width)).unwrap_or(1);
+        let local = *self.local.get_or_insert([width, 1, 1]);
+        let groups = (0..3).map(|d| self.global[d].div_ceil(local[d])).product();
+        if groups > u32::MAX as usize {
+            return Err(LaunchProblem::GroupCount { groups, limit: u32::MAX as usize });
+        }
+        Ok(())
     }
 
     fn check_local(

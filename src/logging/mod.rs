@@ -64,6 +64,15 @@ pub(crate) fn enabled(level: LogLevel) -> bool {
     }
 }
 
+/// Like `enabled(Trace)`, in fewer steps and also true until the environment has been read.
+#[inline]
+pub(crate) fn may_trace() -> bool {
+    match SETTING.load(Relaxed) {
+        LEFT_TO_LOG => log::max_level() == log::LevelFilter::Trace,
+        setting => setting >= LogLevel::Trace as u8,
+    }
+}
+
 /// `report!(Info, "built {name}")` logs at a [`LogLevel`], formatting only if it is enabled.
 macro_rules! report {
     ($level:ident, $($message:tt)+) => {

@@ -47,7 +47,8 @@ macro_rules! reading_methods {
             transfer::read(queue, self.span(), host)
         }
 
-        /// Starts a [`read`](Self::read) into memory that the result owns until it is done.
+        /// Starts a [`read`](Self::read) into memory that the result owns until it is done. An
+        /// error drops `host`.
         pub fn start_read<H: HostMemoryMut<Element = T>>(
             &self,
             queue: &Queue,
@@ -99,7 +100,8 @@ macro_rules! writing_methods {
             transfer::write(queue, self.span(), host)
         }
 
-        /// Starts a [`write`](Self::write) from memory that the result owns until it is done.
+        /// Starts a [`write`](Self::write) from memory that the result owns until it is done. An
+        /// error drops `host`; pass an `Arc<[T]>` to keep the data whatever happens.
         pub fn start_write<H: HostMemory<Element = T>>(
             &mut self,
             queue: &Queue,

@@ -25,6 +25,6 @@ pub use self::{
 pub(crate) use self::{
     fill::MAX_PATTERN,
     relocated::Relocated,
-    transfer::{check_lengths, copy, filled_vec},
+    transfer::{check_lengths, filled_vec},
     view::sealed,
 };

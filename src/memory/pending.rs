@@ -14,6 +14,7 @@ use crate::{
     element::Element,
     error::Result,
     event::Event,
+    ffi,
     queue::Queue,
     runtime::{Fence, Span},
 };
@@ -71,7 +72,7 @@ impl<T: Element> HostMemoryMut for Pinned<T> {}
 /// # Ok::<(), safecl::Error>(())
 /// ```
 #[must_use = "dropping a transfer waits for it, and discards its memory"]
-pub struct Pending<H> {
+pub struct Pending<H: Send + 'static> {
     /// Initialised while `Some`. The wrapper keeps a moved `Box` from claiming to be the only way
     /// to memory that the driver is using.
     host: Option<MaybeUninit<H>>,
@@ -113,7 +114,7 @@ impl<H: HostMemory> Pending<H> {
     }
 }
 
-impl<H> Pending<H> {
+impl<H: Send + 'static> Pending<H> {
     /// Keeps `host` until the command that `enqueue` starts has ended. An error must mean that no
     /// command uses it.
     pub(crate) fn new(host: H, enqueue: impl FnOnce(&mut H) -> Result<Event>) -> Result<Self> {
@@ -154,9 +155,9 @@ impl<H> Pending<H> {
 }
 
 // The host memory is on the heap, and never pinned in Rust's sense.
-impl<H> Unpin for Pending<H> {}
+impl<H: Send + 'static> Unpin for Pending<H> {}
 
-impl<H> Future for Pending<H> {
+impl<H: Send + 'static> Future for Pending<H> {
     type Output = Result<H>;
 
     fn poll(mut self: Pin<&mut Self>, task: &mut task::Context<'_>) -> Poll<Result<H>> {
@@ -165,17 +166,17 @@ impl<H> Future for Pending<H> {
     }
 }
 
-impl<H> Drop for Pending<H> {
+impl<H: Send + 'static> Drop for Pending<H> {
     fn drop(&mut self) {
-        if self.host.is_some() {
-            let outcome = self.event.wait();
+        if let Some(host) = self.host.take() {
+            let rest = Self { host: Some(host), event: self.event.clone() };
             // A failure has poisoned the context, which reports it from now on.
-            let _ = self.hand_back(outcome);
+            ffi::clean_up(move || drop(rest.wait()));
         }
     }
 }
 
-impl<H> fmt::Debug for Pending<H> {
+impl<H: Send + 'static> fmt::Debug for Pending<H> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Pending").field("event", &self.event).finish_non_exhaustive()
     }

@@ -148,8 +148,8 @@ impl<'a> End<'a> {
             }),
             Memory::Device(span) => {
                 // The driver wants room for the whole of the last row and slice.
- let part = span.part(offset - span.offset, bytes);
- let near = Relocated::with_room(queue, part, slice_pitch * piece[2])?;
+                let part = span.part(offset - span.offset, bytes);
+                let near = Relocated::with_room(queue, part, slice_pitch * piece[2])?;
                 transfer(End { memory: Memory::Device(near.span()), side })?;
                 if writes { near.write_back(queue) } else { Ok(()) }
             }

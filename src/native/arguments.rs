@@ -3,7 +3,7 @@
 use std::slice;
 
 use crate::{
-    element::Element,
+    element::{Element, ElementType},
     kernel::for_each_tuple,
     memory::{Buffer, View, ViewMut, sealed::Source as _},
     runtime::Span,
@@ -30,23 +30,23 @@ pub trait NativeArgs: sealed::NativeArgs {
 }
 
 mod sealed {
-    use super::Span;
+    use super::{ElementType, Span};
 
     pub trait NativeArg {
-        /// The memory, and whether it is written.
-        fn memory(&self) -> (Span<'_>, bool);
+        /// The memory, whether it is written, and its elements' type.
+        fn memory(&self) -> (Span<'_>, bool, &'static ElementType);
     }
 
     pub trait NativeArgs {
-        fn memories(&self) -> Vec<(Span<'_>, bool)>;
+        fn memories(&self) -> Vec<(Span<'_>, bool, &'static ElementType)>;
     }
 }
 
 macro_rules! arguments {
     ($writes:literal, $slice:ty, $make:ident: $($argument:ty),+) => {$(
         impl<T: Element> sealed::NativeArg for $argument {
-            fn memory(&self) -> (Span<'_>, bool) {
-                (self.span(), $writes)
+            fn memory(&self) -> (Span<'_>, bool, &'static ElementType) {
+                (self.span(), $writes, T::TYPE)
             }
         }
 
@@ -57,10 +57,8 @@ macro_rules! arguments {
                 if bytes == 0 {
                     return Default::default();
                 }
-                let start = start.cast::<T>();
-                assert!(start.is_aligned(), "the driver's memory is not aligned for `{}`", T::TYPE);
-                // SAFETY: the caller lends these bytes, and any bytes are valid elements.
-                unsafe { slice::$make(start, bytes / size_of::<T>()) }
+                // SAFETY: the caller lends these aligned bytes, and any bytes are valid elements.
+                unsafe { slice::$make(start.cast::<T>(), bytes / size_of::<T>()) }
             }
         }
     )+};
@@ -73,7 +71,7 @@ macro_rules! tuple {
     ($($arg:ident)*) => {
         impl<$($arg: NativeArg),*> sealed::NativeArgs for ($($arg,)*) {
             #[allow(non_snake_case, reason = "each value is named after its type")]
-            fn memories(&self) -> Vec<(Span<'_>, bool)> {
+            fn memories(&self) -> Vec<(Span<'_>, bool, &'static ElementType)> {
                 let ($($arg,)*) = self;
                 vec![$($arg.memory()),*]
             }

@@ -12,7 +12,7 @@ use std::{
 use super::{NativeArgs, lease::Lease};
 use crate::{
     capabilities::Capabilities,
-    error::{Error, Result},
+    error::{Error, Requirement, Result},
     event::Event,
     ffi::{self, Raw},
     lock::Lock,
@@ -42,6 +42,7 @@ struct Job<F, R> {
     /// The start and the size in bytes of each argument.
     places: Vec<(Raw, usize)>,
     outcome: Outcome<R>,
+    leftovers: Lock<ffi::Leftovers>,
     context: Arc<ContextState>,
 }
 
@@ -52,7 +53,7 @@ impl Queue {
     ///
     /// A panic becomes [`Error::NativeKernelPanic`] and poisons the context, as the slices may be
     /// half written. OpenCL calls from within the closure get an error, since they could wait for
-    /// the closure itself.
+    /// the closure itself. What it drops is freed when the task is waited for.
     ///
     /// ```
     /// use safecl::{Buffer, Capabilities};
@@ -87,16 +88,23 @@ impl Queue {
         self.device().require("a native kernel", Capabilities::EXEC_NATIVE_KERNEL)?;
         let memories = args.memories();
         let accesses: Vec<_> =
-            memories.iter().map(|&(span, writes)| Access { writes, ..span.read() }).collect();
+            memories.iter().map(|&(span, writes, _)| Access { writes, ..span.read() }).collect();
         self.state.admit(&accesses)?;
         let mut lease = Lease::new(self);
-        let places =
-            memories.iter().map(|&(span, writes)| Ok((lease.map(span, writes)?, span.bytes)));
+        let places = memories.iter().map(|&(span, writes, element)| {
+            let start = lease.map(span, writes)?;
+            if start.0.addr().is_multiple_of(element.align()) {
+                return Ok((start, span.bytes));
+            }
+            let missing = format!("memory aligned to {} bytes for `{element}`", element.align());
+            Err(self.device().unsupported("this native kernel", Requirement::Feature(missing)))
+        });
         let outcome = Outcome::default();
         let job = Arc::new(Job {
             closure: Lock::new(Some(closure)),
             places: places.collect::<Result<_>>()?,
             outcome: outcome.clone(),
+            leftovers: Lock::default(),
             context: self.state.context.clone(),
         });
 
@@ -136,7 +144,7 @@ where
 {
     // SAFETY: the caller's promise. Drivers promise no alignment for their copy of the block.
     let job = unsafe { &*block.cast::<*const Job<F, R>>().read_unaligned() };
-    ffi::as_callback(|| {
+    let leftovers = ffi::as_callback(|| {
         // In a poisoned context, the closure would see stale data.
         let Some(mut closure) = job.context.check().ok().and_then(|()| job.closure.lock().take())
         else {
@@ -152,6 +160,7 @@ where
         *job.closure.lock() = Some(closure);
         *job.outcome.lock() = Some(outcome);
     });
+    *job.leftovers.lock() = leftovers;
 }
 
 fn panic_error(panic: &(dyn Any + Send)) -> Error {

@@ -1,15 +1,16 @@
 //! Spreads jobs over devices of any platforms.
 
+mod feed;
 mod results;
 mod worker;
 
 use std::{
-    sync::{Mutex, atomic::AtomicUsize, mpsc},
+    sync::{atomic::AtomicUsize, mpsc},
     thread,
 };
 
 pub use self::results::{DeviceError, PoolOutcome, PoolResults};
-use self::worker::Crew;
+use self::{feed::Feed, worker::Crew};
 use crate::{
     context::Context,
     device::Device,
@@ -94,9 +95,9 @@ impl QueuePool {
     /// Each queue gets a thread. That calls `set_up` once, for programs and buffers, and then
     /// `work` for each job that it takes. A job is done when its queue has finished. A panic in
     /// either closure resumes here.
-    pub fn map<J: Send, S, R: Send>(
+    pub fn map<J, S, R: Send>(
         &self,
-        jobs: impl IntoIterator<Item = J>,
+        jobs: impl IntoIterator<Item = J, IntoIter: Send>,
         set_up: impl Fn(&Queue) -> Result<S> + Sync,
         work: impl Fn(&Queue, &mut S, J) -> Result<R> + Sync,
     ) -> PoolOutcome<R> {
@@ -107,7 +108,7 @@ impl QueuePool {
 
     /// Like [`map`](Self::map), for jobs that may never end: `consume` gets the results in order
     /// as they come, and jobs are taken only as fast as it takes results. Once it returns, no new
-    /// job starts. This returns its value, and the devices that failed.
+    /// job starts, though a source that is blocking must still return. This returns its value, and the devices that failed.
     ///
     /// ```
     /// # let pool = safecl::QueuePool::new(&[safecl::Device::best()?])?;
@@ -120,47 +121,39 @@ impl QueuePool {
     /// assert_eq!((found, failures.len()), (Some(vec![64]), 0));
     /// # Ok::<(), safecl::Error>(())
     /// ```
-    pub fn stream<J: Send, S, R: Send, T>(
+    pub fn stream<J, S, R: Send, T>(
         &self,
-        jobs: impl IntoIterator<Item = J>,
+        jobs: impl IntoIterator<Item = J, IntoIter: Send>,
         set_up: impl Fn(&Queue) -> Result<S> + Sync,
         work: impl Fn(&Queue, &mut S, J) -> Result<R> + Sync,
-        consume: impl FnOnce(&mut PoolResults<'_, J, R>) -> T,
+        consume: impl FnOnce(&mut PoolResults<'_, R>) -> T,
     ) -> (T, Vec<DeviceError>) {
         self.run(self.lookahead, jobs, set_up, work, consume)
     }
 
-    fn run<J: Send, S, R: Send, T>(
+    fn run<J, S, R: Send, T>(
         &self,
         lookahead: usize,
-        jobs: impl IntoIterator<Item = J>,
+        jobs: impl IntoIterator<Item = J, IntoIter: Send>,
         set_up: impl Fn(&Queue) -> Result<S> + Sync,
         work: impl Fn(&Queue, &mut S, J) -> Result<R> + Sync,
-        consume: impl FnOnce(&mut PoolResults<'_, J, R>) -> T,
+        consume: impl FnOnce(&mut PoolResults<'_, R>) -> T,
     ) -> (T, Vec<DeviceError>) {
-        let (job_sender, job_receiver) = mpsc::channel();
         let (reports, report_receiver) = mpsc::channel();
         let crew = Crew {
-            jobs: Mutex::new(job_receiver),
-            reports,
+            feed: Feed::new(jobs.into_iter(), lookahead),
             working: AtomicUsize::new(self.queues.len()),
-            stopped: false.into(),
             failures: self.unavailable.clone().into(),
         };
-        let mut jobs = jobs.into_iter().fuse();
         let consumed = thread::scope(|scope| {
             // Made first, so that the workers are told to stop if anything below panics.
-            let mut results = PoolResults::new(
-                &mut jobs,
-                job_sender,
-                report_receiver,
-                &crew.stopped,
-                self.queues.len(),
-                lookahead,
-            );
+            let mut results = PoolResults::new(report_receiver, &crew.feed.allowance);
             for queue in &self.queues {
-                scope.spawn(|| crew.serve(queue, &set_up, &work));
+                let (crew, reports, set_up, work) = (&crew, reports.clone(), &set_up, &work);
+                scope.spawn(move || crew.serve(queue, &reports, set_up, work));
             }
+            // The results end when the last worker's sender goes.
+            drop(reports);
             consume(&mut results)
         });
         (consumed, crew.into_failures())

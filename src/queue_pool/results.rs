@@ -1,17 +1,8 @@
-//! Feeds a run's workers, and puts their results back in order.
+//! Puts the results of a run's workers back in order.
 
-use std::{
-    collections::VecDeque,
-    fmt,
-    panic::resume_unwind,
-    sync::{
-        atomic::{AtomicBool, Ordering::Relaxed},
-        mpsc::{Receiver, Sender},
-    },
-    thread,
-};
+use std::{collections::VecDeque, fmt, panic::resume_unwind, sync::mpsc::Receiver, thread};
 
-use super::worker::Report;
+use super::{feed::Allowance, worker::Report};
 use crate::{device::Device, error::Error, logging::report};
 
 /// An error on one device of a [`QueuePool`](crate::QueuePool).
@@ -52,85 +43,43 @@ impl<R> PoolOutcome<R> {
 }
 
 /// The results of [`QueuePool::stream`](crate::QueuePool::stream), in the jobs' order.
-pub struct PoolResults<'a, J, R> {
-    jobs: &'a mut dyn Iterator<Item = J>,
-    to_workers: Sender<(u64, J)>,
+pub struct PoolResults<'a, R> {
     reports: Receiver<Report<R>>,
-    stopped: &'a AtomicBool,
-    /// A place for each job from number `first` on that has been taken.
+    allowance: &'a Allowance,
+    /// The results from number `first` on, with gaps for jobs that are still running.
     window: VecDeque<Option<Result<R, DeviceError>>>,
     first: u64,
-    /// How many of those have no result yet.
-    unanswered: usize,
-    workers: usize,
-    lookahead: usize,
 }
 
-impl<'a, J, R> PoolResults<'a, J, R> {
-    pub(super) fn new(
-        jobs: &'a mut dyn Iterator<Item = J>,
-        to_workers: Sender<(u64, J)>,
-        reports: Receiver<Report<R>>,
-        stopped: &'a AtomicBool,
-        workers: usize,
-        lookahead: usize,
-    ) -> Self {
-        let window = VecDeque::new();
-        Self {
-            jobs,
-            to_workers,
-            reports,
-            stopped,
-            window,
-            first: 0,
-            unanswered: 0,
-            workers,
-            lookahead,
-        }
-    }
-
-    /// Keeps a job running and another ready for each worker.
-    fn feed(&mut self) {
-        while self.unanswered < 2 * self.workers
-            && self.window.len() < self.lookahead
-            && let Some(job) = self.jobs.next()
-        {
-            let number = self.first + self.window.len() as u64;
-            assert!(self.to_workers.send((number, job)).is_ok(), "the crew outlives the results");
-            self.window.push_back(None);
-            self.unanswered += 1;
-        }
-    }
-
-    fn file(&mut self, report: Report<R>) {
-        let (number, result) = report.unwrap_or_else(|panic| resume_unwind(panic));
-        self.window[(number - self.first) as usize] = Some(result);
-        self.unanswered -= 1;
+impl<'a, R> PoolResults<'a, R> {
+    pub(super) fn new(reports: Receiver<Report<R>>, allowance: &'a Allowance) -> Self {
+        Self { reports, allowance, window: VecDeque::new(), first: 0 }
     }
 }
 
-impl<J, R> Iterator for PoolResults<'_, J, R> {
+impl<R> Iterator for PoolResults<'_, R> {
     type Item = Result<R, DeviceError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            while let Ok(report) = self.reports.try_recv() {
-                self.file(report);
-            }
-            self.feed();
-            if self.window.front()?.is_some() {
-                self.first += 1;
-                return self.window.pop_front()?;
-            }
-            let report = self.reports.recv().expect("the crew outlives the results");
-            self.file(report);
+        while !matches!(self.window.front(), Some(Some(_))) {
+            let (number, result) = self.reports.recv().ok()?.unwrap_or_else(|panic| {
+                // That job has no result, so none can follow.
+                self.allowance.end();
+                resume_unwind(panic)
+            });
+            let place = (number - self.first) as usize;
+            self.window.resize_with(self.window.len().max(place + 1), || None);
+            self.window[place] = Some(result);
         }
+        self.first += 1;
+        self.allowance.raise();
+        self.window.pop_front()?
     }
 }
 
-impl<J, R> Drop for PoolResults<'_, J, R> {
+impl<R> Drop for PoolResults<'_, R> {
     fn drop(&mut self) {
-        self.stopped.store(true, Relaxed);
+        self.allowance.end();
         if !thread::panicking()
             && let Some(panic) = self.reports.try_iter().find_map(Result::err)
         {
@@ -139,7 +88,7 @@ impl<J, R> Drop for PoolResults<'_, J, R> {
     }
 }
 
-impl<J, R> fmt::Debug for PoolResults<'_, J, R> {
+impl<R> fmt::Debug for PoolResults<'_, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("PoolResults").field("next", &self.first).finish_non_exhaustive()
     }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result, Status},
-    ffi::{Handle, kind, sys},
+    ffi::{Handle, Raw, kind, sys},
     logging::report,
 };
 
@@ -164,10 +164,7 @@ impl ContextState {
     /// Returns all spare memory to the driver, which frees it once its commands are done.
     pub(crate) fn reclaim(&self) -> Result<()> {
         self.pool.shrink_to(0);
-        for lane in self.roster.lanes() {
-            self.poison_on_error(lane.finish());
-        }
-        self.settle()
+        self.roster.lanes().iter().try_for_each(|lane| self.finish(lane))
     }
 }
 
@@ -203,7 +200,10 @@ impl<'a> Span<'a> {
             let alignment = device.mem_base_addr_align() as usize / 8;
             device.quirks().unaligned_sub_buffers || self.offset.is_multiple_of(alignment)
         });
-        if accepted {
+        // An adopted buffer may be a sub-buffer itself, and those cannot be nested.
+        let nested = block.capacity == 0
+            && block.memory.info::<Raw>(sys::CL_MEM_ASSOCIATED_MEMOBJECT)? != Raw::NULL;
+        if accepted && !nested {
             block.sub_buffers.get(queue, &block.memory, (self.offset, self.bytes))
         } else {
             Ok(None)

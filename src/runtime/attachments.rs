@@ -7,7 +7,6 @@ use crate::lock::Lock;
 pub(crate) struct Attachments(Lock<Vec<Arc<dyn Any + Send + Sync>>>);
 
 impl Attachments {
-    #[allow(dead_code)]
     pub(crate) fn get<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
         let mut all = self.0.lock();
         let found = all.iter().find(|attachment| attachment.is::<T>());

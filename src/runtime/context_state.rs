@@ -10,7 +10,7 @@ use super::{
 use crate::{
     device::Device,
     error::{Error, Result, Status},
-    ffi::{Handle, kind},
+    ffi::{self, Handle, kind},
     lock::Lock,
     logging::{log_notices, report},
 };
@@ -71,7 +71,8 @@ impl ContextState {
 
     /// For a step without which it is unknown whether enqueued commands have run.
     pub(crate) fn poison_on_error(&self, step: Result<()>) {
-        if let Err(cause) = step {
+        // In a callback, the step never reached the driver. `settle` says so.
+        if let (Err(cause), false) = (step, ffi::in_callback()) {
             self.poison(&cause);
         }
     }
@@ -80,12 +81,19 @@ impl ContextState {
     pub(crate) fn settle(&self) -> Result<()> {
         log_notices();
         self.check()?;
+        ffi::check_not_in_callback()?;
         self.roster.retire().map_err(|cause| self.poison(&cause))
     }
 
     /// Blocks until `fence` has ended. It waits even in a poisoned context.
     pub(crate) fn wait(&self, fence: &Fence) -> Result<()> {
         self.poison_on_error(fence.wait());
+        self.settle()
+    }
+
+    /// Blocks until all the commands on `lane` have ended.
+    pub(super) fn finish(&self, lane: &Arc<Lane>) -> Result<()> {
+        self.poison_on_error(lane.finish());
         self.settle()
     }
 

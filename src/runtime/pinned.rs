@@ -8,7 +8,7 @@ use std::{
 use super::{ContextState, Lane, allocation::means_out_of_memory};
 use crate::{
     error::{OutOfMemory, Result},
-    ffi::{Handle, Raw, kind, sys},
+    ffi::{self, Handle, Raw, kind, sys},
 };
 
 /// OpenCL has no call that pins memory. The custom is a host-side buffer that stays mapped.
@@ -65,19 +65,16 @@ impl PinnedBlock {
 
 impl Drop for PinnedBlock {
     fn drop(&mut self) {
-        let (api, queue) = (self.memory.api(), self.lane.handle.raw());
-        // SAFETY: this undoes the block's one mapping, which nothing borrows any more.
-        let unmapped = unsafe {
-            api.clEnqueueUnmapMemObject(
-                queue,
-                self.memory.raw(),
-                self.start.0,
-                0,
-                null(),
-                null_mut(),
-            )
-        };
-        // Failures have been logged, and the memory is released either way.
-        let _ = unmapped.and_then(|()| self.lane.finish());
+        let (lane, memory, start) = (self.lane.clone(), Raw(self.memory.raw()), self.start);
+        ffi::clean_up(move || {
+            let (api, queue, [Raw(memory), Raw(start)]) =
+                (lane.handle.api(), lane.handle.raw(), [memory, start]);
+            // SAFETY: this undoes the block's one mapping, which nothing borrows any more. The
+            // memory is released afterwards.
+            let unmapped =
+                unsafe { api.clEnqueueUnmapMemObject(queue, memory, start, 0, null(), null_mut()) };
+            // Failures have been logged.
+            let _ = unmapped.and_then(|()| lane.finish());
+        });
     }
 }

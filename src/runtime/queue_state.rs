@@ -1,11 +1,12 @@
 use std::sync::Arc;
 
 use super::{ContextState, Lane, attachments::Attachments, profiler::Profiler};
-use crate::{device::Device, error::Result};
+use crate::{device::Device, error::Result, ffi};
 
 /// What all the handles of one queue share.
 pub(crate) struct QueueState {
     /// May hold kernels and buffers, but no queue.
+    #[cfg_attr(not(feature = "algorithms"), expect(dead_code))]
     pub(crate) attachments: Attachments,
     pub(crate) profiler: Option<Profiler>,
     pub(crate) lane: Arc<Lane>,
@@ -39,16 +40,18 @@ impl QueueState {
     }
 
     pub(crate) fn finish(&self) -> Result<()> {
-        self.context.poison_on_error(self.lane.finish());
-        self.context.settle()
+        self.context.finish(&self.lane)
     }
 }
 
 impl Drop for QueueState {
     /// Some drivers crash if the process exits with work in flight.
     fn drop(&mut self) {
-        // A failure has poisoned the context, which reports it from now on.
-        let _ = self.finish();
-        self.context.roster.leave(&self.lane);
+        let (context, lane) = (self.context.clone(), self.lane.clone());
+        ffi::clean_up(move || {
+            // A failure has poisoned the context, which reports it from now on.
+            let _ = context.finish(&lane);
+            context.roster.leave(&lane);
+        });
     }
 }

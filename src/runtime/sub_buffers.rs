@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::{Lane, QueueState};
 use crate::{
     error::Result,
-    ffi::{Handle, kind, sys},
+    ffi::{self, Handle, kind, sys},
     lock::Lock,
 };
 
@@ -52,10 +52,7 @@ impl SubBuffers {
                 }
                 let (users, uses) = (cache.users.clone(), cache.uses);
                 drop(cache);
-                users
-                    .iter()
-                    .try_for_each(Lane::finish)
-                    .map_err(|cause| queue.context.poison(&cause))?;
+                users.iter().try_for_each(|user| queue.context.finish(user))?;
                 cache = self.0.lock();
                 if cache.uses != uses {
                     return Ok(None);
@@ -96,10 +93,9 @@ impl Cache {
 
 impl Drop for Cache {
     fn drop(&mut self) {
-        for user in &self.users {
-            // A queue that cannot finish runs nothing more.
-            let _ = user.finish();
-        }
+        let users = std::mem::take(&mut self.users);
+        // A queue that cannot finish runs nothing more.
+        ffi::clean_up(move || users.iter().for_each(|user| drop(user.finish())));
         self.release();
     }
 }

@@ -61,7 +61,8 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
         }
     }
 
-    /// Enqueues the setting of every element to `value`.
+    /// Sets every element to `value`. With an element of 1, 2 or 4 bytes and under 2 GiB in all,
+    /// that is only enqueued; otherwise it may wait for earlier commands.
     #[doc(alias = "clEnqueueSVMMemFill")]
     pub fn fill(&mut self, queue: &Queue, value: T) -> Result<()> {
         let (start, bytes, size) = (self.start.0, self.bytes(), size_of::<T>());

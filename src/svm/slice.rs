@@ -7,9 +7,8 @@ use crate::{
     context::Context,
     element::{Element, type_of},
     error::{Error, Result, Status},
-    ffi::Raw,
+    ffi::{self, Raw},
     logging::report,
-    memory::MAX_PATTERN,
     queue::Queue,
     runtime::{Reservation, Resource},
 };
@@ -67,19 +66,18 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
     ) -> Result<Self> {
         let context = queue.context();
         context.require(G::NAME, G::NEEDS)?;
+        context.check_alignment(T::TYPE)?;
         Reservation::make(&context.0, len as u128 * size_of::<T>() as u128, |reservation| {
             let mut start = dangling_mut::<T>().cast();
             if len > 0 {
-                // With 0, the driver aligns for its largest vector.
-                let alignment =
-                    if align_of::<T>() > MAX_PATTERN { align_of::<T>() as u32 } else { 0 };
                 // SAFETY: the context is alive, and its devices have this kind of memory.
                 start = unsafe {
                     context.0.handle.api().clSVMAlloc(
                         context.as_raw(),
                         G::FLAGS,
                         len * size_of::<T>(),
-                        alignment,
+                        // The driver aligns for its largest vector.
+                        0,
                     )?
                 };
             }
@@ -177,15 +175,19 @@ impl<T, G> Drop for SharedSlice<T, G> {
         if self.len == 0 {
             return;
         }
-        // A failure has been logged, and a mapping ends with its memory.
-        let _ = self.resource.unmap();
-        if self.resource.wait_until_idle(true) {
-            let context = &self.resource.context.handle;
-            // SAFETY: the allocation is ours, and no command uses it any more.
-            let _ = unsafe { context.api().clSVMFree(context.raw(), self.start.0) };
-        } else {
-            report!(Warning, "leaking shared memory, as a command may still be using it");
-        }
+        let unused = Resource::new(&self.resource.context, "shared memory");
+        let (resource, start) = (std::mem::replace(&mut self.resource, unused), self.start);
+        ffi::clean_up(move || {
+            // A failure has been logged, and a mapping ends with its memory.
+            let _ = resource.unmap();
+            if resource.wait_until_idle(true) {
+                let context = &resource.context.handle;
+                // SAFETY: the allocation is ours, and no command uses it any more.
+                let _ = unsafe { context.api().clSVMFree(context.raw(), { start }.0) };
+            } else {
+                report!(Warning, "leaking shared memory, as a command may still be using it");
+            }
+        });
     }
 }
 

@@ -7,7 +7,7 @@ use crate::{
     device::Quirks,
     error::Result,
     queue::Queue,
-    runtime::{Command, Span, enqueue},
+    runtime::{Allocation, Command, Span, enqueue},
 };
 
 /// Drivers fill with patterns whose size is a power of two up to this.
@@ -48,7 +48,12 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
         seed.bytes
     } else {
         let seed = element.repeat(HOST_SEED.min(span.bytes).div_ceil(element.len()));
-        queue.state.upload(span.part(0, seed.len()), &seed)?;
+        let target = span.part(0, seed.len());
+        // By way of a buffer, as a write would wait for the queue.
+        match &Allocation::try_copy(&queue.state, &seed)? {
+            Some(allocation) => copy(queue, Span { allocation, offset: 0, ..target }, target)?,
+            None => queue.state.upload(target, &seed)?,
+        }
         seed.len()
     };
     while done < span.bytes {

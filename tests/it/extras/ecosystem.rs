@@ -84,3 +84,12 @@ fn device_info_levels_and_capabilities_pass_through_json() {
     assert_eq!(from_value::<Capabilities>(json!("IMAGES | FP64")).unwrap(), wanted);
     assert!(from_value::<Capabilities>(json!("FP65")).is_err());
 }
+
+#[cfg(feature = "ndarray")]
+#[test]
+fn a_huge_broadcast_is_refused_before_it_is_copied() {
+    let one = ndarray::array![1u8];
+    let huge = one.broadcast((1 << 22, 1 << 22)).unwrap();
+    let refusal = safecl::Buffer::from_array(&crate::support::queue(), &huge);
+    crate::support::assert_refused(refusal, &["out of memory"]);
+}

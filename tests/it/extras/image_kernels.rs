@@ -150,3 +150,43 @@ fn wrong_kinds_and_access_never_reach_the_driver() {
     unsafe { invert.launch(&queue, [1, 1], (&mut out, &input, &sampler)).unwrap() };
     assert_eq!(out.to_vec(&queue).unwrap(), [[255; 4]]);
 }
+
+#[test]
+fn a_sampler_may_be_dropped_before_its_launch_runs() {
+    use safecl::{Addressing, Coordinates, Filter, Image2d, Sampler, UserEvent, pixel::Rgba};
+
+    let queue = crate::support::queue();
+    let source = "kernel void read(global uint* x, read_only image2d_t image, sampler_t sampler) {
+        *x = read_imageui(image, sampler, (int2)(5, 5)).x;
+    }";
+    let read = kernel(&queue, source, "read");
+    let mut x = Buffer::<u32>::zeroed(&queue, 1).unwrap();
+    let image = Image2d::<Rgba<u8>>::filled(&queue, [2, 2], [4; 4]).unwrap();
+    let sampler = |addressing| {
+        Sampler::new(queue.context(), Coordinates::Pixels, addressing, Filter::Nearest).unwrap()
+    };
+    // SAFETY: the gate is opened below, and the one work-item writes the one element.
+    let gate = unsafe {
+        let gate = UserEvent::new(queue.context()).unwrap();
+        queue.wait_for(gate.event()).unwrap();
+        read.launch(&queue, 1, (&mut x, &image, &sampler(Addressing::ClampToEdge))).unwrap();
+        gate
+    };
+    // This would take the freed sampler's place.
+    let _other = sampler(Addressing::Clamp);
+    gate.complete().unwrap();
+    assert_eq!(x.to_vec(&queue).unwrap(), [4]);
+}
+
+#[test]
+fn a_lone_buffer_image_runs_or_is_unsupported() {
+    let queue = crate::support::queue();
+    let source = "kernel void set(write_only image1d_buffer_t image) { write_imagei(image, 0, (int4)(11)); }";
+    let pixels = Buffer::zeroed(&queue, 1).unwrap();
+    let mut image = safecl::Image1dBuffer::<safecl::pixel::Rgba<i32>>::new(pixels).unwrap();
+    // SAFETY: the one work-item writes the one pixel.
+    match unsafe { kernel(&queue, source, "set").launch(&queue, 1, (&mut image,)) } {
+        Ok(()) => assert_eq!(image.buffer().to_vec(&queue).unwrap(), [[11; 4]]),
+        refused => crate::support::assert_refused(refused, &["Image1dBuffer", "PoCL 7"]),
+    }
+}

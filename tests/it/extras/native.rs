@@ -99,3 +99,57 @@ fn a_closure_cannot_wait_for_itself() {
         assert_refused(task.unwrap().wait().unwrap(), &["native kernel cannot use OpenCL"]);
     });
 }
+
+#[test]
+fn what_a_closure_drops_is_freed_afterwards() {
+    let Some(queue) = native_queue() else { return };
+    let other = second_queue(&queue);
+    let mut busy = Buffer::<u32>::zeroed(&other, 256).unwrap();
+    let increment = kernel(&other, SLOW_INCREMENT, "slow_increment");
+    // SAFETY: each work-item touches its own element.
+    unsafe { increment.launch(&other, 256, (&mut busy, slow_turns())).unwrap() };
+    let host: Arc<[u32]> = Arc::new([7]);
+    let writing = busy.slice_mut(..1).unwrap().start_write(&other, host.clone()).unwrap();
+
+    let mut doomed =
+        Some((other, writing, increment, safecl::Pinned::<u8>::zeroed(&queue, 9).unwrap()));
+    queue.run_native((), move |()| drop(doomed.take())).unwrap().wait().unwrap();
+    assert_eq!(Arc::strong_count(&host), 1);
+    assert_eq!(busy.to_vec(&queue).unwrap()[..2], [7, 1]);
+}
+
+#[test]
+fn a_closure_that_asks_about_a_context_does_not_poison_it() {
+    let Some(queue) = native_queue() else { return };
+    let other = second_queue(&queue);
+    let buffer = Buffer::filled(&other, 1, 5u8).unwrap();
+    let task =
+        queue.run_native((), move |()| (other.context().is_poisoned(), buffer.to_vec(&other)));
+    let (poisoned, read) = task.unwrap().wait().unwrap();
+    assert!(!poisoned && !queue.context().is_poisoned());
+    assert_refused(read, &["a native kernel cannot use OpenCL"]);
+}
+
+#[test]
+fn elements_aligned_beyond_the_devices_memory_are_refused() {
+    #[derive(Clone, Copy)]
+    #[repr(C, align(65536))]
+    struct Page([u8; 65536]);
+    // SAFETY: it is bytes without padding.
+    unsafe impl safecl::bytemuck::Zeroable for Page {}
+    // SAFETY: as above.
+    unsafe impl safecl::bytemuck::Pod for Page {}
+    impl safecl::Element for Page {}
+
+    let Some(queue) = native_queue() else { return };
+    let pages = Buffer::<Page>::zeroed(&queue, 1).unwrap();
+    let take = kernel(&queue, "kernel void take(global void* x) {}", "take");
+    // SAFETY: the kernel does nothing.
+    assert_refused(unsafe { take.launch(&queue, 1, (&pages,)) }, &["aligned to 65536 bytes"]);
+    // The driver's address may happen to be aligned.
+    match queue.run_native((&pages,), |(pages,)| pages.as_ptr().is_aligned()) {
+        Ok(task) => assert!(task.wait().unwrap()),
+        refused => assert_refused(refused, &["aligned to 65536 bytes"]),
+    }
+    queue.finish().unwrap();
+}

@@ -1,8 +1,11 @@
 use std::{
-    cell::Cell,
     collections::HashSet,
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Barrier, Mutex, mpsc},
+    sync::{
+        Barrier, Mutex,
+        atomic::{AtomicUsize, Ordering::SeqCst},
+        mpsc,
+    },
 };
 
 use safecl::{Buffer, Device, Error, Program, Queue, QueuePool, Result, UserEvent};
@@ -123,8 +126,8 @@ fn every_job_has_an_answer_when_all_devices_fail() {
 
 #[test]
 fn an_endless_stream_is_read_only_a_little_ahead() {
-    let taken = Cell::new(0);
-    let jobs = (0..).inspect(|_| taken.set(taken.get() + 1));
+    let taken = AtomicUsize::new(0);
+    let jobs = (0..).inspect(|_| _ = taken.fetch_add(1, SeqCst));
     let (first, failures) = pool(2).lookahead(5).stream(
         jobs,
         |_| Ok(()),
@@ -132,7 +135,7 @@ fn an_endless_stream_is_read_only_a_little_ahead() {
         |results| results.take(20).map(Result::unwrap).collect::<Vec<_>>(),
     );
     assert!(first.into_iter().eq(0..20) && failures.is_empty());
-    assert!(taken.get() <= 25, "{} jobs were taken", taken.get());
+    assert!(taken.load(SeqCst) <= 25, "{taken:?} jobs were taken");
 }
 
 #[test]
@@ -156,4 +159,23 @@ fn a_panic_reaches_the_caller_and_leaves_the_pool_usable() {
         let outcome = pool.map(0..3, |_| Ok(()), |queue, (), job| echo(queue, job));
         assert_eq!(outcome.into_results().unwrap(), [0, 1, 2]);
     });
+}
+
+#[test]
+fn a_job_may_depend_on_the_result_before_it() {
+    let pool = QueuePool::new(&[crate::support::device()]).unwrap();
+    let (requests, jobs) = std::sync::mpsc::channel();
+    let double = |_: &safecl::Queue, (): &mut (), job: u32| Ok(2 * job);
+    let (last, _) = pool.stream(
+        jobs,
+        |_| Ok(()),
+        double,
+        move |results| {
+            (0..5).fold(1, |value, _| {
+                requests.send(value).unwrap();
+                results.next().unwrap().unwrap()
+            })
+        },
+    );
+    assert_eq!(last, 32);
 }
