@@ -31,6 +31,9 @@ fn fills_are_right_on_a_driver_whose_own_are_slow() {
     for bytes in [3_000_000, 17_000_003] {
         check(&queue, bytes, 0x0102u16);
         check(&queue, bytes, 1.5f64);
+        check(&queue, bytes, [1u8, 2, 3]);
+        check(&queue, bytes, [1u32, 2, 3, 4, 5, 6, 7]);
+        check(&queue, bytes, [1u16, 2, 3, 4, 5, 6, 7, 8, 9]);
         check(&queue, bytes, [1u64, 2, 3, 4]);
     }
     drop(queue);

@@ -32,12 +32,20 @@ impl Queue {
     ) -> Result<R> {
         memory.with_args(|memory| {
             let accesses = accesses_of(memory)?;
-            self.enqueue_barrier(Command::new("foreign start", &accesses))?;
+            if self.needs_no_record() {
+                self.state.admit(&accesses)?;
+            } else {
+                self.enqueue_barrier(Command::new("foreign start", &accesses))?;
+            }
             let end = End { queue: self, accesses: &accesses };
             let value = enqueue(self.as_raw());
             drop(end);
             self.state.context.check().map(|()| value)
         })
+    }
+
+    fn needs_no_record(&self) -> bool {
+        self.state.is_solo() && !self.is_profiling()
     }
 }
 
@@ -50,6 +58,10 @@ struct End<'a> {
 impl Drop for End<'_> {
     fn drop(&mut self) {
         let Self { queue, accesses } = *self;
+        // A queue that is made later waits for all that this one has by then.
+        if queue.needs_no_record() {
+            return;
+        }
         // A marker with a wait list waits for that list alone, so one without comes first.
         let recorded = queue.marker().and_then(|all| {
             let after = std::slice::from_ref(&all.0.fence);

@@ -103,7 +103,11 @@ impl Fence {
 
     /// Whether `lane` runs new commands after this one without being told to.
     pub(super) fn precedes(&self, lane: &Arc<Lane>) -> bool {
-        lane.in_order && self.lane.as_ref().is_some_and(|own| Arc::ptr_eq(own, lane))
+        lane.in_order && self.is_on(lane)
+    }
+
+    pub(super) fn is_on(&self, lane: &Arc<Lane>) -> bool {
+        self.lane.as_ref().is_some_and(|own| Arc::ptr_eq(own, lane))
     }
 
     pub(super) fn was_awaited(&self) -> bool {

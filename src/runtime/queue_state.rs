@@ -39,6 +39,11 @@ impl QueueState {
         }))
     }
 
+    /// Whether the queue alone orders all commands, so that none need be recorded.
+    pub(crate) fn is_solo(&self) -> bool {
+        self.context.roster.is_solo()
+    }
+
     pub(crate) fn finish(&self) -> Result<()> {
         self.context.finish(&self.lane)
     }

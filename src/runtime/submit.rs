@@ -179,7 +179,9 @@ impl QueueState {
         }
         blockers.sort_unstable_by_key(Arc::as_ptr);
         blockers.dedup_by(|a, b| Arc::ptr_eq(a, b));
-        blockers.iter().try_for_each(|fence| fence.flush())?;
+        // Whatever flushes this command also flushes those before it on its own queue.
+        let mut elsewhere = blockers.iter().filter(|fence| !fence.is_on(&self.lane));
+        elsewhere.try_for_each(|fence| fence.flush())?;
         Ok(blockers)
     }
 

@@ -15,6 +15,9 @@ use std::{
 use super::{ContextState, Fence};
 use crate::{error::Result, lock::Lock, logging::report};
 
+/// For this long a future asks to be polled again at once. A sleep, however short, takes longer than
+/// a small command.
+const EAGER: Duration = Duration::from_micros(50);
 const SHORTEST_SLEEP: Duration = Duration::from_micros(10);
 const LONGEST_SLEEP: Duration = Duration::from_millis(1);
 /// How long an idle thread stays, so that a run of awaits does not start one each.
@@ -39,30 +42,38 @@ struct Sleeper {
 /// A future's interest in one fence. Dropping it withdraws the interest.
 pub(crate) struct Waiting {
     pub(crate) fence: Arc<Fence>,
-    registration: Option<(u64, Instant)>,
+    first_polled: Option<Instant>,
+    registration: Option<u64>,
     pub(crate) context: Arc<ContextState>,
 }
 
 impl Waiting {
     pub(crate) fn new(context: Arc<ContextState>, fence: Arc<Fence>) -> Self {
-        Self { fence, registration: None, context }
+        Self { fence, first_polled: None, registration: None, context }
     }
 
     pub(crate) fn poll(&mut self, waker: &Waker) -> Poll<Result<()>> {
-        if self.context.is_ready(&self.fence) || !self.register(waker.clone()) {
+        if self.context.is_ready(&self.fence) || !self.arrange_wake(waker) {
             // Polling alone does not make the command's writes visible.
             return Poll::Ready(self.context.wait(&self.fence));
         }
         Poll::Pending
     }
 
-    /// Returns whether a thread will wake `waker`.
-    fn register(&mut self, waker: Waker) -> bool {
+    /// Returns whether `waker` will be woken.
+    fn arrange_wake(&mut self, waker: &Waker) -> bool {
+        let since = *self.first_polled.get_or_insert_with(Instant::now);
+        if since.elapsed() < EAGER {
+            waker.wake_by_ref();
+            return true;
+        }
+        // A waker's clone is user code, so it comes before the lock.
+        let waker = waker.clone();
         let waiter = &self.context.waiter;
         let mut sleepers = waiter.0.lock();
-        let (id, since) = *self.registration.get_or_insert_with(|| {
+        let id = *self.registration.get_or_insert_with(|| {
             sleepers.next_id += 1;
-            (sleepers.next_id, Instant::now())
+            sleepers.next_id
         });
         let sleeper = Sleeper { fence: self.fence.clone(), waker, since };
         let replaced = sleepers.entries.insert(id, sleeper);
@@ -80,7 +91,7 @@ impl Waiting {
 
 impl Drop for Waiting {
     fn drop(&mut self) {
-        if let Some((id, _)) = self.registration {
+        if let Some(id) = self.registration {
             let withdrawn = self.context.waiter.0.lock().entries.remove(&id);
             drop(withdrawn);
         }

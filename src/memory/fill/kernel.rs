@@ -7,6 +7,7 @@ use std::{
     sync::OnceLock,
 };
 
+use super::{MAX_PATTERN, repeated};
 use crate::{
     context::Context,
     error::Result,
@@ -18,17 +19,20 @@ use crate::{
 };
 
 /// The bytes in one store.
-pub(super) const WIDTH: usize = 16;
+const WIDTH: usize = 16;
 const STORES_PER_ITEM: usize = 4;
-const GROUP_SIZE: usize = 256;
+const WARP: usize = 32;
+/// The most stores after which a pattern may repeat.
+const MAX_PERIOD: usize = MAX_PATTERN / WIDTH;
 
 /// A context's kernel, or `None` if it did not build.
 #[derive(Default)]
 struct FillKernel(OnceLock<Option<Lock<Handle<kind::Kernel>>>>);
 
-/// The span starts and ends on a multiple of [`WIDTH`]. Returns `false`, having done nothing, if
-/// there is no kernel.
-pub(super) fn try_fill(queue: &Queue, span: Span<'_>, pattern: [u8; WIDTH]) -> Result<bool> {
+/// Returns `false`, having done nothing, if there is no kernel or the element does not suit it.
+pub(super) fn try_fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<bool> {
+    let period = (1..=MAX_PERIOD).find(|stores| (stores * WIDTH).is_multiple_of(element.len()));
+    let Some(period) = period else { return Ok(false) };
     let cached = queue.context().attachment::<FillKernel>();
     if cached.0.get().is_none() {
         let built = build(queue.context()).inspect_err(|error| {
@@ -39,18 +43,21 @@ pub(super) fn try_fill(queue: &Queue, span: Span<'_>, pattern: [u8; WIDTH]) -> R
     }
     let Some(Some(kernel)) = cached.0.get() else { return Ok(false) };
 
-    let (first, count) = (span.offset / WIDTH, span.bytes / WIDTH);
-    let items = count.div_ceil(STORES_PER_ITEM).next_multiple_of(GROUP_SIZE);
+    // The stores are aligned, so the first may begin before the span does.
+    let lead = span.offset % WIDTH;
+    let pattern = repeated(element, element.len() - lead % element.len());
+    let group = MAX_PERIOD / period * period * WARP;
+    let items = (lead + span.bytes).div_ceil(WIDTH * STORES_PER_ITEM).next_multiple_of(group);
     let memory = span.allocation.raw().expose_provenance().to_ne_bytes();
-    let args: [&[u8]; 4] =
-        [&memory, &(first as u64).to_ne_bytes(), &(count as u64).to_ne_bytes(), &pattern];
+    let [start, end] = [span.offset, span.offset + span.bytes].map(|at| (at as u64).to_ne_bytes());
+    let args: [&[u8]; 5] = [&memory, &start, &end, &(period as u32).to_ne_bytes(), &pattern];
     // SAFETY: these are the kernel's arguments, and it writes nothing but the span.
     queue.state.submit(Command::new("fill", &[span.write()]), |s| unsafe {
         let kernel = kernel.lock();
         for (index, arg) in (0..).zip(args) {
             s.api.clSetKernelArg(kernel.raw(), index, arg.len(), arg.as_ptr().cast())?;
         }
-        enqueue!(s.clEnqueueNDRangeKernel(kernel.raw(), 1, null(), &items, &GROUP_SIZE))
+        enqueue!(s.clEnqueueNDRangeKernel(kernel.raw(), 1, null(), &items, &group))
     })?;
     Ok(true)
 }

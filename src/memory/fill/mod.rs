@@ -15,7 +15,7 @@ pub(crate) const MAX_PATTERN: usize = 128;
 /// Where copies do most of a fill, how much is first filled by the driver, or else by the host.
 const DRIVER_SEED: usize = 1 << 20;
 const HOST_SEED: usize = 64 << 10;
-/// Below this, a fill is over too soon for a kernel of our own to matter.
+/// Below this, the driver's fastest fill is over too soon for a kernel of our own to matter.
 const MIN_KERNEL_BYTES: usize = 16 << 20;
 
 /// The span starts and ends on a multiple of the element's size.
@@ -27,20 +27,16 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
         element.iter().eq(element.iter().cycle().skip(width % element.len()).take(element.len()))
     };
     let Quirks { slow_fills, narrow_offsets, .. } = *queue.device().quirks();
-    if slow_fills && span.bytes >= MIN_KERNEL_BYTES && kernel::WIDTH.is_multiple_of(element.len()) {
-        let head = span.offset.next_multiple_of(kernel::WIDTH) - span.offset;
-        let body = (span.bytes - head) / kernel::WIDTH * kernel::WIDTH;
-        if kernel::try_fill(queue, span.part(head, body), repeated(element))? {
-            fill(queue, span.part(0, head), element)?;
-            return fill(queue, span.part(head + body, span.bytes - head - body), element);
-        }
-    }
-
     // CPU drivers are faster with wide patterns, so take the widest that tiles the span.
     let widest = 1 << (span.offset | span.bytes | MAX_PATTERN).trailing_zeros();
     let fast = if slow_fills { widest.min(4) } else { widest };
     let in_reach = !narrow_offsets || i32::try_from(span.offset + span.bytes).is_ok();
-    let mut done = if in_reach && repeats_after(fast) {
+    let one_call = in_reach && repeats_after(fast);
+    let worth_a_kernel = span.bytes > if one_call { MIN_KERNEL_BYTES } else { HOST_SEED };
+    if slow_fills && worth_a_kernel && kernel::try_fill(queue, span, element)? {
+        return Ok(());
+    }
+    let mut done = if one_call {
         return fill_with_pattern(queue, span, element, fast);
     } else if in_reach && repeats_after(widest) {
         let seed = span.part(0, DRIVER_SEED.min(span.bytes));
@@ -64,14 +60,15 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
     Ok(())
 }
 
-fn repeated<const N: usize>(element: &[u8]) -> [u8; N] {
-    let mut pattern = [0; N];
-    pattern.iter_mut().zip(element.iter().cycle()).for_each(|(to, from)| *to = *from);
+/// Copies of `element`, without the first `skipped` bytes.
+fn repeated(element: &[u8], skipped: usize) -> [u8; MAX_PATTERN] {
+    let mut pattern = [0; MAX_PATTERN];
+    pattern.iter_mut().zip(element.iter().cycle().skip(skipped)).for_each(|(to, from)| *to = *from);
     pattern
 }
 
 fn fill_with_pattern(queue: &Queue, span: Span<'_>, element: &[u8], width: usize) -> Result<()> {
-    let pattern: [u8; MAX_PATTERN] = repeated(element);
+    let pattern = repeated(element, 0);
     let (memory, pattern) = (span.allocation.raw(), pattern.as_ptr().cast());
     // SAFETY: the span lies within its allocation, and the driver copies the pattern.
     let fill = queue.state.submit(Command::new("fill", &[span.write()]), |s| unsafe {
