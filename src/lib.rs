@@ -1,4 +1,32 @@
-//! Safe OpenCL.
+//! Safe, idiomatic OpenCL at the cost of bare C.
+//!
+//! ```
+//! use safecl::{Buffer, Context, Device, Program, Queue};
+//!
+//! let context = Context::new(&Device::best()?)?;
+//! let queue = Queue::new(&context)?;
+//! let source = "kernel void twice(global float* x) { x[get_global_id(0)] *= 2; }";
+//! let twice = Program::build(&context, source)?.kernel("twice")?;
+//!
+//! let mut x = Buffer::from_slice(&queue, &[1.0f32, 2.0, 3.0])?;
+//! // SAFETY: each work-item touches its own element of `x`.
+//! unsafe { twice.launch(&queue, x.len(), (&mut x,))? };
+//! assert_eq!(x.to_vec(&queue)?, [2.0, 4.0, 6.0]);
+//! # Ok::<(), safecl::Error>(())
+//! ```
+//!
+//! | To | Start at |
+//! |---|---|
+//! | find a device, and send it work | [`Device`], [`Context`], [`Queue`] |
+//! | hold and move data | [`Buffer`], [`Pinned`], [`Image`], [`Svm`] |
+//! | build and run OpenCL C | [`Program`], [`Kernel`] |
+//! | compute with no OpenCL C and no `unsafe` | `Buffer::iter`, `Buffer::sort` (feature `algorithms`) |
+//! | use several devices | [`QueuePool`] |
+//! | find out what happened | [`Error`], [`LogLevel`], [`Profile`] |
+//!
+//! Code without `unsafe` cannot corrupt memory, crash, hang or silently get a wrong value through
+//! this crate. It cannot vouch for OpenCL C that you wrote, so [`Kernel::launch`] is `unsafe`.
+//! The manual is in the repository's `docs` folder.
 
 #![deny(unsafe_code)]
 
@@ -58,6 +86,10 @@ mod algorithm;
 
 #[cfg(test)]
 mod fault_tests;
+
+#[cfg(all(doctest, feature = "algorithms", feature = "half", feature = "image"))]
+#[cfg(all(feature = "ndarray", feature = "serde"))]
+mod manual;
 
 #[cfg(feature = "algorithms")]
 #[allow(unused_imports)]

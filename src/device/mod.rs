@@ -137,7 +137,8 @@ impl Device {
     ///
     /// # Safety
     ///
-    /// `raw` must be a live `cl_device_id` of the system's OpenCL library.
+    /// `raw` must be a live `cl_device_id` of the system's OpenCL library. On PoCL, a sub-device
+    /// must keep a reference of its creator's for good, as the driver uses it after its release.
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         platform::check_not_null(raw, "device")?;
         let id = DeviceId { api: ffi::load()?, raw: Raw(raw) };

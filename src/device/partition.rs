@@ -5,6 +5,7 @@ use crate::{
     capabilities::Capabilities,
     error::{Error, Requirement, Result},
     ffi::{Handle, sys},
+    lock::Lock,
     platform,
 };
 
@@ -83,6 +84,25 @@ impl Device {
     }
 
     fn split(&self, properties: &[isize]) -> Result<Vec<Self>> {
+        /// Each split that was made, by parent and properties, so that asking again costs nothing.
+        type Splits = Vec<(Device, Vec<isize>, Vec<Device>)>;
+        static KEPT: Lock<Splits> = Lock::new(Vec::new());
+
+        if !self.quirks().uses_released_sub_devices {
+            return self.create_sub_devices(properties);
+        }
+        let mut kept = KEPT.lock();
+        let same = |parent: &Self| parent == self && std::ptr::eq(parent.api(), self.api());
+        if let Some((.., parts)) = kept.iter().find(|split| same(&split.0) && split.1 == properties)
+        {
+            return Ok(parts.clone());
+        }
+        let parts = self.create_sub_devices(properties)?;
+        kept.push((self.clone(), properties.to_vec(), parts.clone()));
+        Ok(parts)
+    }
+
+    fn create_sub_devices(&self, properties: &[isize]) -> Result<Vec<Self>> {
         let api = self.api();
         // SAFETY: the properties end in 0, and `list` passes room for `capacity` devices.
         let created = platform::list(|capacity, ids, count| unsafe {

@@ -28,6 +28,8 @@ pub(crate) struct Quirks {
     pub(crate) cannot_copy_1d_array_layers: bool,
     /// Filling or copying an image crashes on a sub-device.
     pub(crate) no_images_on_sub_devices: bool,
+    /// The driver's threads use a sub-device after its last command has ended, so none is released.
+    pub(crate) uses_released_sub_devices: bool,
     /// A sub-buffer may start at any offset.
     pub(crate) unaligned_sub_buffers: bool,
     /// `CL_KERNEL_WORK_GROUP_SIZE` is 256 for kernels that run in larger groups.
@@ -48,6 +50,12 @@ pub(crate) struct Quirks {
     pub(crate) fragile_sub_buffers: bool,
     /// Fills and rectangles cut their offsets to a signed 32-bit number, and go astray past that.
     pub(crate) narrow_offsets: bool,
+    /// Asking for argument info fails the build if a kernel has no parameters.
+    pub(crate) cannot_describe_no_parameters: bool,
+    /// The compiler overflows its stack on a recursive function.
+    pub(crate) crashes_on_recursion: bool,
+    /// `-Werror` stays on for the whole process, or does nothing.
+    pub(crate) unreliable_werror: bool,
     /// The compiler fails on `-g`.
     pub(crate) refuses_debug_option: bool,
     /// Asking for a binary costs next to nothing, and loading it beats the driver's own cache.
@@ -86,6 +94,10 @@ impl Quirks {
             crashes_at_exit: cfg!(unix) && matches!(driver, Driver::Pocl | Driver::Rusticl),
             fragile_sub_buffers: driver == Driver::Nvidia,
             narrow_offsets: driver == Driver::Nvidia,
+            uses_released_sub_devices: driver == Driver::Pocl,
+            cannot_describe_no_parameters: driver == Driver::Nvidia,
+            crashes_on_recursion: matches!(driver, Driver::Pocl | Driver::Rusticl),
+            unreliable_werror: matches!(driver, Driver::Nvidia | Driver::Oclgrind),
             refuses_debug_option: driver == Driver::Rusticl,
             caching_pays: matches!(driver, Driver::Nvidia | Driver::Intel),
             links_need_argument_info: driver == Driver::Pocl,

@@ -35,6 +35,8 @@ pub(crate) fn fail_each_call(optional: &[&str], scenario: impl Fn(&Device) -> Re
     let fake = Fake::start();
     let device = device(&fake).unwrap();
     scenario(&device).unwrap();
+    let kept = fake.live_objects();
+    assert!(kept == 0 || device.quirks().uses_released_sub_devices && kept == 2, "{kept} leaked");
     // A dropped queue finishes its work, and has nobody to tell if that fails.
     let finishing: &[&str] = if device.quirks().finish_skips_flushed {
         &["clEnqueueMarkerWithWaitList", "clFlush", "clWaitForEvents"]
@@ -54,7 +56,7 @@ pub(crate) fn fail_each_call(optional: &[&str], scenario: impl Fn(&Device) -> Re
         });
         let outcome = scenario(&device);
         let failed = *failed.lock().unwrap();
-        assert_eq!(fake.live_objects(), 0, "leaked after call {victim}, {failed:?}, failed");
+        assert_eq!(fake.live_objects(), kept, "leaked after call {victim}, {failed:?}, failed");
         match failed {
             Some(name) => assert!(
                 outcome.is_err() || optional.contains(&name),

@@ -11,14 +11,13 @@ use super::{
 };
 use crate::{
     context::Context,
-    device::Driver,
     error::{Result, SourceError},
 };
 
 type Calls<'a> = HashMap<&'a str, Vec<&'a str>>;
 
 pub(super) fn refuse(context: &Context, text: &[u8]) -> Result<()> {
-    if !matches!(context.device().quirks().driver, Driver::Pocl | Driver::Rusticl) {
+    if !context.device().quirks().crashes_on_recursion {
         return Ok(());
     }
     let code = blank_comments(text).0;

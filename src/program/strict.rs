@@ -13,7 +13,6 @@ use super::{
 };
 use crate::{
     context::Context,
-    device::Driver,
     error::{DeviceLog, ProgramBuildFailure, Result, Status},
 };
 
@@ -25,8 +24,7 @@ pub(super) fn relaxed(options: &str) -> String {
 }
 
 fn is_left_to_us(context: &Context, unit: &Unit) -> bool {
-    matches!(context.device().quirks().driver, Driver::Nvidia | Driver::Oclgrind)
-        && unit.options.split(' ').any(|word| word == FLAG)
+    context.device().quirks().unreliable_werror && unit.options.split(' ').any(|word| word == FLAG)
 }
 
 pub(super) fn driver_options<'a>(context: &Context, unit: &'a Unit) -> Cow<'a, str> {
