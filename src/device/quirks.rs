@@ -32,7 +32,7 @@ pub(crate) struct Quirks {
     pub(crate) uses_released_sub_devices: bool,
     /// A sub-buffer may start at any offset.
     pub(crate) unaligned_sub_buffers: bool,
-    /// `CL_KERNEL_WORK_GROUP_SIZE` is 256 for kernels that run in larger groups.
+    /// `CL_KERNEL_WORK_GROUP_SIZE` is one small number even for kernels that run in larger groups.
     pub(crate) understates_group_size: bool,
     /// Work sizes are cut to 32 bits, whatever the address width.
     pub(crate) narrow_work_sizes: bool,
@@ -84,7 +84,7 @@ impl Quirks {
             cannot_copy_1d_array_layers: driver == Driver::Nvidia,
             no_images_on_sub_devices: driver == Driver::Pocl,
             unaligned_sub_buffers: driver == Driver::Nvidia,
-            understates_group_size: driver == Driver::Nvidia,
+            understates_group_size: matches!(driver, Driver::Nvidia | Driver::Rusticl),
             narrow_work_sizes: driver == Driver::Rusticl,
             finish_skips_flushed: driver == Driver::Rusticl,
             lone_buffer_image_crashes: driver == Driver::Pocl

@@ -105,6 +105,22 @@ fn local_memory_constant_memory_vectors_and_null_pointers() {
 }
 
 #[test]
+fn a_small_kernel_runs_in_the_devices_largest_group() {
+    let queue = queue();
+    let source = "kernel void mirror(global uint* out, local uint* tile) {
+        tile[get_local_id(0)] = get_local_id(0);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[get_global_id(0)] = tile[get_local_size(0) - 1 - get_local_id(0)];
+    }";
+    let size = queue.device().max_work_group_size().min(1024);
+    let mut out = Buffer::<u32>::zeroed(&queue, size).unwrap();
+    let (range, args) = (NdRange::new(size).local(size), (&mut out, Local::<u32>::new(size)));
+    // SAFETY: one group, as large as both arrays.
+    unsafe { kernel(&queue, source, "mirror").launch(&queue, range, args).unwrap() };
+    assert!(out.to_vec(&queue).unwrap().into_iter().eq((0..size as u32).rev()));
+}
+
+#[test]
 fn nearly_all_of_local_memory_can_be_used() {
     let queue = queue();
     let source = "kernel void ends(global uchar* out, local uchar* a, local uchar* b, uint n) {
