@@ -146,7 +146,7 @@ fn read<const START: usize>(case: &Case) -> Result<Measured> {
     )
 }
 
-fn conclude<H>(pending: safecl::Pending<H>, as_future: bool) -> Result<H> {
+fn conclude<H: Send>(pending: safecl::Pending<H>, as_future: bool) -> Result<H> {
     if as_future { pollster::block_on(pending) } else { pending.wait() }
 }
 
