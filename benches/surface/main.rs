@@ -69,7 +69,8 @@ fn run() -> Result<(), Box<dyn Error>> {
                 Reference::BareC(seconds) => seconds,
                 Reference::Traffic(bytes) => floor.seconds(&case, bytes)?,
             };
-            eprintln!("{}\t{len}\t{:.2}", operation.name, measured.seconds * 1e6);
+            let [ours, theirs] = [measured.seconds, reference].map(|seconds| seconds * 1e6);
+            eprintln!("{}\t{len}\t{ours:.2}\t{theirs:.2}", operation.name);
             rows.push(Row { operation, len, measured, reference, peer: None });
         }
     }

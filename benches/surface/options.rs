@@ -51,13 +51,14 @@ impl Options {
     }
 
     /// A small length, a large one and ten times that, unless others were asked for. None is near
-    /// a power of two.
+    /// a power of two. The large ones are multiples of 512, as a peer that leaves the group size to
+    /// the driver is many times slower at a length without small factors.
     pub fn lengths(&self, operation: &Operation, is_cpu: bool) -> Vec<usize> {
         let large = match (is_cpu, self.quick) {
-            (true, true) => 70_001,
-            (true, false) => 310_019,
-            (false, true) => 1_200_007,
-            (false, false) => 5_300_003,
+            (true, true) => 71_680,
+            (true, false) => 312_320,
+            (false, true) => 1_203_200,
+            (false, false) => 5_299_200,
         } / operation.divisor;
         match operation.growth {
             Growth::Fixed => vec![1],
