@@ -24,7 +24,8 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
         return queue.state.admit(&[span.write()]);
     }
     let repeats_after = |width: usize| {
-        element.iter().eq(element.iter().cycle().skip(width % element.len()).take(element.len()))
+        let (head, tail) = element.split_at(width % element.len());
+        element.starts_with(tail) && element.ends_with(head)
     };
     let Quirks { slow_fills, narrow_offsets, .. } = *queue.device().quirks();
     // CPU drivers are faster with wide patterns, so take the widest that tiles the span.
@@ -60,10 +61,16 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
     Ok(())
 }
 
-/// Copies of `element`, without the first `skipped` bytes.
+/// Copies of `element`, without the first `skipped` bytes, which are at most one element.
 fn repeated(element: &[u8], skipped: usize) -> [u8; MAX_PATTERN] {
     let mut pattern = [0; MAX_PATTERN];
-    pattern.iter_mut().zip(element.iter().cycle().skip(skipped)).for_each(|(to, from)| *to = *from);
+    let mut done = element.len().min(MAX_PATTERN);
+    pattern[..done].copy_from_slice(&element[..done]);
+    pattern[..done].rotate_left(skipped);
+    while done < MAX_PATTERN {
+        pattern.copy_within(..done.min(MAX_PATTERN - done), done);
+        done *= 2;
+    }
     pattern
 }
 
