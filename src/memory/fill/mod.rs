@@ -4,7 +4,7 @@ mod kernel;
 
 use super::transfer::copy;
 use crate::{
-    device::Quirks,
+    device::{Driver, Quirks},
     error::Result,
     queue::Queue,
     runtime::{Allocation, Command, Span, enqueue},
@@ -27,13 +27,22 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
         let (head, tail) = element.split_at(width % element.len());
         element.starts_with(tail) && element.ends_with(head)
     };
-    let Quirks { slow_fills, narrow_offsets, .. } = *queue.device().quirks();
+    let Quirks { driver, slow_fills, narrow_offsets, .. } = *queue.device().quirks();
     // CPU drivers are faster with wide patterns, so take the widest that tiles the span.
     let widest = 1 << (span.offset | span.bytes | MAX_PATTERN).trailing_zeros();
-    let fast = if slow_fills { widest.min(4) } else { widest };
+    let fast = match driver {
+        // But PoCL is fastest with a single byte.
+        Driver::Pocl if repeats_after(1) => 1,
+        _ if slow_fills => widest.min(4),
+        _ => widest,
+    };
     let in_reach = !narrow_offsets || i32::try_from(span.offset + span.bytes).is_ok();
     let one_call = in_reach && repeats_after(fast);
-    let worth_a_kernel = span.bytes > if one_call { MIN_KERNEL_BYTES } else { HOST_SEED };
+    let worth_a_kernel = if one_call {
+        span.bytes > MIN_KERNEL_BYTES
+    } else {
+        span.bytes > HOST_SEED || !repeats_after(widest)
+    };
     if slow_fills && worth_a_kernel && kernel::try_fill(queue, span, element)? {
         return Ok(());
     }
