@@ -43,6 +43,8 @@ pub struct Bindings<'a> {
     outputs: Vec<Binding<'a>>,
     streams: Vec<Binding<'a>>,
     tables: Vec<Binding<'a>>,
+    /// The index of the item being traced, while that is not the kernel's own.
+    elsewhere: Option<Expr<u64>>,
 }
 
 impl<'a> Bindings<'a> {
@@ -58,8 +60,19 @@ impl<'a> Bindings<'a> {
 
     /// The element of `view` at the item's index, in the `load` function being traced.
     pub(super) fn stream<T: Number>(&mut self, view: View<'a, T>) -> Expr<T> {
+        if let Some(index) = self.elsewhere {
+            return self.table(view).get_or(index, Expr::literal(T::default()));
+        }
         self.streams.push(Binding::new(view));
         Expr::field("row", self.streams.len() - 1)
+    }
+
+    /// Runs `trace` with its streams read at `index`, which may be any number.
+    pub(super) fn at<R>(&mut self, index: Expr<u64>, trace: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = self.elsewhere.replace(index);
+        let result = trace(self);
+        self.elsewhere = outer;
+        result
     }
 
     pub(super) fn table<T: Number>(&mut self, view: View<'a, T>) -> Table<T> {

@@ -6,6 +6,7 @@
 mod bindings;
 mod collect;
 mod device;
+mod composed;
 mod iter;
 mod map;
 mod module;
@@ -20,6 +21,7 @@ mod sort;
 
 pub use self::{
     collect::Collect,
+    composed::Equatable,
     iter::{Chain, IndexedChain, IntoIter, Iter, RangeIndex, range},
     plan::Strategy,
     random::{Random, Weights, philox4x32},

@@ -1,6 +1,6 @@
 use super::{Error, Result};
 
-/// Input that an algorithm cannot take. Nothing was enqueued.
+/// Input that an algorithm cannot take. No buffer was changed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum AlgorithmError {
@@ -22,6 +22,31 @@ pub enum AlgorithmError {
         len: u64,
         /// How many there may be.
         limit: u64,
+    },
+
+    /// An index does not name an element.
+    #[error("`{operation}` got the index {index}, which is out of bounds for {len} elements")]
+    IndexOutOfBounds {
+        /// The method that was called.
+        operation: &'static str,
+        /// The first such index.
+        index: i128,
+        /// How many elements there are.
+        len: u64,
+    },
+
+    /// A sequence must be sorted, and is not.
+    #[error(
+        "`{operation}` needs sorted input, but item {position} of its {operand} sequence is less \
+         than the one before; `sort` it first"
+    )]
+    NotSorted {
+        /// The method that was called.
+        operation: &'static str,
+        /// `"first"` for what it was called on, and `"second"` for its argument.
+        operand: &'static str,
+        /// The first item that is out of order.
+        position: u64,
     },
 
     /// The closures of a chain do too much.

@@ -127,6 +127,11 @@ impl<T: Number> Expr<T> {
         Self::literal(T::default())
     }
 
+    /// The same bits as an unsigned integer.
+    pub(crate) fn bit_pattern(self) -> Expr<T::Unsigned> {
+        self.unary(Op::Reinterpret)
+    }
+
     /// `condition`, or else whether `self` is NaN.
     pub(crate) fn is_nan_or(self, condition: Expr<bool>) -> Expr<bool> {
         if T::KIND.is_float() { condition | self.ne(self) } else { condition }

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "algorithms")]
 mod algorithm;
+#[cfg(feature = "algorithms")]
+mod composed;
 mod device;
 mod extras;
 mod kernel;

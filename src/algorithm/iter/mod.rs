@@ -8,6 +8,7 @@ mod write;
 
 use std::{fmt, ops::Range};
 
+pub(super) use self::chain::Step;
 pub use self::chain::{Chain, IndexedChain, RangeIndex};
 use self::chain::{Counting, Elements, Enumerate, Filter, Map, With, Zip};
 use super::bindings::Bindings;
@@ -41,7 +42,7 @@ const MAX_LEN: u64 = 1 << 40;
 /// Closures are given [`Expr`] values and run once, on the host, each time the chain is ended.
 #[derive(Clone, Copy)]
 #[must_use = "iterators are lazy and do nothing until a method that takes a queue ends them"]
-pub struct Iter<C>(C);
+pub struct Iter<C>(pub(super) C);
 
 /// The integers in `range`, which take no memory. Like Rust's, the range is empty if it runs
 /// backward.

@@ -1,0 +1,74 @@
+//! Reading a chain at any index.
+
+use crate::{
+    algorithm::{
+        bindings::Bindings,
+        iter::{Chain, IndexedChain, Iter, Step},
+    },
+    error::Result,
+    expr::{Expr, only_if},
+};
+
+/// The chain's extent, on the device. A chain that has none is refused before it runs.
+pub(super) fn len_of(chain: &impl Chain) -> Expr<u64> {
+    Expr::captured(chain.extent().unwrap_or(0))
+}
+
+/// The item at `index`, counted before any filter. Past the end, it has an unspecified value.
+pub(super) fn item_at<'a, C: Chain>(
+    chain: &'a C,
+    index: Expr<u64>,
+    bindings: &mut Bindings<'a>,
+) -> C::Item {
+    let exists = index.lt(len_of(chain));
+    only_if(Some(exists), || bindings.at(index, |bindings| chain.trace(index, bindings).0))
+}
+
+/// `len` items, each computed from its index and from the chains in `sources`.
+///
+/// Constants in `item` are written into the kernel, so those that vary must be `Expr::captured`.
+pub(super) fn computed<S, T: Copy, F>(len: u64, sources: S, item: F) -> Iter<Computed<S, F>>
+where
+    F: for<'a> Fn(&'a S, Expr<u64>, &mut Bindings<'a>) -> T,
+{
+    Iter(Computed { len, sources, item })
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Computed<S, F> {
+    len: u64,
+    sources: S,
+    item: F,
+}
+
+impl<S, F> IndexedChain for Computed<S, F> where Self: Chain {}
+impl<S, T: Copy, F> Chain for Computed<S, F>
+where
+    F: for<'a> Fn(&'a S, Expr<u64>, &mut Bindings<'a>) -> T,
+{
+    type Item = T;
+    const FILTERED: bool = false;
+
+    fn extent(&self) -> Result<u64> {
+        Ok(self.len)
+    }
+
+    fn trace<'a>(&'a self, index: Expr<u64>, bindings: &mut Bindings<'a>) -> Step<T> {
+        ((self.item)(&self.sources, index, bindings), None)
+    }
+}
+
+// For the algorithms that run one chain several times.
+impl<C: IndexedChain> IndexedChain for &C {}
+impl<C: Chain> Chain for &C {
+    type Item = C::Item;
+    const FILTERED: bool = C::FILTERED;
+
+    fn extent(&self) -> Result<u64> {
+        C::extent(self)
+    }
+
+    fn trace<'a>(&'a self, index: Expr<u64>, bindings: &mut Bindings<'a>) -> Step<C::Item> {
+        C::trace(self, index, bindings)
+    }
+}

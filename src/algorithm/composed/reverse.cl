@@ -1,0 +1,34 @@
+// Reverses, each in place, the elements before `middle` and those from `middle` to `len`.
+
+// Swaps the pairs of one tile, counted from both ends inward.
+INLINE void swap_tile(global Word* elements, ulong len, ulong tile) {
+    const ulong first = tile * (GROUP * ITEMS);
+    const uint pairs = min(len / 2 - first, (ulong)(GROUP * ITEMS));
+    global Word* restrict const front = elements + first;
+    global Word* restrict const back = elements + (len - 1 - first);
+#if GROUP == 1
+    for (long i = 0; i < pairs; i++) {
+        const Word early = front[i], late = back[-i];
+        front[i] = late;
+        back[-i] = early;
+    }
+#else
+    // All the reads come first, so that they are in flight together.
+    Word early[ITEMS], late[ITEMS];
+    UNROLL for (int k = 0; k < ITEMS; k++) {
+        const int i = k * GROUP + thread_id();
+        if (i < pairs) early[k] = front[i], late[k] = back[-i];
+    }
+    UNROLL for (int k = 0; k < ITEMS; k++) {
+        const int i = k * GROUP + thread_id();
+        if (i < pairs) front[i] = late[k], back[-i] = early[k];
+    }
+#endif
+}
+
+KERNEL void reverse(global Word* elements, ulong start, ulong middle, ulong len, ulong first_tiles) {
+    const ulong tile = get_group_id(0);
+    const bool is_first = tile < first_tiles;
+    swap_tile(elements + start + (is_first ? 0 : middle), is_first ? middle : len - middle,
+              is_first ? tile : tile - first_tiles);
+}

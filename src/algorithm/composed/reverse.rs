@@ -1,0 +1,105 @@
+//! Reversing, rotating and swapping in place, without temporary memory.
+
+#![allow(unsafe_code)]
+
+use crate::{
+    algorithm::{
+        bindings::Bindings,
+        map::map,
+        module::{Define, Module, Scalar, Template},
+        plan::{Plan, Strategy},
+        shape::Shape,
+    },
+    error::{AlgorithmError, Result},
+    expr::Number,
+    kernel::Arg,
+    memory::{Sink, ViewMut},
+    queue::Queue,
+};
+
+static REVERSE: Template = Template { name: "reverse", sources: &[include_str!("reverse.cl")] };
+
+/// Reverses the elements before `middle`, and those from there on.
+fn reverse_parts<T: Number>(queue: &Queue, elements: ViewMut<'_, T>, middle: usize) -> Result<()> {
+    queue.state.admit(&[elements.span.read()])?;
+    let start = (elements.span.offset / size_of::<T>()) as u64;
+    let (middle, len) = (middle as u64, elements.len() as u64);
+    Plan::fit(queue, |plan| {
+        let shape = match plan.strategy {
+            Strategy::Cpu => Shape::serial(1 << 15),
+            _ => Shape { group: plan.group(256), run: 1, rows: (16 / size_of::<T>()).min(8) },
+        };
+        let [first_tiles, second_tiles] =
+            [middle, len - middle].map(|len| (len / 2).div_ceil(shape.tile()));
+        let groups = first_tiles + second_tiles;
+        if groups == 0 {
+            return Ok(());
+        }
+        plan.check_groups(groups, shape, len)?;
+        let defines = [
+            ("Word", Define::Type(T::KIND.unsigned())),
+            ("ITEMS", Define::Number((shape.run * shape.rows) as u64)),
+        ];
+        let module = Module::new(queue, &REVERSE, shape.group, &defines)?;
+        let memory = Arg::allocation(elements.span, true);
+        let args = [memory, start.arg(), middle.arg(), len.arg(), first_tiles.arg()];
+        // SAFETY: each work-item swaps pairs of its own, and both parts lie in the view.
+        unsafe { module.launch("reverse", groups, &args) }
+    })
+}
+
+/// Moves the element at `middle` to the front.
+fn rotate<T: Number>(queue: &Queue, mut elements: ViewMut<'_, T>, middle: usize) -> Result<()> {
+    if middle == 0 || middle == elements.len() {
+        return queue.state.admit(&[elements.span.read()]);
+    }
+    reverse_parts(queue, elements.as_view_mut(), middle)?;
+    reverse_parts(queue, elements, 0)
+}
+
+fn check_rotation(operation: &'static str, count: usize, len: usize) -> Result<()> {
+    if count <= len {
+        return Ok(());
+    }
+    Err(AlgorithmError::IndexOutOfBounds { operation, index: count as i128, len: len as u64 }
+        .into())
+}
+
+for_sinks! {
+    /// Reverses the order of the elements. [`Iter::rev`](crate::Iter::rev) does so lazily.
+    pub fn reverse(&mut self, queue: &Queue) -> Result<()> {
+        reverse_parts(queue, self.as_view_mut(), 0)
+    }
+
+    /// Moves the first `count` elements to the end. More than there are is an error.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut x = Buffer::from_slice(&queue, &[1, 2, 3, 4, 5])?;
+    /// x.rotate_left(&queue, 2)?;
+    /// assert_eq!(x.to_vec(&queue)?, [3, 4, 5, 1, 2]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
+    #[doc(alias = "rotate")]
+    pub fn rotate_left(&mut self, queue: &Queue, count: usize) -> Result<()> {
+        check_rotation("rotate_left", count, self.len())?;
+        rotate(queue, self.as_view_mut(), count)
+    }
+
+    /// Moves the last `count` elements to the front. More than there are is an error.
+    pub fn rotate_right(&mut self, queue: &Queue, count: usize) -> Result<()> {
+        check_rotation("rotate_right", count, self.len())?;
+        let middle = self.len() - count;
+        rotate(queue, self.as_view_mut(), middle)
+    }
+
+    /// Exchanges the elements with those of `other`, which must be as long.
+    #[doc(alias("swap_with_slice", "swap_ranges"))]
+    pub fn swap_with(&mut self, queue: &Queue, other: &mut impl Sink<T>) -> Result<()> {
+        let mut bindings = Bindings::default();
+        let (own, other) = (bindings.output(self), bindings.output(other));
+        AlgorithmError::equal_lengths("swap_with", own.len() as u64, other.len() as u64)?;
+        map(queue, &other.iter().zip(own).0, bindings)
+    }
+}

@@ -1,0 +1,132 @@
+//! Writing values by their indices, with the result of doing so one by one.
+//!
+//! No element is written by two work-items. On a CPU, each core owns a part of the target.
+//! Elsewhere the last item for each index is picked first: by atomics on an array as long as the
+//! target, or by a sort if the items are too few to pay for that array.
+
+#![allow(unsafe_code)]
+
+use super::{
+    access::{computed, item_at},
+    gather::check_indices,
+    walk::{Walk, walking},
+};
+use crate::{
+    algorithm::{
+        iter::{Chain, IntoIter, Iter},
+        module::{Define, Scalar, Template},
+        plan::{Plan, Strategy},
+    },
+    error::Result,
+    expr::{Expr, Integer, Number},
+    kernel::Arg,
+    memory::{Buffer, Sink, ViewMut},
+    queue::Queue,
+};
+
+static SCATTER: Template = walking!("scatter", "scatter.cl");
+static CLAIM: Template = walking!("claim", "claim.cl");
+
+/// The most elements of the target for each item at which atomics are used.
+const MAX_SPREAD: u64 = 16;
+/// Every core that takes part reads all the items, so more would gain nothing.
+const MAX_CORES: u64 = 8;
+
+fn scatter<T: Number, I: Integer>(
+    queue: &Queue,
+    target: ViewMut<'_, T>,
+    items: impl Chain<Item = (Expr<I>, Expr<T>)>,
+) -> Result<()> {
+    queue.state.admit(&[target.span.read()])?;
+    check_indices(queue, "scatter", Iter(&items).map(|(index, _)| index).0, target.len())?;
+    let (plan, len) = (Plan::of(queue), items.extent()?);
+    if plan.strategy == Strategy::Cpu {
+        let cores = (len >> 14).min(plan.compute_units as u64).min(MAX_CORES);
+        // SAFETY: this is the plan for CPUs.
+        unsafe { write(queue, &plan, target, items, cores) }
+    } else if target.len() as u64 <= len * MAX_SPREAD && len < u32::MAX.into() {
+        by_claims(queue, target, items)
+    } else {
+        by_sorting(queue, target, items)
+    }
+}
+
+/// # Safety
+///
+/// The plan's strategy is [`Strategy::Cpu`], or no two items have the same index.
+unsafe fn write<T: Number, I: Integer>(
+    queue: &Queue,
+    plan: &Plan,
+    target: ViewMut<'_, T>,
+    items: impl Chain<Item = (Expr<I>, Expr<T>)>,
+    groups: u64,
+) -> Result<()> {
+    if target.is_empty() {
+        return Ok(());
+    }
+    let items = Iter(items).map(|(index, value)| (index.cast::<u64>(), value));
+    let (start, len) = ((target.span.offset / size_of::<T>()) as u64, target.len() as u64);
+    let args = [Arg::allocation(target.span, true), start.arg(), len.arg()];
+    let (walk, defines) = (Walk::trace(queue, &items.0)?, [("Value", Define::Type(T::KIND))]);
+    // SAFETY: the kernel compares each index with `len`, and the caller rules out a race.
+    unsafe { walk.launch(plan, &SCATTER, &defines, groups, &args) }
+}
+
+fn by_claims<T: Number, I: Integer>(
+    queue: &Queue,
+    mut target: ViewMut<'_, T>,
+    items: impl Chain<Item = (Expr<I>, Expr<T>)>,
+) -> Result<()> {
+    let places = target.len() as u64;
+    let indices = Iter(&items).map(|(index, _)| index.cast::<u64>());
+    let walk = Walk::trace(queue, &indices.0)?;
+    let mut winners = Buffer::<u32>::zeroed(queue, target.len())?;
+    if places > 0 {
+        let args = [Arg::allocation(winners.as_view_mut().span, true), places.arg()];
+        // SAFETY: the kernel compares each index with `places`, and writes with atomics only.
+        Plan::fit(queue, |plan| unsafe { walk.launch(plan, &CLAIM, &[], u64::MAX, &args) })?;
+    }
+    let won = computed(places, (winners.iter().0, &items), |(winners, items), place, bindings| {
+        let (winner, _) = winners.trace(place, bindings);
+        (winner.ne(0), item_at(items, winner.cast::<u64>() - 1, bindings).1)
+    });
+    target.update(queue, won, |old, (is_written, value)| is_written.select(value, old))
+}
+
+fn by_sorting<T: Number, I: Integer>(
+    queue: &Queue,
+    mut target: ViewMut<'_, T>,
+    items: impl Chain<Item = (Expr<I>, Expr<T>)>,
+) -> Result<()> {
+    let (mut indices, mut values) = Iter(items).collect(queue)?;
+    indices.sort_with_values(queue, &mut values)?;
+    let winners = indices.iter().zip(&values).rev().dedup_by_key(|(index, _)| index).0;
+    // SAFETY: the stored indices are sorted, so `dedup_by_key` leaves each at most once.
+    Plan::fit(queue, |plan| unsafe { write(queue, plan, target.as_view_mut(), &winners, u64::MAX) })
+}
+
+for_sinks! {
+    /// Writes the `value` of each `(index, value)` to the element at `index`. Where an index is
+    /// repeated, the last value stays, on every device. Filter the items to write only some.
+    ///
+    /// It waits for the device to check the indices. If one is out of bounds, nothing is written.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let indices = Buffer::from_slice(&queue, &[3u32, 0, 3])?;
+    /// let values = Buffer::from_slice(&queue, &[7, 8, 9])?;
+    /// let mut x = Buffer::<i32>::zeroed(&queue, 4)?;
+    /// x.scatter(&queue, indices.iter().zip(&values))?;
+    /// assert_eq!(x.to_vec(&queue)?, [8, 0, 0, 9]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
+    #[doc(alias = "scatter_if")]
+    pub fn scatter<I: Integer>(
+        &mut self,
+        queue: &Queue,
+        items: impl IntoIter<Chain: Chain<Item = (Expr<I>, Expr<T>)>>,
+    ) -> Result<()> {
+        scatter(queue, self.as_view_mut(), items.into_iter().0)
+    }
+}

@@ -1,0 +1,67 @@
+use safecl::{Buffer, range};
+
+use super::support::{
+    Placed, Sample, assert_gives, best, every_shape, for_each_len, in_runs, queues,
+};
+use crate::support::assert_refused;
+
+#[test]
+fn gather_reads_by_index() {
+    for_each_len(best(), |queue, rng, len| {
+        let x: Vec<_> = (0..=rng.usize(..=len)).map(|_| f32::any(rng)).collect();
+        let indices: Vec<_> = (0..len).map(|_| rng.i32(0..x.len() as i32)).collect();
+        let (xs, device) = (Placed::new(queue, rng, &x), Placed::new(queue, rng, &indices));
+        let found = xs.view().gather(queue, device.view());
+        assert_gives(queue, "gather", found, indices.iter().map(|&i| x[i as usize]));
+    });
+}
+
+#[test]
+fn scatter_keeps_the_last_value_for_each_index() {
+    for_each_len(every_shape(), |queue, rng, len| {
+        // Many items for each element, about one, and few: the methods differ.
+        for (items, places) in [(len, len.min(7)), (len, len), (len / 20, len)] {
+            let indices = in_runs(rng, items, |rng| rng.u32(..places.max(1) as u32));
+            let values: Vec<_> = (0..items).map(|_| rng.i16(..)).collect();
+            let mut x: Vec<_> = (0..places).map(|_| rng.i16(..)).collect();
+            let mut xs = Placed::new(queue, rng, &x);
+            let device = (Placed::new(queue, rng, &indices), Placed::new(queue, rng, &values));
+
+            let pairs = device.0.view().iter().zip(device.1.view());
+            xs.view_mut().scatter(queue, pairs.filter(|(_, value)| (value % 4).ne(0))).unwrap();
+            for (&index, &value) in indices.iter().zip(&values).filter(|(_, value)| *value % 4 != 0)
+            {
+                x[index as usize] = value;
+            }
+            xs.assert_holds(queue, "scatter", &x);
+        }
+    });
+}
+
+#[test]
+fn the_first_index_out_of_bounds_is_named_and_nothing_is_written() {
+    for queue in &queues() {
+        let mut x = Buffer::from_slice(queue, &[1, 2, 3]).unwrap();
+        for (indices, named) in [([0, 3, 9], "index 3,"), ([2, -1, 7], "index -1,")] {
+            let indices = Buffer::from_slice(queue, &indices).unwrap();
+            assert_refused(x.gather(queue, &indices), &["`gather`", named, "3 elements"]);
+            let pairs = indices.iter().zip(range(7..10));
+            assert_refused(x.scatter(queue, pairs), &["`scatter`", named, "3 elements"]);
+            assert_eq!(x.to_vec(queue).unwrap(), [1, 2, 3]);
+        }
+    }
+}
+
+#[test]
+fn only_the_indices_that_pass_a_filter_count() {
+    for queue in &queues() {
+        let mut x = Buffer::from_slice(queue, &[1u8, 2, 3]).unwrap();
+        let wide = Buffer::from_slice(queue, &[1 << 32, 2, u64::MAX]).unwrap();
+        let pairs = wide.iter().map(|index| (index, 9u8));
+        for (limit, expected) in [(0, [1, 2, 3]), (3, [1, 2, 9])] {
+            let mut target = x.slice_mut(..limit as usize).unwrap();
+            target.scatter(queue, pairs.filter(move |(index, _)| index.lt(limit))).unwrap();
+            assert_eq!(x.to_vec(queue).unwrap(), expected);
+        }
+    }
+}
