@@ -5,7 +5,7 @@
 #include <boost/compute/algorithm.hpp>
 #include <boost/compute/algorithm/find_end.hpp>
 #include <boost/compute/algorithm/includes.hpp>
-#include <boost/compute/algorithm/scatter_if.hpp>
+#include <boost/compute/algorithm/nth_element.hpp>
 #include <boost/compute/container/vector.hpp>
 #include <boost/compute/lambda.hpp>
 

@@ -5,8 +5,8 @@
 
 mod bindings;
 mod collect;
-mod device;
 mod composed;
+mod device;
 mod iter;
 mod map;
 mod module;

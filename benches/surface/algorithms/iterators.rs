@@ -17,7 +17,9 @@ fn signed_unit(bits: u64) -> f32 {
 pub fn map<const OFFSET: usize>(case: &Case) -> Result<Measured> {
     let x = Input::at(case, OFFSET, odd(case, 1))?;
     let expected = x.host.iter().map(affine).collect();
-    writes(case, 4 * case.len, expected, &|| x.view().iter().map(|x| x * 3 + 1).collect(&case.queue))
+    writes(case, 4 * case.len, expected, &|| {
+        x.view().iter().map(|x| x * 3 + 1).collect(&case.queue)
+    })
 }
 
 pub fn map_in_place(case: &Case) -> Result<Measured> {
@@ -29,7 +31,8 @@ pub fn map_in_place(case: &Case) -> Result<Measured> {
 pub fn collect_into(case: &Case) -> Result<Measured> {
     let (x, mut y) = (Input::new(case, odd(case, 1))?, Input::new(case, odd(case, 2))?);
     let items = x.view().iter().map(|x| x * 3 + 1);
-    let (measured, ()) = case.time(8 * case.len, || items.collect_into(&case.queue, y.buffer_mut()))?;
+    let (measured, ()) =
+        case.time(8 * case.len, || items.collect_into(&case.queue, y.buffer_mut()))?;
     assert!(y.view().to_vec(&case.queue)?.into_iter().eq(x.host.iter().map(affine)));
     Ok(measured)
 }

@@ -14,13 +14,17 @@ pub fn rev(case: &Case) -> Result<Measured> {
 pub fn chain(case: &Case) -> Result<Measured> {
     let (x, middle) = (Input::new(case, odd(case, 1))?, case.len / 3);
     let (items, expected) = (x.view().iter(), [&x.host[middle..], &x.host[..middle]].concat());
-    writes(case, 4 * case.len, expected, &|| items.skip(middle).chain(items.take(middle)).collect(&case.queue))
+    writes(case, 4 * case.len, expected, &|| {
+        items.skip(middle).chain(items.take(middle)).collect(&case.queue)
+    })
 }
 
 pub fn differences(case: &Case) -> Result<Measured> {
     let x = Input::new(case, odd(case, 1))?;
     let expected = x.host.iter().zip([0].iter().chain(&x.host)).map(|(x, &y)| x.wrapping_sub(y));
-    writes(case, 4 * case.len, expected.collect(), &|| x.view().iter().differences().collect(&case.queue))
+    writes(case, 4 * case.len, expected.collect(), &|| {
+        x.view().iter().differences().collect(&case.queue)
+    })
 }
 
 pub fn reverse<const OFFSET: usize>(case: &Case) -> Result<Measured> {
@@ -59,7 +63,8 @@ pub fn partition(case: &Case) -> Result<Measured> {
 
 pub fn partition_in_place(case: &Case) -> Result<Measured> {
     let on_host = |x: &mut Vec<u32>| *x = <[_; 2]>::from(sides(x)).concat();
-    let run = |x: &mut Input| x.view_mut().partition_in_place(&case.queue, |x| (x & 2).ne(0)).map(drop);
+    let run =
+        |x: &mut Input| x.view_mut().partition_in_place(&case.queue, |x| (x & 2).ne(0)).map(drop);
     Input::new(case, odd(case, 1))?.changes(case, on_host, &run)
 }
 

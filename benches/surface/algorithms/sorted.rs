@@ -34,10 +34,12 @@ pub fn sort_by_key(case: &Case) -> Result<Measured> {
 
 pub fn sort_pairs(case: &Case) -> Result<Measured> {
     let (x, queue) = (Input::new(case, bits(case))?, &case.queue);
-    let fresh = || Ok((x.view().to_buffer(queue)?, safecl::range(0..case.len as u32).collect(queue)?));
-    let (measured, (keys, values)) = case.time_with(16 * case.len, fresh, |(mut keys, mut values)| {
-        keys.sort_with_values(queue, &mut values).map(|()| (keys, values))
-    })?;
+    let fresh =
+        || Ok((x.view().to_buffer(queue)?, safecl::range(0..case.len as u32).collect(queue)?));
+    let (measured, (keys, values)) =
+        case.time_with(16 * case.len, fresh, |(mut keys, mut values)| {
+            keys.sort_with_values(queue, &mut values).map(|()| (keys, values))
+        })?;
     let pairs = Vec::from_iter(keys.to_vec(queue)?.into_iter().zip(values.to_vec(queue)?));
     assert!(pairs.is_sorted_by(|a, b| a < b));
     assert!(pairs.iter().all(|&(key, index)| x.host[index as usize] == key));
@@ -71,7 +73,9 @@ pub fn lower_bounds(case: &Case) -> Result<Measured> {
     let end = x.host[case.len - 1] + 1;
     let needles = Input::new(case, bits(case).iter().step_by(16).map(|bits| bits % end).collect())?;
     let places = needles.host.iter().map(|needle| x.host.partition_point(|x| x < needle) as u64);
-    writes(case, 4 * case.len, places.collect(), &|| x.view().lower_bounds(&case.queue, needles.view()))
+    writes(case, 4 * case.len, places.collect(), &|| {
+        x.view().lower_bounds(&case.queue, needles.view())
+    })
 }
 
 type Combine<'a> = &'a dyn Fn(View<'_, u32>, View<'_, u32>) -> Result<Buffer<u32>>;

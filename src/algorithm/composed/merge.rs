@@ -24,10 +24,7 @@ use crate::{
     queue::Queue,
 };
 
-static MERGE: Template = Template {
-    name: "merge",
-    sources: &[STREAMS, include_str!("merge.cl")],
-};
+static MERGE: Template = Template { name: "merge", sources: &[STREAMS, include_str!("merge.cl")] };
 
 /// Where an item of a merge comes from.
 #[derive(Clone, Copy)]

@@ -14,7 +14,12 @@ fn dedup_and_run_lengths_follow_float_equality() {
         assert_gives(queue, "dedup", xs.view().iter().dedup().collect(queue), firsts);
 
         let (items, lengths) = xs.view().iter().run_lengths(queue).unwrap();
-        assert_gives(queue, "items", Ok(items), x.chunk_by(|a, b| a == b).map(|run| run[run.len() - 1]));
+        assert_gives(
+            queue,
+            "items",
+            Ok(items),
+            x.chunk_by(|a, b| a == b).map(|run| run[run.len() - 1]),
+        );
         let expected = x.chunk_by(|a, b| a == b).map(|run| run.len() as u64);
         assert_gives(queue, "lengths", Ok(lengths), expected);
     });
