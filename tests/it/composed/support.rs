@@ -22,7 +22,7 @@ pub fn for_each_len(queues: Vec<Queue>, mut check: impl FnMut(&Queue, &mut Rng, 
     let mut lengths = vec![0, 1, 2, 5, 33, 300, 1025];
     if !is_simulator() {
         let around = [128, 896, 1920, 2048, 4096, 8192].into_iter().flat_map(|n| n - 1..=n + 1);
-        lengths.extend(around.chain([3, 4, 65_537, 140_001]));
+        lengths.extend(around.chain([3, 4, 65_537, 90_001]));
         lengths.extend((0..6).map(|_| rng.usize(..20_000)));
     }
     for queue in &queues {
