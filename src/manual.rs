@@ -15,6 +15,7 @@ pages! {
     architecture: "docs/architecture.md",
     devices: "docs/devices.md",
     drivers: "docs/drivers.md",
+    from_boost_compute: "docs/from-boost-compute.md",
     from_other_wrappers: "docs/from-other-wrappers.md",
     guide: "docs/guide.md",
     images: "docs/images.md",
@@ -22,5 +23,6 @@ pages! {
     programs: "docs/programs.md",
     random: "docs/random.md",
     safety: "docs/safety.md",
+    sequences: "docs/sequences.md",
     sorting: "docs/sorting.md",
 }

@@ -1,7 +1,8 @@
 //! Parallel algorithms over buffers.
 //!
 //! `iter` has the public methods. They are written in terms of three primitives, `map`, `reduce`
-//! and `scan`, each of which joins traced functions to a template of device code.
+//! and `scan`, each of which joins traced functions to a template of device code. `composed`
+//! builds the other algorithms on those and on `sort`.
 
 mod bindings;
 mod collect;

@@ -35,7 +35,7 @@ fn bounds<T: Number>(
     queue: &Queue,
     sorted: View<'_, T>,
     needles: impl IntoIter<Chain: Chain<Item = Expr<T>>>,
-    goes_before: fn(Expr<T::Unsigned>, Expr<T::Unsigned>) -> Expr<bool>,
+    goes_before: impl Fn(Expr<T::Unsigned>, Expr<T::Unsigned>) -> Expr<bool>,
 ) -> Result<Buffer<u64>> {
     let needles = needles.into_iter().map(rank).with(&sorted);
     let search = |(needle, table)| count_passing(table, |x| goes_before(rank(x), needle));

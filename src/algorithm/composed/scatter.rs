@@ -102,7 +102,7 @@ fn by_sorting<T: Number, I: Integer>(
     indices.sort_with_values(queue, &mut values)?;
     let winners = indices.iter().zip(&values).rev().dedup_by_key(|(index, _)| index).0;
     // SAFETY: the stored indices are sorted, so `dedup_by_key` leaves each at most once.
-    Plan::fit(queue, |plan| unsafe { write(queue, plan, target.as_view_mut(), &winners, u64::MAX) })
+    Plan::fit(queue, |plan| unsafe { write(queue, plan, target.as_view_mut(), winners, u64::MAX) })
 }
 
 for_sinks! {

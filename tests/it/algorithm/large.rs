@@ -26,6 +26,15 @@ fn scans_of_thousands_of_tiles() {
 }
 
 #[test]
+fn a_bin_of_more_than_32_bits() {
+    let queue = queue();
+    if is_fast(&queue) {
+        let counts = range(0..PAST_32_BITS).map(|i| i.lt(7).cast::<u8>()).histogram(&queue, 2);
+        assert_eq!(counts.unwrap().to_vec(&queue).unwrap(), [PAST_32_BITS - 7, 7]);
+    }
+}
+
+#[test]
 fn ranges_of_more_than_32_bits() {
     let queue = queue();
     if is_fast(&queue) {
