@@ -1,5 +1,9 @@
 //! The buffers that a generated kernel uses.
 
+#![allow(unsafe_code)]
+
+use std::mem;
+
 use smallvec::SmallVec;
 
 use crate::{
@@ -45,6 +49,8 @@ pub struct Bindings<'a> {
     tables: Vec<Binding<'a>>,
     /// The index of the item being traced, while that is not the kernel's own.
     elsewhere: Option<Expr<u64>>,
+    /// Whether that index can be past the end.
+    may_stray: bool,
 }
 
 impl<'a> Bindings<'a> {
@@ -61,7 +67,12 @@ impl<'a> Bindings<'a> {
     /// The element of `view` at the item's index, in the `load` function being traced.
     pub(super) fn stream<T: Number>(&mut self, view: View<'a, T>) -> Expr<T> {
         if let Some(index) = self.elsewhere {
-            return self.table(view).get_or(index, Expr::literal(T::default()));
+            let table = self.table(view);
+            if self.may_stray {
+                return table.get_or(index, Expr::literal(T::default()));
+            }
+            // SAFETY: kernels trace only items that exist, and `at_existing` leads only to others.
+            return unsafe { table.get_unchecked(index) };
         }
         self.streams.push(Binding::new(view));
         Expr::field("row", self.streams.len() - 1)
@@ -69,6 +80,23 @@ impl<'a> Bindings<'a> {
 
     /// Runs `trace` with its streams read at `index`, which may be any number.
     pub(super) fn at<R>(&mut self, index: Expr<u64>, trace: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = mem::replace(&mut self.may_stray, true);
+        // SAFETY: the reads are checked.
+        let result = unsafe { self.at_existing(index, trace) };
+        self.may_stray = outer;
+        result
+    }
+
+    /// [`at`](Self::at) without its checks, which keep a CPU's compiler from using plain vectors.
+    ///
+    /// # Safety
+    ///
+    /// If the item being traced exists, so does the one at `index` of the chain that `trace` traces.
+    pub(super) unsafe fn at_existing<R>(
+        &mut self,
+        index: Expr<u64>,
+        trace: impl FnOnce(&mut Self) -> R,
+    ) -> R {
         let outer = self.elsewhere.replace(index);
         let result = trace(self);
         self.elsewhere = outer;

@@ -178,7 +178,11 @@ impl<'a> Printer<'a> {
             Op::TableGet => {
                 let table = format!("table{}", self.graph.nodes[first as usize].args[0]);
                 let (index, default) = (self.variable(second), self.variable(third));
-                format!("{index} < {table}_len ? {table}[{table}_start + {index}] : {default}")
+                let element = format!("{table}[{table}_start + {index}]");
+                match third {
+                    Node::UNUSED => element,
+                    _ => format!("{index} < {table}_len ? {element} : {default}"),
+                }
             }
             _ => {
                 let used = args.into_iter().filter(|&arg| arg != Node::UNUSED);

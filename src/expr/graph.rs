@@ -21,7 +21,7 @@ pub(super) enum Op {
     Field,
     /// `args[0]` indexes [`Graph::tables`].
     TableLen,
-    /// The table's `TableLen`, the index, and the value for an index out of bounds.
+    /// The table's `TableLen`, the index, and the value for an index out of bounds if there can be one.
     TableGet,
 
     /// Loop state with its first value: the only node that changes.

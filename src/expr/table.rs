@@ -1,5 +1,7 @@
 //! Reading a buffer at computed positions.
 
+#![allow(unsafe_code)]
+
 use std::marker::PhantomData;
 
 use super::{
@@ -36,5 +38,12 @@ impl<T: Number> Table<T> {
     pub fn get_or<I: Integer>(self, index: Expr<I>, default: impl Into<Expr<T>>) -> Expr<T> {
         let operands = [self.len.handle, index.cast::<u64>().handle, default.into().handle];
         Expr::apply(Op::TableGet, &operands)
+    }
+
+    /// # Safety
+    ///
+    /// Whenever the kernel gets here, `index` is below the length.
+    pub(crate) unsafe fn get_unchecked(self, index: Expr<u64>) -> Expr<T> {
+        Expr::apply(Op::TableGet, &[self.len.handle, index.handle])
     }
 }

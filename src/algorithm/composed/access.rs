@@ -1,5 +1,7 @@
 //! Reading a chain at any index.
 
+#![allow(unsafe_code)]
+
 use crate::{
     algorithm::{
         bindings::Bindings,
@@ -22,6 +24,20 @@ pub(super) fn item_at<'a, C: Chain>(
 ) -> C::Item {
     let exists = index.lt(len_of(chain));
     only_if(Some(exists), || bindings.at(index, |bindings| chain.trace(index, bindings).0))
+}
+
+/// The item at `index`, read without a check.
+///
+/// # Safety
+///
+/// If the item being traced exists, `index` is below the chain's extent.
+pub(super) unsafe fn existing_item<'a, C: Chain>(
+    chain: &'a C,
+    index: Expr<u64>,
+    bindings: &mut Bindings<'a>,
+) -> C::Item {
+    // SAFETY: the caller vouches for the index.
+    unsafe { bindings.at_existing(index, |bindings| chain.trace(index, bindings).0) }
 }
 
 /// `len` items, each computed from its index and from the chains in `sources`.

@@ -1,6 +1,8 @@
 //! Lazy adaptors that move items to other positions.
 
-use super::access::{item_at, len_of};
+#![allow(unsafe_code)]
+
+use super::access::{existing_item, item_at, len_of};
 use crate::{
     algorithm::{
         bindings::Bindings,
@@ -60,7 +62,8 @@ impl<C: IndexedChain> Chain for Rev<C> {
     }
 
     fn trace<'a>(&'a self, index: Expr<u64>, bindings: &mut Bindings<'a>) -> Step<C::Item> {
-        (item_at(&self.0, len_of(self) - 1 - index, bindings), None)
+        // SAFETY: mirrored, an index below the length is still below it.
+        (unsafe { existing_item(&self.0, len_of(self) - 1 - index, bindings) }, None)
     }
 }
 
@@ -94,7 +97,8 @@ impl<C: IndexedChain> Chain for Skip<C> {
     }
 
     fn trace<'a>(&'a self, index: Expr<u64>, bindings: &mut Bindings<'a>) -> Step<C::Item> {
-        (item_at(&self.0, index + Expr::captured(self.1), bindings), None)
+        // SAFETY: this chain is shorter than the inner one by the count, or empty.
+        (unsafe { existing_item(&self.0, index + Expr::captured(self.1), bindings) }, None)
     }
 }
 

@@ -2,29 +2,31 @@
 
 #![allow(unsafe_code)]
 
-use super::{
-    access::{computed, item_at, len_of},
-    order::rank,
-};
+use super::{access::existing_item, order::rank};
 use crate::{
     algorithm::{
         bindings::Bindings,
         collect::{Collect, collect_all},
         device::STREAMS,
-        iter::{Chain, IndexedChain, IntoIter, Iter, checked_extent},
+        iter::{IndexedChain, IntoIter, Iter, checked_extent},
         module::{Define, Module, Scalar, Template},
         plan::{Plan, Strategy},
-        reduce::{Order, reduce},
         shape::{Shape, unroll_limit},
     },
     error::{AlgorithmError, Result},
-    expr::{Expr, Graph, Number, Trace, Traced, call, fields, kinds, only_if, struct_bytes},
+    expr::{Expr, Graph, Number, Trace, Traced, call, fields, kinds, struct_bytes},
     kernel::Arg,
     memory::{Buffer, Sink},
     queue::Queue,
 };
 
-static MERGE: Template = Template { name: "merge", sources: &[STREAMS, include_str!("merge.cl")] };
+const MERGE: &str = include_str!("merge.cl");
+static TILES: Template =
+    Template { name: "merge by tiles", sources: &[STREAMS, MERGE, include_str!("merge_tiles.cl")] };
+static STRETCHES: Template = Template {
+    name: "merge by stretches",
+    sources: &[STREAMS, MERGE, include_str!("merge_stretches.cl")],
+};
 
 /// Where an item of a merge comes from.
 #[derive(Clone, Copy)]
@@ -64,12 +66,15 @@ where
         let merged = collect_all::<O>(queue, len, |outputs| {
             let mut bindings: Bindings<'_> = outputs;
             let (trace, index) = (Trace::begin(), || Expr::parameter("index"));
-            trace.function("Item", "left", "ulong index", || {
-                item_at(&self.left, index(), &mut bindings)
-            });
-            trace.function("Item", "right", "ulong index", || {
-                item_at(&self.right, index(), &mut bindings)
-            });
+            // SAFETY: the kernels call these two only below their lengths.
+            unsafe {
+                trace.function("Item", "left", "ulong index", || {
+                    existing_item(&self.left, index(), &mut bindings)
+                });
+                trace.function("Item", "right", "ulong index", || {
+                    existing_item(&self.right, index(), &mut bindings)
+                });
+            }
             trace.function("Rank", "order", "Item item", || self.rank(fields("item")));
             trace.function(
                 "Output",
@@ -99,40 +104,23 @@ where
                 )
             })
         })?;
-        self.check_sorted(queue, lens[0].max(lens[1]))?;
+        self.check_sorted(queue, "first", &self.left)?;
+        self.check_sorted(queue, "second", &self.right)?;
         Ok(merged)
     }
 
-    fn is_descent<'a>(
+    fn check_sorted(
         &self,
-        chain: &'a impl Chain<Item = A::Item>,
-        index: Expr<u64>,
-        bindings: &mut Bindings<'a>,
-    ) -> Expr<bool> {
-        let has_next = (index + 1).lt(len_of(chain));
-        let mut rank_at = |index| self.rank(item_at(chain, index, bindings));
-        has_next & only_if(Some(has_next), || rank_at(index).gt(rank_at(index + 1)))
-    }
-
-    fn check_sorted(&self, queue: &Queue, longer: u64) -> Result<()> {
-        let descents = computed(longer.saturating_sub(1), self, |this, index, bindings| {
-            (
-                this.is_descent(&this.left, index, bindings),
-                this.is_descent(&this.right, index, bindings),
-            )
-        });
-        let either =
-            |a: (Expr<bool>, Expr<bool>), b: (Expr<bool>, Expr<bool>)| (a.0 | b.0, a.1 | b.1);
-        let (in_left, in_right) =
-            reduce(queue, &descents.0, Order::Free, (false, false), |_, both| both, either)?;
-        if !in_left && !in_right {
+        queue: &Queue,
+        operand: &'static str,
+        side: impl IndexedChain<Item = A::Item>,
+    ) -> Result<()> {
+        let neighbours = Iter(side).map(|item| self.rank(item)).tuple_windows();
+        let Some(before) = neighbours.position(queue, |(item, next)| item.gt(next))? else {
             return Ok(());
-        }
-        let before =
-            descents.position(queue, |(left, right)| if in_left { left } else { right })?;
-        let operand = if in_left { "first" } else { "second" };
-        let position = before.map_or(0, |before| before as u64 + 1);
-        Err(AlgorithmError::NotSorted { operation: self.operation, operand, position }.into())
+        };
+        let (operation, position) = (self.operation, before as u64 + 1);
+        Err(AlgorithmError::NotSorted { operation, operand, position }.into())
     }
 }
 
@@ -160,14 +148,15 @@ fn launch(
     plan.check_groups(tiles, shape, left_len + right_len)?;
     let [run, rows] = shape.defines();
     let defines = [run, rows, ("SETS", Define::flag(pairs_up))];
-    let module = Module::traced(queue, &MERGE, shape.group, &defines, graph, bindings)?;
     // A group of one finds its own split.
-    let split_count = if shape.group == 1 { 0 } else { tiles - 1 };
+    let (template, split_count) =
+        if shape.group == 1 { (&STRETCHES, 0) } else { (&TILES, tiles - 1) };
+    let module = Module::traced(queue, template, shape.group, &defines, graph, bindings)?;
     // SAFETY: `split` writes each of the splits that `merge` reads.
     let mut splits = unsafe { Buffer::<u64>::uninit(queue, split_count.max(1) as usize)? };
     let args = [left_len.arg(), right_len.arg(), Arg::allocation(splits.as_view_mut().span, true)];
-    // SAFETY: the traced reads are checked, and indices into local memory are clamped. Each tile
-    // writes exactly its own outputs, whatever the splits are.
+    // SAFETY: reads stay below the two lengths, and indices into local memory are clamped. Each
+    // tile writes exactly its own outputs, whatever the splits are.
     unsafe {
         if split_count > 0 {
             module.launch("split", split_count.div_ceil(shape.group as u64), &args)?;

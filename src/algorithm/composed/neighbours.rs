@@ -1,6 +1,8 @@
 //! Lazy adaptors that see each item beside its neighbour.
 
-use super::access::item_at;
+#![allow(unsafe_code)]
+
+use super::access::{existing_item, item_at};
 use crate::{
     algorithm::{
         bindings::Bindings,
@@ -48,7 +50,9 @@ impl<C: IndexedChain> Chain for Windows<C> {
     }
 
     fn trace<'a>(&'a self, index: Expr<u64>, bindings: &mut Bindings<'a>) -> Step<Self::Item> {
-        ((self.0.trace(index, bindings).0, item_at(&self.0, index + 1, bindings)), None)
+        let (item, _) = self.0.trace(index, bindings);
+        // SAFETY: this chain is one shorter than the inner one.
+        ((item, unsafe { existing_item(&self.0, index + 1, bindings) }), None)
     }
 }
 

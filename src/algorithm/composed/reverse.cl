@@ -4,15 +4,18 @@
 INLINE void swap_tile(global Word* elements, ulong len, ulong tile) {
     const ulong first = tile * (GROUP * ITEMS);
     const uint pairs = min(len / 2 - first, (ulong)(GROUP * ITEMS));
-    global Word* restrict const front = elements + first;
-    global Word* restrict const back = elements + (len - 1 - first);
-#if GROUP == 1
-    for (long i = 0; i < pairs; i++) {
+    global Word* const front = elements + first;
+    global Word* const back = elements + (len - 1 - first);
+#if ITEMS == 1
+    // In this form, compilers for CPUs vectorise across work-items.
+    if (pairs == GROUP) {
+        const long i = get_local_id(0);
         const Word early = front[i], late = back[-i];
         front[i] = late;
         back[-i] = early;
+        return;
     }
-#else
+#endif
     // All the reads come first, so that they are in flight together.
     Word early[ITEMS], late[ITEMS];
     UNROLL for (int k = 0; k < ITEMS; k++) {
@@ -23,7 +26,6 @@ INLINE void swap_tile(global Word* elements, ulong len, ulong tile) {
         const int i = k * GROUP + thread_id();
         if (i < pairs) front[i] = late[k], back[-i] = early[k];
     }
-#endif
 }
 
 KERNEL void reverse(global Word* elements, ulong start, ulong middle, ulong len, ulong first_tiles) {

@@ -26,7 +26,7 @@ fn reverse_parts<T: Number>(queue: &Queue, elements: ViewMut<'_, T>, middle: usi
     let (middle, len) = (middle as u64, elements.len() as u64);
     Plan::fit(queue, |plan| {
         let shape = match plan.strategy {
-            Strategy::Cpu => Shape::serial(1 << 15),
+            Strategy::Cpu => Shape { group: plan.group(4096), run: 1, rows: 1 },
             _ => Shape { group: plan.group(256), run: 1, rows: (16 / size_of::<T>()).min(8) },
         };
         let [first_tiles, second_tiles] =

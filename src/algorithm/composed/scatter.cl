@@ -7,6 +7,7 @@
 
 // Each group owns a part of the target, and goes through all the items in order.
 KERNEL void scatter(WALK_PARAMS, global Value* target, ulong start, ulong target_len INPUT_PARAMS ENV_PARAMS) {
+    ONLY_WORK_ITEM;
     const Inputs inputs = INPUTS;
     const ulong part = (target_len + get_num_groups(0) - 1) / get_num_groups(0);
     const ulong own = min(get_group_id(0) * part, target_len), own_len = min(part, target_len - own);

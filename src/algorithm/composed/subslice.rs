@@ -4,9 +4,11 @@
 //! compared in full. If it differs, the text is too repetitive for that, and windows are picked by
 //! a fingerprint of all their items instead (the method of Karp and Rabin).
 
+#![allow(unsafe_code)]
+
 use std::hash::{BuildHasher, RandomState};
 
-use super::access::{computed, item_at};
+use super::access::{computed, existing_item};
 use crate::{
     algorithm::iter::{IndexedChain, Iter},
     error::Result,
@@ -27,14 +29,17 @@ where
     let windows = text.extent()?.saturating_sub(last);
     let is_at = |start| Iter(&text).skip(start).take(len as usize).eq(queue, Iter(&needle));
 
-    let probed = computed(windows, (&text, &needle), |(text, needle), start, bindings| {
-        let first = text.trace(start, bindings).0.eq(item_at(needle, Expr::literal(0), bindings));
-        (1..PROBES).fold(first, |equal, probe| {
-            let offset = Expr::captured(last * probe / (PROBES - 1));
-            equal & item_at(text, start + offset, bindings).eq(item_at(needle, offset, bindings))
-        })
-    });
-    let Some(mut start) = probed.position(queue, |equal| equal)? else { return Ok(None) };
+    let probe = |number: u64| {
+        let offset = (last * number / (PROBES - 1)) as usize;
+        let wanted = computed(windows, &needle, move |needle, _, bindings| {
+            // SAFETY: the offset is at most `last`.
+            unsafe { existing_item(needle, Expr::captured(offset as u64), bindings) }
+        });
+        Iter(&text).skip(offset).take(windows as usize).zip(wanted).map(|(a, b)| a.eq(b))
+    };
+    let probed = probe(0).zip(probe(1)).zip(probe(2).zip(probe(3)));
+    let passing = probed.position(queue, |((a, b), (c, d))| a & b & c & d)?;
+    let Some(mut start) = passing else { return Ok(None) };
     if len <= PROBES || is_at(start)? {
         return Ok(Some(start));
     }

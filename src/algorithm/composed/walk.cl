@@ -26,5 +26,6 @@
 
 #define WALK_PARAMS ulong len, ulong share
 #define BEGIN_WALK                  \
+    if (CPU) ONLY_WORK_ITEM;        \
     const Inputs inputs = INPUTS;   \
     const ulong first = get_group_id(0) * share, end = min(first + share, len)
