@@ -1,5 +1,6 @@
 // Boost.Compute as a peer for benches/surface/algorithms. Outputs are allocated before the timing starts. The cells that
-// boost_compute.cpp has are not repeated here.
+// boost_compute.cpp has are not repeated here. Two more are left out because version 1.74 fails their checks:
+// `lower_bound` on millions of items, and on NVIDIA `exclusive_scan` at an offset.
 #define CL_TARGET_OPENCL_VERSION 120
 #define BOOST_ALLOW_DEPRECATED_HEADERS
 #include <boost/compute/algorithm.hpp>
@@ -190,12 +191,6 @@ class AlgorithmCells {
         Array a = sorted(len - len / 2, 1), b = sorted(len / 2, 1);
         return gives(true, [&] { return compute::includes(ALL(a), ALL(b), queue); });
     }
-    double binary_search() {
-        Array x = sorted(len, 1);
-        uint32_t value = x.host[len / 3];
-        size_t expected = std::lower_bound(ALL(x.host), value) - x.host.begin();
-        return gives(expected, [&] { return compute::lower_bound(ALL(x), value, queue) - x.begin(); });
-    }
     double find_subslice() {
         Array x = random();
         size_t start = len - len / 50 - 1;
@@ -282,7 +277,6 @@ int main(int argc, char **argv) {
                                   {"map-view", &C::in_view<&C::map>},
                                   {"range", &C::range},
                                   {"exclusive-scan", &C::exclusive_scan},
-                                  {"exclusive-scan-view", &C::in_view<&C::exclusive_scan>},
                                   {"count", &C::count},
                                   {"count-view", &C::in_view<&C::count>},
                                   {"any", &C::any},
@@ -316,7 +310,6 @@ int main(int argc, char **argv) {
                                   {"cmp", &C::cmp},
                                   {"find-subslice", &C::find_subslice},
                                   {"rfind-subslice", &C::rfind_subslice},
-                                  {"binary-search", &C::binary_search},
                                   {"merge", &C::merge},
                                   {"merge-view", &C::in_view<&C::merge>},
                                   {"union", &C::set_union},

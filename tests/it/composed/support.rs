@@ -19,10 +19,10 @@ pub fn every_shape() -> Vec<Queue> {
 /// Calls `check` for each queue and many lengths: around the tiles, and random ones.
 pub fn for_each_len(queues: Vec<Queue>, mut check: impl FnMut(&Queue, &mut Rng, usize)) {
     let mut rng = Rng::with_seed(11);
-    let mut lengths = vec![0, 1, 2, 5, 33, 300, 1025];
+    let mut lengths = vec![0, 1, 5, 130, 1025];
     if !is_simulator() {
         let around = [128, 896, 1920, 2048, 4096, 8192].into_iter().flat_map(|n| n - 1..=n + 1);
-        lengths.extend(around.chain([3, 4, 65_537, 90_001]));
+        lengths.extend(around.chain([2, 3, 4, 33, 300, 65_537, 90_001]));
         lengths.extend((0..6).map(|_| rng.usize(..20_000)));
     }
     for queue in &queues {
