@@ -25,4 +25,5 @@ pages! {
     safety: "docs/safety.md",
     sequences: "docs/sequences.md",
     sorting: "docs/sorting.md",
+    surface: "docs/surface.md",
 }

@@ -69,7 +69,6 @@ fn rotate(place: Expr<u32>, len: Expr<u32>, line: Expr<u32>) -> Expr<u32> {
     // The multipliers of MurmurHash3's finaliser. Only the high bits of the hash count here.
     let hash = line * literal(0x85eb_ca6b);
     let hash = (hash ^ hash >> literal(15)) * literal(0xc2b2_ae35);
-    let hash = (hash ^ hash >> literal(13)) * literal(0x85eb_ca6b);
     let moved = place + halves(widening_mul(hash, len))[1];
     moved.min(moved - len)
 }
