@@ -15,19 +15,24 @@ use crate::{
         iter::{IndexedChain, Iter},
         plan::Strategy,
     },
-    error::Result,
+    error::{AlgorithmError, Result},
     expr::{Expr, Number, Table},
     memory::{Buffer, Sink, ViewMut},
     queue::Queue,
 };
 
+/// Up to here, twice the side of the grid fits a `u32`.
+const MAX_LEN: u64 = 1 << 60;
+
 impl Random {
     /// The numbers `0..len` in a random order. Gather by them to shuffle several buffers alike.
+    ///
+    /// It is an error if `len` is above 2⁶⁰.
     ///
     /// ```
     /// # use safecl::{Context, Device, Queue, Random};
     /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
-    /// let mut order = Random::new(1).permutation(5).collect(&queue)?.to_vec(&queue)?;
+    /// let mut order = Random::new(1).permutation(5)?.collect(&queue)?.to_vec(&queue)?;
     /// order.sort();
     /// assert_eq!(order, [0, 1, 2, 3, 4]);
     /// # Ok::<(), safecl::Error>(())
@@ -35,8 +40,11 @@ impl Random {
     pub fn permutation(
         &mut self,
         len: usize,
-    ) -> Iter<impl IndexedChain<Item = Expr<u64>> + Copy + use<>> {
-        self.draw(len, move |stream, index| permute(stream, index, len as u64))
+    ) -> Result<Iter<impl IndexedChain<Item = Expr<u64>> + Copy + use<>>> {
+        if len as u64 > MAX_LEN {
+            return Err(AlgorithmError::TooLong { len: len as u64, limit: MAX_LEN }.into());
+        }
+        Ok(self.draw(len, move |stream, index| permute(stream, index, len as u64)))
     }
 }
 
@@ -78,7 +86,7 @@ fn shuffle<T: Number>(queue: &Queue, target: &mut impl Sink<T>, random: &mut Ran
     let mut target = target.as_view_mut();
     let mut target = target.reinterpret_mut::<T::Unsigned>()?;
     let old = target.to_buffer(queue)?;
-    let order = random.permutation(old.len());
+    let order = random.permutation(old.len())?;
     let fetch = |(index, old): (Expr<u64>, Table<_>)| old.get_or(index, T::Unsigned::ZERO);
     if queue.strategy() == Strategy::Cpu {
         // Apart from the scattered reads, the arithmetic is vectorised and the reads overlap.

@@ -146,5 +146,5 @@ fn bad_parameters_are_named() {
     refused(Weights::new(&queue, &[0, 0]), "none of the 2 weights is positive");
     refused(Weights::new(&queue, &[0.0; 0]), "none of the 0 weights");
     refused(random.bits::<u8>(usize::MAX).sum(&queue), "too many");
-    refused(random.permutation(usize::MAX).sum(&queue), "too many");
+    refused(random.permutation(usize::MAX), "too many");
 }

@@ -7,7 +7,7 @@ use crate::{
 };
 
 fn permutation(queue: &Queue, random: &mut Random, len: usize) -> Vec<usize> {
-    let order = random.permutation(len).collect(queue).unwrap().to_vec(queue).unwrap();
+    let order = random.permutation(len).unwrap().collect(queue).unwrap().to_vec(queue).unwrap();
     order.into_iter().map(|index| index as usize).collect()
 }
 
@@ -25,8 +25,8 @@ fn every_index_comes_once() {
 #[test]
 fn the_order_is_the_same_on_every_device() {
     for queue in queues() {
-        assert_eq!(permutation(&queue, &mut Random::new(1), 8), [5, 3, 4, 1, 0, 7, 6, 2]);
-        assert_eq!(permutation(&queue, &mut Random::new(1), 1000)[..4], [43, 716, 429, 798]);
+        assert_eq!(permutation(&queue, &mut Random::new(1), 8), [3, 0, 4, 1, 5, 2, 7, 6]);
+        assert_eq!(permutation(&queue, &mut Random::new(1), 1000)[..4], [964, 389, 757, 455]);
     }
 }
 
