@@ -2,13 +2,14 @@
 
 #![allow(unsafe_code)]
 
-use std::mem;
+use std::{mem, ptr};
 
 use smallvec::SmallVec;
 
+use super::plan::Plan;
 use crate::{
     capabilities::Capabilities,
-    error::{AlgorithmError, Result},
+    error::{AlgorithmError, Requirement, Result},
     expr::{Expr, Graph, Kind, Number, Table},
     kernel::Arg,
     memory::{Sink, View},
@@ -19,6 +20,9 @@ use crate::{
 /// With the captured values, this many buffers fit the 1,024 bytes of arguments that every device
 /// takes.
 const MAX_BUFFERS: usize = 28;
+
+/// Where loops are cut short, the other half of the turns is for the kernels' own loops.
+const MAX_LIMITED_TURNS: u64 = 1 << 15;
 
 struct Binding<'a> {
     kind: Kind,
@@ -36,6 +40,11 @@ impl<'a> Binding<'a> {
             start: (view.span.offset / size_of::<T>()) as u64,
             len: view.len() as u64,
         }
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        ptr::eq(self.span.allocation, other.span.allocation)
+            && (self.kind, self.start, self.len) == (other.kind, other.start, other.len)
     }
 }
 
@@ -104,7 +113,11 @@ impl<'a> Bindings<'a> {
     }
 
     pub(super) fn table<T: Number>(&mut self, view: View<'a, T>) -> Table<T> {
-        self.tables.push(Binding::new(view));
+        let new = Binding::new(view);
+        if let Some(slot) = self.tables.iter().position(|table| table.is_same(&new)) {
+            return Table::declared(slot);
+        }
+        self.tables.push(new);
         Table::declare()
     }
 
@@ -140,6 +153,12 @@ impl<'a> Bindings<'a> {
         }
         if graph.uses_f64() {
             queue.device().require("computing with `f64`", Capabilities::FP64)?;
+        }
+        if Plan::of(queue).limits_loops
+            && let turns @ MAX_LIMITED_TURNS.. = graph.known_turns()
+        {
+            let needs = format!("{turns} turns of loops for an item, which this driver cuts short");
+            return Err(queue.device().unsupported("this chain", Requirement::Feature(needs)));
         }
         let all = self.in_step().chain(&self.tables);
         let accesses: SmallVec<[_; 8]> = all.map(|binding| binding.span.read()).collect();

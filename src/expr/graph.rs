@@ -1,6 +1,6 @@
 //! What a trace records: functions as lists of operations in the order they were made.
 
-use std::ops::Range;
+use std::{mem, ops::Range};
 
 use super::kind::Kind;
 
@@ -122,6 +122,16 @@ pub(super) struct Node {
 impl Node {
     /// Fills the places in `args` that an operation does not use.
     pub const UNUSED: u32 = u32::MAX;
+
+    /// The most turns of the loop inside the operation. `fmod` makes one for each binade.
+    fn own_turns(&self) -> u64 {
+        match (self.op, self.kind) {
+            (Op::Rem, Kind::F32) => 300,
+            (Op::Rem, Kind::F64) => 2100,
+            (Op::Pow | Op::Powi, _) => 32,
+            _ => 0,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -173,6 +183,40 @@ impl Graph {
 
     /// Roughly how many instructions go into one item.
     pub(crate) fn cost(&self) -> usize {
-        self.nodes.iter().map(|node| node.op.cost()).sum()
+        self.nodes.iter().map(|node| node.op.cost().max(node.own_turns() as usize / 3)).sum()
+    }
+
+    /// How many turns of loops an item can take, as far as that is known before it runs. A loop
+    /// with a computed limit or an early exit counts as one turn.
+    pub(crate) fn known_turns(&self) -> u64 {
+        // The turns so far, and for each open loop its limit and the turns before it.
+        let (mut turns, mut open) = (0u64, Vec::<(u64, u64)>::new());
+        for node in &self.nodes {
+            match node.op {
+                Op::Loop => {
+                    open.push((self.known_limit(node.args[0]), mem::replace(&mut turns, 1)))
+                }
+                Op::BreakUnless => open.last_mut().into_iter().for_each(|(limit, _)| *limit = 1),
+                Op::EndLoop => {
+                    let (limit, before) = open.pop().expect("a finished trace has whole loops");
+                    turns = turns.saturating_mul(limit).saturating_add(before);
+                }
+                _ => turns = turns.saturating_add(node.own_turns()),
+            }
+        }
+        turns
+    }
+
+    fn known_limit(&self, mut limit: u32) -> u64 {
+        loop {
+            let Node { op, args: [first, second, _], .. } = self.nodes[limit as usize];
+            match op {
+                Op::Literal => return first.into(),
+                Op::Captured => return self.captured[first as usize],
+                // After a filter, the limit is zero for the items that it dropped.
+                Op::Select => limit = second,
+                _ => return 1,
+            }
+        }
     }
 }

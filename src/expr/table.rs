@@ -24,6 +24,11 @@ impl<T: Number> Table<T> {
         Self { len: Expr::new(trace::table(T::KIND)), _element: PhantomData }
     }
 
+    /// The table that was declared as number `slot`.
+    pub(crate) fn declared(slot: usize) -> Self {
+        Self { len: Expr::new(trace::table_again(slot)), _element: PhantomData }
+    }
+
     /// The number of elements.
     pub fn len(self) -> Expr<u64> {
         self.len

@@ -22,6 +22,7 @@ pub struct Handle {
     /// Zero if it was made outside any trace.
     trace: u64,
     node: u32,
+    pub(super) kind: Kind,
     /// Trace numbers are unique only within a thread.
     _not_send: PhantomData<*const ()>,
 }
@@ -56,7 +57,7 @@ impl Recorder {
             self.graph.nodes.push(Node { op, kind, args });
             self.in_scope.push(true);
         }
-        Handle { trace: self.id, node: node as u32, _not_send: PhantomData }
+        Handle { trace: self.id, node: node as u32, kind, _not_send: PhantomData }
     }
 
     fn is_recording(&self) -> bool {
@@ -131,6 +132,12 @@ pub(super) fn table(element: Kind) -> Handle {
     RECORDER.with_borrow_mut(|recorder| {
         recorder.push_listed((Op::TableLen, Kind::U64, 0), |g| &mut g.tables, element)
     })
+}
+
+/// The length of a table that was declared before.
+pub(super) fn table_again(slot: usize) -> Handle {
+    let args = [slot as u32, 0, Node::UNUSED];
+    RECORDER.with_borrow_mut(|recorder| recorder.push(Op::TableLen, Kind::U64, args))
 }
 
 /// Opens a loop and gives its counter, or `None` if its body need not be traced.

@@ -10,7 +10,7 @@ use super::{
 
 /// A value of type `T` that will be computed on the device.
 ///
-/// The closures that algorithms take run once, on the host, with `Expr`s for arguments. What they
+/// The closures that algorithms take run on the host, with `Expr`s for arguments. What they
 /// do with them is recorded and becomes OpenCL C. So the arithmetic and bit operators work as
 /// usual, with an `Expr` or a plain number on either side, but comparisons are methods such as
 /// [`lt`](Self::lt), `if` is [`select`](Self::select), and a loop that depends on the data is
@@ -51,6 +51,8 @@ impl<T: Primitive> From<T> for Expr<T> {
 
 impl<T: Primitive> Expr<T> {
     pub(super) fn new(handle: Handle) -> Self {
+        // Kernels rely on types, such as a `bool` being 0 or 1, and users can call `from_fields`.
+        assert_eq!(handle.kind, T::KIND, "a value cannot change its type");
         Self { handle, _type: PhantomData }
     }
 

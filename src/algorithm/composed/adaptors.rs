@@ -8,7 +8,7 @@ use crate::{
         bindings::Bindings,
         iter::{Chain, IndexedChain, IntoIter, Iter, Step},
     },
-    error::Result,
+    error::{AlgorithmError, Result},
     expr::{Expr, Traced},
 };
 
@@ -111,7 +111,9 @@ impl<A: IndexedChain<Item: Traced>, B: IndexedChain<Item = A::Item>> Chain for C
     const FILTERED: bool = false;
 
     fn extent(&self) -> Result<u64> {
-        Ok(self.0.extent()?.saturating_add(self.1.extent()?))
+        let (first, second) = (self.0.extent()?, self.1.extent()?);
+        let too_long = || AlgorithmError::TooLong { len: first, limit: u64::MAX - second }.into();
+        first.checked_add(second).ok_or_else(too_long)
     }
 
     fn trace<'a>(&'a self, index: Expr<u64>, bindings: &mut Bindings<'a>) -> Step<A::Item> {

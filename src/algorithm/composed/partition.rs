@@ -61,10 +61,12 @@ fn partition_in_place<T: Number>(
     mut elements: ViewMut<'_, T>,
     predicate: impl Fn(Expr<T>) -> Expr<bool>,
 ) -> Result<usize> {
-    let copy = elements.to_buffer(queue)?;
+    // The verdicts are stored, so each element is on one side whatever the closure does.
+    let judged = elements.iter().map(|element| (element, call(&predicate, |f| f(element))));
+    let (copy, verdicts) = judged.collect(queue)?;
     let mut write = |wanted, from| {
-        let (items, mut rest) =
-            (side(copy.iter().0, &predicate, wanted), elements.slice_mut(from..)?);
+        let pairs = side(copy.iter().zip(&verdicts).0, &|(_, passed)| passed.ne(0), wanted);
+        let (items, mut rest) = (pairs.map(|(element, _)| element), elements.slice_mut(from..)?);
         let mut outputs = Bindings::default();
         outputs.output(&mut rest);
         let lift = |_, kept| (kept, Nothing);

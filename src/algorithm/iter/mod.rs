@@ -39,7 +39,8 @@ const MAX_LEN: u64 = 1 << 40;
 /// # Ok::<(), safecl::Error>(())
 /// ```
 ///
-/// Closures are given [`Expr`] values and run once, on the host, each time the chain is ended.
+/// Closures are given [`Expr`] values and run on the host, once or a few times, each time the
+/// chain is ended.
 #[derive(Clone, Copy)]
 #[must_use = "iterators are lazy and do nothing until a method that takes a queue ends them"]
 pub struct Iter<C>(pub(super) C);

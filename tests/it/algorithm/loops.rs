@@ -1,7 +1,7 @@
 use safecl::{Buffer, Expr, range, repeat, repeat_while};
 
 use super::support::{assert_same, queues, running};
-use crate::support::queue;
+use crate::support::{assert_refused, is_simulator, queue};
 
 fn gcd(a: Expr<u32>, b: Expr<u32>) -> Expr<u32> {
     repeat_while(64, (a, b), |(_, b)| b.ne(0), |(a, b)| (b, a % b)).0
@@ -50,4 +50,26 @@ fn loops_do_not_run_for_items_that_a_filter_dropped() {
     let short = turns.iter().filter(|n| n.lt(10));
     let found = short.map(|n| repeat(n, 0u32, |_, x| repeat(n, x, step)));
     assert_eq!(found.sum(&queue).unwrap(), 26 + 205);
+}
+
+#[test]
+fn a_long_loop_runs_to_its_end_or_is_refused() {
+    let step = |_, x: Expr<u32>| x * x + 1;
+    let nested = range(0..1u32).map(|n| repeat(300, n, |_, x| repeat(300, x, step)));
+    let expected = (0..90_000).fold(0u32, |x, _| x.wrapping_mul(x).wrapping_add(1));
+    match nested.sum(&queue()) {
+        Ok(found) => assert_eq!(found, expected),
+        refusal => assert_refused(refusal, &["llvmpipe", "90300 turns"]),
+    }
+}
+
+/// The remainder of a huge float is a long loop inside the driver's library.
+#[test]
+fn float_remainders_count_as_loops() {
+    let (queue, len) = (queue(), if is_simulator() { 300 } else { 32_768 });
+    let x = Buffer::filled(&queue, len, 1e30f32).unwrap();
+    let divisors = [7.0f32, 11.0, 13.0, 17.0, 19.0, 23.0];
+    let total = |x: Expr<f32>| divisors.iter().fold(Expr::from(0.0), |sum, &d| sum + x % d);
+    let expected: f32 = divisors.iter().map(|d| 1e30 % d).sum();
+    assert_eq!(x.iter().map(total).sum(&queue).unwrap(), expected * len as f32);
 }

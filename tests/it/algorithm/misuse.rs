@@ -102,3 +102,15 @@ fn what_the_device_lacks_is_refused() {
     }
     assert!(queue.limit_group_size(0).is_err());
 }
+
+#[test]
+#[should_panic(expected = "cannot change its type")]
+fn hidden_methods_cannot_forge_a_bool() {
+    use safecl::Traced;
+    let forge = |n: safecl::Expr<u32>| {
+        let mut handle = None;
+        n.for_each_field(&mut |_, field| handle = Some(field));
+        safecl::Expr::<bool>::from_fields(&mut |_| handle.unwrap())
+    };
+    let _ = safecl::range(0..100u32).filter(forge).source();
+}

@@ -50,3 +50,11 @@ fn loops_do_not_run_for_items_that_do_not_exist() {
     let slow = range(1..4u32).map(|n| repeat(n - 1, 1u32, |_, x| x * x + 1));
     assert_gives(queue, "differences", slow.differences().collect(queue), [1, 1, 3]);
 }
+
+#[test]
+fn a_buffer_that_is_read_many_times_is_bound_once() {
+    let queue = &best()[0];
+    let x = safecl::Buffer::from_slice(queue, &[1, 0, 0, 0, 0, 0, 0]).unwrap();
+    let fifth = x.iter().differences().differences().differences().differences().differences();
+    assert_gives(queue, "differences", fifth.collect(queue), [1, -5, 10, -10, 5, -1, 0]);
+}

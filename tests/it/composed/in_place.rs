@@ -58,3 +58,11 @@ fn partitions_are_stable() {
         assert!(xs.view().iter().is_partitioned(queue, is_low).unwrap());
     });
 }
+
+#[test]
+fn a_predicate_that_changes_its_mind_loses_nothing() {
+    let (queue, pivot) = (&best()[0], std::cell::Cell::new(7));
+    let mut x = safecl::range(0..10i32).collect(queue).unwrap();
+    assert_eq!(x.partition_in_place(queue, |x| x.ge(pivot.replace(3))).unwrap(), 3);
+    assert_eq!(x.to_vec(queue).unwrap(), [7, 8, 9, 0, 1, 2, 3, 4, 5, 6]);
+}

@@ -23,6 +23,7 @@ fn endless_ranges_are_refused_at_once() {
     let (queue, endless) = (&queue(), range(0..u64::MAX));
     let mut x = Buffer::from_slice(queue, &[0u64]).unwrap();
     assert_refused(endless.chain(endless).is_sorted(queue), &["too many"]);
+    assert_refused(endless.chain(range(0..10u64)).count(queue), &["too many"]);
     assert_refused(endless.merge(queue, endless), &["too many"]);
     assert_refused(endless.histogram(queue, 1), &["too many"]);
     assert_refused(endless.run_lengths(queue), &["too many"]);
