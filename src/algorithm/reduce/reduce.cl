@@ -55,7 +55,8 @@ INLINE Acc fold_share(Inputs inputs, ulong group, ulong share, ulong len, local 
     Acc total = identity(0 ENV);
     for (ulong done = 0; done < share; done += TILE, first += step) {
         Acc runs[ROWS];
-        if (first + STRIP <= len) {
+        // A second copy of heavy code would only slow the compiler down.
+        if (!HEAVY && first + STRIP <= len) {
             fold_runs(runs, inputs, first, len, true ENV);
         } else if (first < len) {
             fold_runs(runs, inputs, first, len, false ENV);
