@@ -1,6 +1,7 @@
 //! Lazy iterators, and the algorithms that end them.
 
 mod chain;
+mod early_exit;
 mod reductions;
 mod scans;
 mod update;

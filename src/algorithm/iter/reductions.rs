@@ -1,6 +1,6 @@
 //! The methods that end a chain with one value on the host.
 
-use super::{Chain, IndexedChain, Iter};
+use super::{Chain, IndexedChain, Iter, early_exit::search};
 use crate::{
     algorithm::reduce::{Order, reduce},
     error::{AlgorithmError, Result},
@@ -43,7 +43,10 @@ impl<C: Chain> Iter<C> {
     /// Whether `predicate` holds for some item.
     pub fn any(self, queue: &Queue, predicate: impl Fn(C::Item) -> Expr<bool>) -> Result<bool> {
         let test = |_, item| call(&predicate, |f| f(item));
-        reduce(queue, &self.0, Order::Free, false, test, |a, b| a | b)
+        let found = search(queue, &self.0, |part| {
+            Ok(reduce(queue, part, Order::Free, false, test, |a, b| a | b)?.then_some(()))
+        })?;
+        Ok(found.is_some())
     }
 
     /// Whether `predicate` holds for every item, as it does if there are none.
@@ -135,7 +138,10 @@ impl<C: IndexedChain> Iter<C> {
     ) -> Result<Option<usize>> {
         let matches = self.filter(predicate).0;
         let first = |a: Expr<u64>, b| a.min(b);
-        found(reduce(queue, &matches, Order::Free, NOWHERE, |i, _| i, first)?)
+        search(queue, &matches, |part| {
+            let offset = reduce(queue, part, Order::Free, NOWHERE, |i, _| i, first)?;
+            found(part.start.saturating_add(offset))
+        })
     }
 }
 

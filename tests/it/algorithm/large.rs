@@ -65,3 +65,21 @@ fn buffers_of_more_than_32_bits() {
     assert_eq!(rest.len(), len - 256);
     assert!(rest.iter().enumerate().all(&queue, is_right).unwrap());
 }
+
+/// A CPU searches such lengths in parts.
+#[test]
+fn matches_on_both_sides_of_each_part() {
+    if is_simulator() {
+        return skip("600,000 items take too long on this device");
+    }
+    let (queue, len) = (queue(), 600_000u32);
+    let x = range(0..len).collect(&queue).unwrap();
+    for wanted in [0, 65_535, 65_536, 524_287, 524_288, len - 1, len] {
+        let items = x.iter().zip(range(0..len));
+        let found = items.position(&queue, |(x, i)| x.ge(wanted) & x.eq(i)).unwrap();
+        assert_eq!(found, (wanted < len).then_some(wanted as usize));
+        let others = x.iter().filter(|x| x.ne(65_536));
+        let expected = wanted < len && wanted != 65_536;
+        assert_eq!(others.any(&queue, |x| x.eq(wanted)).unwrap(), expected);
+    }
+}
