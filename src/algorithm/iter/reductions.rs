@@ -31,12 +31,11 @@ fn found(position: u64) -> Result<Option<usize>> {
 impl<C: Chain> Iter<C> {
     /// How many items there are.
     pub fn count(self, queue: &Queue) -> Result<usize> {
-        AlgorithmError::fit_usize(match C::FILTERED {
-            true => {
-                let one = |_, _| Expr::literal(1u64);
-                reduce(queue, &self.0, Order::Free, 0, one, |a, b| a + b)?
-            }
-            false => self.0.extent()?,
+        AlgorithmError::fit_usize(match self.0.extent()? {
+            len if !C::FILTERED => len,
+            // A vector holds twice as many narrow counts.
+            len if u32::try_from(len).is_ok() => self.map(|_| 1u32).sum(queue)?.into(),
+            _ => self.map(|_| 1u64).sum(queue)?,
         })
     }
 
