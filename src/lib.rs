@@ -91,30 +91,63 @@ mod fault_tests;
 #[cfg(all(feature = "ndarray", feature = "serde"))]
 mod manual;
 
+#[cfg(feature = "image")]
+pub use self::interop::ImagePixel;
+#[cfg(feature = "half")]
+pub use self::interop::{Half2, Half3, Half4, Half8, Half16};
 #[cfg(feature = "algorithms")]
-#[allow(unused_imports)]
-pub use self::{algorithm::*, expr::*};
-#[allow(unused_imports)]
+pub use self::{
+    algorithm::{
+        Chain, Collect, Equatable, IndexedChain, IntoIter, Iter, Random, RangeIndex, SortKey,
+        Strategy, Weights, philox4x32, range,
+    },
+    error::AlgorithmError,
+    expr::{
+        Bits, Expr, Float, Integer, IntoTraced, Number, Primitive, Signed, Table, Traced, repeat,
+        repeat_while,
+    },
+};
 pub use self::{
     capabilities::Capabilities,
-    context::*,
-    device::*,
+    context::Context,
+    device::{
+        AffinityDomains, AtomicCapabilities, CacheKind, Device, DeviceEnqueueCapabilities,
+        DeviceInfo, DeviceKind, DeviceSelector, FloatConfig, IntegerDotProduct, LocalMemoryKind,
+        PartitionScheme, PciAddress, QueueProperties, SvmCapabilities, Timestamps, Uuid,
+    },
     element::*,
-    error::*,
-    event::*,
-    image::*,
-    interop::*,
-    kernel::*,
+    error::{
+        DeviceLog, Diagnostic, Error, LaunchError, LaunchProblem, MemoryError, OutOfMemory,
+        ProgramBuildFailure, Requirement, Result, Severity, SourceError, Status, UnknownKernel,
+        Unsupported,
+    },
+    event::Event,
+    image::{
+        Addressing, ChannelOrder, ChannelType, Coordinates, Dim1, Dim1Array, Dim2, Dim2Array, Dim3,
+        Filter, Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d,
+        ImageFormat, ImageKind, MappedImage, Pixel, Sampler, pixel,
+    },
+    interop::UserEvent,
+    kernel::{
+        Args, In, InOut, Kernel, KernelArg, KernelArgs, Local, NdRange, Param, Params,
+        SubGroupInfo, TypedKernel, WorkGroupInfo,
+    },
     logging::{LogLevel, ParseLogLevelError, log_level, set_log_level},
-    memory::*,
-    native::*,
+    memory::{
+        Buffer, Extent, HostMemory, HostMemoryMut, Mapped, Pending, Pinned, Sink, Source, View,
+        ViewMut, Window,
+    },
+    native::{NativeArg, NativeArgs, NativeTask},
     pipe::Pipe,
     platform::Platform,
     profile::Profile,
-    program::*,
+    program::{
+        AddressSpace, BuildOption, DefineValue, ImageAccess, Parameter, Program, ProgramBuilder,
+        ProgramCache, ProgramObject, Signature,
+    },
     queue::{Queue, QueueBuilder},
-    queue_pool::*,
+    queue_pool::{DeviceError, PoolOutcome, PoolResults, QueuePool},
     runtime::{CommandRecord, PoolStats, Timing},
-    svm::*,
+    svm::{Coarse, Fine, FineSvm, Grain, SharedSlice, Svm},
     version::Version,
 };

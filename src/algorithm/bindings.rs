@@ -157,7 +157,9 @@ impl<'a> Bindings<'a> {
         if Plan::of(queue).limits_loops
             && let turns @ MAX_LIMITED_TURNS.. = graph.known_turns()
         {
-            let needs = format!("{turns} turns of loops for an item, which this driver cuts short");
+            let needs = format!(
+                "up to {turns} turns of loops for an item, which this driver cuts short; mask a computed limit, as in `n & 1023`"
+            );
             return Err(queue.device().unsupported("this chain", Requirement::Feature(needs)));
         }
         let all = self.in_step().chain(&self.tables);

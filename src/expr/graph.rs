@@ -186,8 +186,7 @@ impl Graph {
         self.nodes.iter().map(|node| node.op.cost().max(node.own_turns() as usize / 3)).sum()
     }
 
-    /// How many turns of loops an item can take, as far as that is known before it runs. A loop
-    /// with a computed limit or an early exit counts as one turn.
+    /// The most turns of loops that an item can take, from what is known before it runs.
     pub(crate) fn known_turns(&self) -> u64 {
         // The turns so far, and for each open loop its limit and the turns before it.
         let (mut turns, mut open) = (0u64, Vec::<(u64, u64)>::new());
@@ -196,7 +195,6 @@ impl Graph {
                 Op::Loop => {
                     open.push((self.known_limit(node.args[0]), mem::replace(&mut turns, 1)))
                 }
-                Op::BreakUnless => open.last_mut().into_iter().for_each(|(limit, _)| *limit = 1),
                 Op::EndLoop => {
                     let (limit, before) = open.pop().expect("a finished trace has whole loops");
                     turns = turns.saturating_mul(limit).saturating_add(before);
@@ -207,16 +205,25 @@ impl Graph {
         turns
     }
 
-    fn known_limit(&self, mut limit: u32) -> u64 {
-        loop {
-            let Node { op, args: [first, second, _], .. } = self.nodes[limit as usize];
-            match op {
-                Op::Literal => return first.into(),
-                Op::Captured => return self.captured[first as usize],
-                // After a filter, the limit is zero for the items that it dropped.
-                Op::Select => limit = second,
-                _ => return 1,
-            }
+    /// An upper bound on the `u32` at `node`.
+    fn known_limit(&self, node: u32) -> u64 {
+        let constant = |node: u32| match self.nodes[node as usize] {
+            Node { op: Op::Literal, args: [bits, ..], .. } => Some(bits.into()),
+            Node { op: Op::Captured, args: [index, ..], .. } => Some(self.captured[index as usize]),
+            _ => None,
+        };
+        let mut node = node;
+        // After a filter, the limit is zero for the items that it dropped.
+        while let Node { op: Op::Select, args: [_, then, otherwise], .. } =
+            self.nodes[node as usize]
+            && constant(otherwise) == Some(0)
+        {
+            node = then;
         }
+        let bound = match self.nodes[node as usize] {
+            Node { op: Op::And, args: [a, b, _], .. } => constant(a).or_else(|| constant(b)),
+            _ => constant(node),
+        };
+        bound.unwrap_or(u32::MAX.into())
     }
 }

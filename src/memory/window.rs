@@ -2,7 +2,8 @@
 
 use crate::error::{MemoryError, Result};
 
-/// A size or position in one to three dimensions: a `usize`, or an array of them with x first.
+/// A size or position in one to three dimensions: a `usize`, or an array or tuple of them with x
+/// first.
 pub trait Extent: Copy + sealed::Extent {}
 
 mod sealed {
@@ -25,22 +26,23 @@ impl sealed::Extent for usize {
     }
 }
 
-macro_rules! arrays {
-    ($($dimensions:literal),+) => {$(
-        impl Extent for [usize; $dimensions] {}
+macro_rules! lists {
+    ($($list:ty: $dimensions:literal),+) => {$(
+        impl Extent for $list {}
 
-        impl sealed::Extent for [usize; $dimensions] {
+        impl sealed::Extent for $list {
             const DIMENSIONS: usize = $dimensions;
 
             #[inline]
             fn padded(self, missing: usize) -> [usize; 3] {
-                std::array::from_fn(|d| self.get(d).copied().unwrap_or(missing))
+                let given: [usize; $dimensions] = self.into();
+                std::array::from_fn(|d| given.get(d).copied().unwrap_or(missing))
             }
         }
     )+};
 }
 
-arrays!(1, 2, 3);
+lists!([usize; 1]: 1, [usize; 2]: 2, [usize; 3]: 3, (usize, usize): 2, (usize, usize, usize): 3);
 
 /// A position in memory that is laid out as a 2D or 3D array, with x running fastest.
 ///

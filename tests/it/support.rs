@@ -1,7 +1,5 @@
 //! What tests of every area share. They run on `Device::best()`, and fail if there is none.
 
-#![allow(dead_code)]
-
 use std::{io::Write, path::PathBuf, process::Command};
 
 use safecl::{Capabilities, Context, Device, Kernel, Program, Queue};
@@ -37,6 +35,16 @@ pub fn lacks(needed: Capabilities) -> bool {
         skip(&format!("the device lacks {missing}"));
     }
     !missing.is_empty()
+}
+
+/// Whether a test of loops without a known limit must be skipped.
+#[cfg(feature = "algorithms")]
+pub fn cuts_loops_short() -> bool {
+    let llvmpipe = device().name().starts_with("llvmpipe");
+    if llvmpipe {
+        skip("the device takes no loop without a known limit");
+    }
+    llvmpipe
 }
 
 /// Asserts that `result` is an error whose message holds every one of `parts`.

@@ -21,7 +21,8 @@ fn count_passing<T: Number>(
     passes: impl FnOnce(Expr<T>) -> Expr<bool>,
 ) -> Expr<u64> {
     let [zero, one] = [0u64, 1].map(Expr::literal);
-    let turns = Expr::literal(u64::BITS) - table.len().leading_zeros();
+    // The mask changes nothing, but shows that the loop is short.
+    let turns = (Expr::literal(u64::BITS) - table.len().leading_zeros()) & Expr::literal(127);
     // The answer is one of `choices` numbers from `least` on.
     let search = repeat(turns, (zero, table.len() + one), |_, (least, choices)| {
         let half = choices >> one;

@@ -29,8 +29,8 @@ fn loops_nest_swap_their_state_and_stop_at_their_limit() {
     let (nested, swapped, stopped) = range(0..6u32)
         .map(|n| {
             (
-                repeat(n, 0u32, |i, sum| repeat(i, sum, |j, sum| sum + j + 1)),
-                repeat(n, (1u8, 2u8), |_, (a, b)| (b, a)).0,
+                repeat(n & 7, 0u32, |i, sum| repeat(i & 7, sum, |j, sum| sum + j + 1)),
+                repeat(n & 7, (1u8, 2u8), |_, (a, b)| (b, a)).0,
                 repeat_while(3, n, |_| true.into(), |n| n * 2),
             )
         })
@@ -44,6 +44,9 @@ fn loops_nest_swap_their_state_and_stop_at_their_limit() {
 /// Without that, this test would run for hours.
 #[test]
 fn loops_do_not_run_for_items_that_a_filter_dropped() {
+    if crate::support::cuts_loops_short() {
+        return;
+    }
     let queue = queue();
     let turns = Buffer::from_slice(&queue, &[2, u32::MAX, 3]).unwrap();
     let step = |_, x: Expr<u32>| (x * x + 1) % 1000;
@@ -60,6 +63,15 @@ fn a_long_loop_runs_to_its_end_or_is_refused() {
     match nested.sum(&queue()) {
         Ok(found) => assert_eq!(found, expected),
         refusal => assert_refused(refusal, &["llvmpipe", "90300 turns"]),
+    }
+
+    let computed = range(90_000..90_001u32).map(|n| repeat(n, 0u32, step)).sum(&queue());
+    let guarded = range(0..1u32).map(|n| repeat_while(90_000, n, |x| x.ne(3), |x| x * x + 1));
+    for outcome in [computed, guarded.sum(&queue())] {
+        match outcome {
+            Ok(found) => assert_eq!(found, expected),
+            refusal => assert_refused(refusal, &["llvmpipe", "cuts short"]),
+        }
     }
 }
 

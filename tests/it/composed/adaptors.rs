@@ -46,6 +46,9 @@ fn counts_past_the_end_leave_all_or_nothing() {
 /// The item before the first would be 0, and its loop 2^32 turns long.
 #[test]
 fn loops_do_not_run_for_items_that_do_not_exist() {
+    if crate::support::cuts_loops_short() {
+        return;
+    }
     let queue = &best()[0];
     let slow = range(1..4u32).map(|n| repeat(n - 1, 1u32, |_, x| x * x + 1));
     assert_gives(queue, "differences", slow.differences().collect(queue), [1, 1, 3]);

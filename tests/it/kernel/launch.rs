@@ -23,7 +23,7 @@ fn ranges_have_up_to_three_dimensions_an_offset_and_a_local_size() {
         out.to_vec(&queue).unwrap()
     };
     assert_eq!(run(NdRange::new(4).local(2).offset(5), 4), [2005, 2006, 2007, 2008]);
-    assert_eq!(run(NdRange::new([2, 2]).local([1, 2]), 4), [1000, 1001, 1010, 1011]);
+    assert_eq!(run(NdRange::new((2, 2)).local([1, 2]), 4), [1000, 1001, 1010, 1011]);
     assert_eq!(run(NdRange::new([1, 1, 2]).offset([1, 2, 3]), 2), [1321, 1421]);
     assert_eq!(run([3, 0].into(), 1), [0]);
 }
