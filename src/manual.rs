@@ -20,6 +20,7 @@ pages! {
     guide: "docs/guide.md",
     images: "docs/images.md",
     interop: "docs/interop.md",
+    performance: "docs/performance.md",
     programs: "docs/programs.md",
     random: "docs/random.md",
     safety: "docs/safety.md",
