@@ -5,6 +5,7 @@ use std::fmt;
 use smallvec::SmallVec;
 
 use super::{Arg, KernelArg};
+use crate::error::Result;
 
 /// All the arguments of a launch: a tuple of up to 32 [`KernelArg`]s, or [`Args`].
 ///
@@ -21,8 +22,22 @@ pub trait KernelArgs: sealed::KernelArgs {}
 impl<A: sealed::KernelArgs> KernelArgs for A {}
 
 pub(super) mod sealed {
+    use super::{Arg, Result, SmallVec};
+
     pub trait KernelArgs {
-        fn with_args<R>(&self, launch: impl FnOnce(&[super::Arg<'_>]) -> R) -> R;
+        fn count(&self) -> usize;
+
+        /// For a tuple this is no loop, so each visit is compiled for its own kind of argument.
+        fn try_each<'a>(&'a self, visit: impl FnMut(usize, Arg<'a>) -> Result<()>) -> Result<()>;
+
+        fn with_args<R>(&self, lend: impl FnOnce(&[Arg<'_>]) -> Result<R>) -> Result<R> {
+            let mut args = SmallVec::<[_; 32]>::new();
+            self.try_each(|_, arg| {
+                args.push(arg);
+                Ok(())
+            })?;
+            lend(&args)
+        }
     }
 }
 
@@ -88,24 +103,35 @@ impl fmt::Debug for Args<'_> {
 }
 
 impl sealed::KernelArgs for Args<'_> {
-    fn with_args<R>(&self, launch: impl FnOnce(&[Arg<'_>]) -> R) -> R {
-        let mut args = SmallVec::<[_; 32]>::new();
-        args.extend(self.0.iter().map(|argument| argument.as_arg()));
-        launch(&args)
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn try_each<'a>(&'a self, mut visit: impl FnMut(usize, Arg<'a>) -> Result<()>) -> Result<()> {
+        self.0.iter().enumerate().try_for_each(|(index, argument)| visit(index, argument.as_arg()))
     }
 }
 
 // Not `&Args`, through which two threads could write one buffer at once.
 impl sealed::KernelArgs for &mut Args<'_> {
-    fn with_args<R>(&self, launch: impl FnOnce(&[Arg<'_>]) -> R) -> R {
-        (**self).with_args(launch)
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn try_each<'a>(&'a self, visit: impl FnMut(usize, Arg<'a>) -> Result<()>) -> Result<()> {
+        (**self).try_each(visit)
     }
 }
 
 impl sealed::KernelArgs for &[Arg<'_>] {
     #[inline]
-    fn with_args<R>(&self, launch: impl FnOnce(&[Arg<'_>]) -> R) -> R {
-        launch(self)
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    #[inline]
+    fn try_each<'a>(&'a self, mut visit: impl FnMut(usize, Arg<'a>) -> Result<()>) -> Result<()> {
+        self.iter().enumerate().try_for_each(|(index, arg)| visit(index, *arg))
     }
 }
 
@@ -127,10 +153,22 @@ macro_rules! tuple {
     ($($arg:ident)*) => {
         impl<$($arg: KernelArg),*> sealed::KernelArgs for ($($arg,)*) {
             #[inline]
-            #[allow(non_snake_case, reason = "each value is named after its type")]
-            fn with_args<R>(&self, launch: impl FnOnce(&[Arg<'_>]) -> R) -> R {
-                let ($($arg,)*) = self;
-                launch(&[$($arg.as_arg()),*])
+            fn count(&self) -> usize {
+                <[&str]>::len(&[$(stringify!($arg)),*])
+            }
+
+            #[inline(always)]
+            #[allow(non_snake_case, unused, reason = "one macro serves every length")]
+            fn try_each<'a>(
+                &'a self,
+                mut visit: impl FnMut(usize, Arg<'a>) -> Result<()>,
+            ) -> Result<()> {
+                let (($($arg,)*), mut index) = (self, 0);
+                $(
+                    visit(index, $arg.as_arg())?;
+                    index += 1;
+                )*
+                Ok(())
             }
         }
     };

@@ -3,7 +3,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Arg, Kernel, NdRange, Value, range::CheckedRange};
+use super::{Arg, Kernel, KernelArgs, NdRange, Value, range::CheckedRange};
 use crate::{
     capabilities::Capabilities,
     device::Device,
@@ -18,36 +18,44 @@ impl Kernel {
         &self,
         queue: &Queue,
         range: &NdRange,
-        args: &[Arg<'_>],
+        args: &impl KernelArgs,
     ) -> Result<CheckedRange> {
         if queue.context() != self.program().context() {
             return Err(Error::WrongContext("kernel"));
         }
-        self.check_count(args.len())?;
+        self.check_count(args.count())?;
 
         let (device, info) = (queue.device(), &self.0.work_groups[queue.state.device_index]);
         let mut local_bytes = u128::from(info.local_mem_size);
-        for (index, Arg { ty, value }) in args.iter().enumerate() {
-            if let Some(ty) = ty {
-                self.check_type(index, *ty)?;
-            }
-            if value.context().is_some_and(|context| !std::ptr::eq(context, &*queue.state.context))
-            {
-                return Err(self.refuse(Some(index), LaunchProblem::WrongContext));
-            }
-            match *value {
-                Value::Local { bytes } => local_bytes = local_bytes.saturating_add(bytes),
-                Value::Memory { span, .. } => {
-                    let (bytes, limit) = (span.bytes, device.max_constant_buffer_size());
-                    if bytes as u64 > limit && self.is_constant(index) {
-                        return Err(self
-                            .refuse(Some(index), LaunchProblem::ConstantMemory { bytes, limit }));
-                    }
+        args.try_each(
+            #[inline(always)]
+            |index, Arg { ty, value }| {
+                if let Some(ty) = ty {
+                    self.check_type(index, ty)?;
                 }
-                Value::Object { .. } => check_lone_buffer_image(device, *ty, args)?,
-                _ => {}
-            }
-        }
+                if value
+                    .context()
+                    .is_some_and(|context| !std::ptr::eq(context, &*queue.state.context))
+                {
+                    return Err(self.refuse(Some(index), LaunchProblem::WrongContext));
+                }
+                match value {
+                    Value::Local { bytes } => local_bytes = local_bytes.saturating_add(bytes),
+                    Value::Memory { span, .. } => {
+                        let (bytes, limit) = (span.bytes, device.max_constant_buffer_size());
+                        if bytes as u64 > limit && self.is_constant(index) {
+                            return Err(self.refuse(
+                                Some(index),
+                                LaunchProblem::ConstantMemory { bytes, limit },
+                            ));
+                        }
+                    }
+                    Value::Object { .. } => check_lone_buffer_image(device, ty, args)?,
+                    _ => {}
+                }
+                Ok(())
+            },
+        )?;
         let limit = device.local_mem_size();
         if local_bytes > limit.into() {
             return Err(self.refuse(None, LaunchProblem::LocalMemory { bytes: local_bytes, limit }));
@@ -128,7 +136,11 @@ impl Kernel {
 }
 
 #[inline]
-fn check_lone_buffer_image(device: &Device, ty: Option<ArgType>, args: &[Arg<'_>]) -> Result<()> {
+fn check_lone_buffer_image(
+    device: &Device,
+    ty: Option<ArgType>,
+    args: &impl KernelArgs,
+) -> Result<()> {
     let is_memory = |arg: &&Arg<'_>| match arg.value {
         Value::Memory { span, .. } => !span.allocation.raw().is_null(),
         Value::Object { access, .. } => access.is_some(),
@@ -136,7 +148,7 @@ fn check_lone_buffer_image(device: &Device, ty: Option<ArgType>, args: &[Arg<'_>
     };
     if device.quirks().lone_buffer_image_crashes
         && matches!(ty, Some(ArgType::Object(object)) if object.opencl_name == "image1d_buffer_t")
-        && args.iter().filter(is_memory).count() == 1
+        && args.with_args(|args| Ok(args.iter().filter(is_memory).count()))? == 1
     {
         let missing = Requirement::Feature("a second buffer or image argument, or PoCL 7".into());
         return Err(device.unsupported("a launch with one `Image1dBuffer` alone", missing));

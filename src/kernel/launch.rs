@@ -45,10 +45,8 @@ impl Kernel {
         range: impl Into<NdRange>,
         args: impl KernelArgs,
     ) -> Result<()> {
-        let range = range.into();
         // SAFETY: the caller keeps the contract.
-        args.with_args(|args| unsafe { self.enqueue(queue, &range, args, Completion::Unobserved) })
-            .map(drop)
+        unsafe { self.enqueue(queue, &range.into(), &args, Completion::Unobserved) }.map(drop)
     }
 
     /// Like [`launch`](Self::launch), and gives an event to wait for, await or time. Ordering needs
@@ -63,37 +61,39 @@ impl Kernel {
         range: impl Into<NdRange>,
         args: impl KernelArgs,
     ) -> Result<Event> {
-        let range = range.into();
-        let fence = args.with_args(|args| {
-            // SAFETY: the caller keeps the contract.
-            unsafe { self.enqueue(queue, &range, args, Completion::Fenced) }
-        });
-        match fence? {
+        // SAFETY: the caller keeps the contract.
+        match unsafe { self.enqueue(queue, &range.into(), &args, Completion::Fenced)? } {
             Some(fence) => Ok(Event::new(&queue.state.context, fence)),
             None => queue.marker(),
         }
     }
 
-    /// Inlined into each tuple's `launch`, where the kinds of the arguments are constants.
-    #[inline(always)]
+    #[inline]
     unsafe fn enqueue(
         &self,
         queue: &Queue,
         range: &NdRange,
-        args: &[Arg<'_>],
+        args: &impl KernelArgs,
         completion: Completion,
     ) -> Result<Option<Arc<Fence>>> {
         let range = self.check(queue, range, args)?;
         if range.is_empty() {
             return queue.state.admit(&[]).map(|()| None);
         }
+        let mut direct = true;
+        args.try_each(
+            #[inline(always)]
+            |index, arg| {
+                direct &= self.needs_stand_in(index, &arg).is_none();
+                Ok(())
+            },
+        )?;
         // SAFETY: the launch has been checked, and the caller keeps the contract.
         unsafe {
-            if args.iter().enumerate().any(|(index, arg)| self.needs_stand_in(index, arg).is_some())
-            {
-                self.submit_with_stand_ins(queue, &range, args, completion)
-            } else {
+            if direct {
                 self.submit(queue, &range, args, completion)
+            } else {
+                args.with_args(|args| self.submit_with_stand_ins(queue, &range, args, completion))
             }
         }
     }
@@ -124,7 +124,7 @@ impl Kernel {
             args[*index].value = stand_in.value();
         }
         // SAFETY: each stand-in has the same elements as its view.
-        let fence = unsafe { self.submit(queue, range, &args, completion)? };
+        let fence = unsafe { self.submit(queue, range, &&args[..], completion)? };
         for (_, stand_in) in &stand_ins {
             if let StandIn::Copy { copy, writes: true } = stand_in {
                 copy.write_back(queue)?;
@@ -138,22 +138,33 @@ impl Kernel {
         &self,
         queue: &Queue,
         range: &CheckedRange,
-        args: &[Arg<'_>],
+        args: &impl KernelArgs,
         completion: Completion,
     ) -> Result<Option<Arc<Fence>>> {
         let mut accesses = SmallVec::<[_; 32]>::new();
-        for access in args.iter().filter_map(|arg| arg.value.access()) {
-            accesses.push(access);
-        }
+        args.try_each(
+            #[inline(always)]
+            |_, arg| {
+                if let Some(access) = arg.value.access() {
+                    accesses.push(access);
+                }
+                Ok(())
+            },
+        )?;
         let command = Command::new(self.name(), &accesses).completion(completion);
-        queue.state.submit(command, |slot| {
-            let _alone = self.0.setting_arguments.lock();
-            for (index, arg) in args.iter().enumerate() {
-                self.set_argument(index, &arg.value)?;
-            }
-            // SAFETY: all the arguments are set, and the caller vouches for the device code.
-            unsafe { self.enqueue_range(slot, range) }
-        })
+        queue.state.submit(
+            command,
+            #[inline(always)]
+            |slot| {
+                let _alone = self.0.setting_arguments.lock();
+                args.try_each(
+                    #[inline(always)]
+                    |index, arg| self.set_argument(index, &arg.value),
+                )?;
+                // SAFETY: all the arguments are set, and the caller vouches for the device code.
+                unsafe { self.enqueue_range(slot, range) }
+            },
+        )
     }
 
     #[inline(always)]
