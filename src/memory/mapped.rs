@@ -9,7 +9,7 @@ use super::transfer;
 use crate::{
     element::Element,
     error::Result,
-    ffi::{Raw, sys},
+    ffi::Raw,
     logging::report,
     queue::Queue,
     runtime::{Command, Completion, Resource, Span, enqueue},
@@ -66,17 +66,7 @@ impl<'a, T: Element> Mapped<'a, T> {
             let memory = Raw(span.allocation.raw());
             let command = Command::new("map", &accesses).completion(Completion::Blocking);
             queue.state.submit(command, |s| {
-                let flags = sys::CL_MAP_READ | sys::CL_MAP_WRITE;
-                // SAFETY: the span lies within its allocation.
-                start.0 = unsafe {
-                    enqueue!(s.clEnqueueMapBuffer(
-                        memory.0,
-                        s.blocking,
-                        flags,
-                        span.offset,
-                        span.bytes
-                    ))?
-                };
+                start = span.enqueue_map(s, true)?;
                 span.allocation.resource.set_mapped(&queue.state, move |s| {
                     let (Raw(memory), Raw(start)) = ({ memory }, { start });
                     // SAFETY: this undoes that mapping, while the allocation is still alive.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::{
     error::Result,
-    ffi::{Raw, sys},
+    ffi::Raw,
     queue::Queue,
     runtime::{Access, Command, Fence, Span, enqueue},
 };
@@ -31,18 +31,8 @@ impl<'a> Lease<'a> {
         let (memory, access, mut start) =
             (Raw(span.allocation.raw()), Access { writes, ..span.read() }, Raw::NULL);
         if span.bytes > 0 {
-            let flags = sys::CL_MAP_READ | if writes { sys::CL_MAP_WRITE } else { 0 };
             let fence = self.queue.state.submit_fenced(Command::new("map", &[access]), |s| {
-                // SAFETY: the span lies within its allocation.
-                start.0 = unsafe {
-                    enqueue!(s.clEnqueueMapBuffer(
-                        memory.0,
-                        s.blocking,
-                        flags,
-                        span.offset,
-                        span.bytes
-                    ))?
-                };
+                start = span.enqueue_map(s, writes)?;
                 Ok(())
             })?;
             self.after.push(fence);

@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::{
-    Access, Command, ContextState, QueueState, Resource, enqueue,
+    Access, Command, ContextState, QueueState, Resource, Slot, enqueue,
     sub_buffers::{SubBuffer, SubBuffers},
 };
 use crate::{
@@ -191,6 +191,17 @@ impl<'a> Span<'a> {
     pub(crate) fn part(self, offset: usize, bytes: usize) -> Self {
         assert!(offset <= self.bytes && bytes <= self.bytes - offset);
         Self { offset: self.offset + offset, bytes, ..self }
+    }
+
+    /// Enqueues the mapping of the span, which must not be empty, and gives its address on the host.
+    pub(crate) fn enqueue_map(self, s: Slot, writes: bool) -> Result<Raw> {
+        let (memory, flags) =
+            (self.allocation.raw(), sys::CL_MAP_READ | if writes { sys::CL_MAP_WRITE } else { 0 });
+        // SAFETY: the span lies within its allocation.
+        unsafe {
+            enqueue!(s.clEnqueueMapBuffer(memory, s.blocking, flags, self.offset, self.bytes))
+        }
+        .map(Raw)
     }
 
     /// A `cl_mem` of just this span, which must not be empty, if one is to be had.
