@@ -113,10 +113,10 @@ fn unsorted_input_is_refused_with_its_position() {
     for_each_len(every_shape(), |queue, rng, len| {
         let x: Vec<_> = (0..len).map(|_| rng.i32(-50..50)).collect();
         let Some(before) = x.windows(2).position(|pair| pair[0] > pair[1]) else { return };
-        let sorted: Vec<_> = (0..len as i32 / 2).map(|i| i / 9 - 50).collect();
+        let sorted: Vec<_> = (0..len as i32 / 4).map(|i| i / 9 - 50).collect();
         let (bad, good) = (Placed::new(queue, rng, &x), Placed::new(queue, rng, &sorted));
         let (bad, good, place) = (bad.view(), good.view(), format!("item {} of", before + 1));
-        assert_refused(bad.iter().merge(queue, bad), &["`merge`", &place, "first"]);
+        assert_refused(bad.iter().merge(queue, good), &["`merge`", &place, "first"]);
         assert_refused(good.iter().union(queue, bad), &["`union`", &place, "second"]);
     });
 }
