@@ -218,6 +218,9 @@ impl Recipe<'_> {
             // that returns a struct.
             options += " -cl-opt-disable -DINLINE=static";
         }
+        if queue.device().quirks().crashes_vectorising_fmod {
+            options += " -DHIDE_FMOD";
+        }
         let mut rounds_correctly = true;
         for device in queue.context().devices() {
             let config = device.single_fp_config()?;

@@ -56,6 +56,9 @@ pub(crate) struct Quirks {
     pub(crate) crashes_on_recursion: bool,
     /// `-Werror` stays on for the whole process, or does nothing.
     pub(crate) unreliable_werror: bool,
+    /// The compiler crashes on `fmod` in an unrolled sum of floats.
+    #[cfg(feature = "algorithms")]
+    pub(crate) crashes_vectorising_fmod: bool,
     /// The compiler fails on `-g`.
     pub(crate) refuses_debug_option: bool,
     /// Asking for a binary costs next to nothing, and loading it beats the driver's own cache.
@@ -98,6 +101,8 @@ impl Quirks {
             cannot_describe_no_parameters: driver == Driver::Nvidia,
             crashes_on_recursion: matches!(driver, Driver::Pocl | Driver::Rusticl),
             unreliable_werror: matches!(driver, Driver::Nvidia | Driver::Oclgrind),
+            #[cfg(feature = "algorithms")]
+            crashes_vectorising_fmod: driver == Driver::Intel,
             refuses_debug_option: driver == Driver::Rusticl,
             caching_pays: matches!(driver, Driver::Nvidia | Driver::Intel),
             links_need_argument_info: driver == Driver::Pocl,

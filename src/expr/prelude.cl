@@ -22,6 +22,18 @@ DEFINE_POWER(float)
 DEFINE_POWER(double)
 #endif
 
+// Keeps `fmod` out of the sight of a vectoriser that crashes on it.
+#ifdef HIDE_FMOD
+#define DEFINE_FMOD(T) \
+    static __attribute__((noinline, overloadable)) T hidden_fmod(T a, T b) { return fmod(a, b); }
+DEFINE_FMOD(float)
+#ifdef cl_khr_fp64
+DEFINE_FMOD(double)
+#endif
+#undef fmod
+#define fmod hidden_fmod
+#endif
+
 // One half of a block of Philox4x32-10. Once both calls are inlined, they share the rounds.
 static inline __attribute__((always_inline)) ulong philox(ulong low, ulong high, ulong key, bool high_half) {
     uint c0 = low, c1 = low >> 32, c2 = high, c3 = high >> 32, k0 = key, k1 = key >> 32;
