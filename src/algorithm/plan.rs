@@ -41,12 +41,7 @@ impl Strategy {
 
 /// Whether groups run to their end on threads of the operating system, however long they loop.
 fn is_real_cpu(device: &Device) -> bool {
-    device.kind() == DeviceKind::Cpu && !device.quirks().simulator && !limits_loops(device)
-}
-
-/// rusticl on llvmpipe stops looping once a work-item has made 65,535 turns in all.
-fn limits_loops(device: &Device) -> bool {
-    device.quirks().driver == Driver::Rusticl && device.kind() == DeviceKind::Cpu
+    device.kind() == DeviceKind::Cpu && !device.quirks().simulator && !device.is_llvmpipe()
 }
 
 /// The compute capability of an NVIDIA device.
@@ -136,7 +131,7 @@ impl Plan {
                 }
                 _ => 0,
             },
-            limits_loops: limits_loops(device),
+            limits_loops: device.is_llvmpipe(),
             max_group,
             compute_units: device.max_compute_units().max(1) as usize,
             local_bytes: device.local_mem_size().try_into().unwrap_or(usize::MAX),

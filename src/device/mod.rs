@@ -231,6 +231,12 @@ impl Device {
         &self.0.quirks
     }
 
+    /// Whether this is Mesa's software renderer. It reports more compute units than there are
+    /// cores, and stops looping once a work-item has made 65,535 turns in all.
+    pub(crate) fn is_llvmpipe(&self) -> bool {
+        self.quirks().driver == Driver::Rusticl && self.kind() == DeviceKind::Cpu
+    }
+
     pub(crate) fn info<T: InfoValue>(&self, name: u32) -> Result<T> {
         self.0.id.info(name)
     }

@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use super::{Device, DeviceKind, Driver, Uuid};
+use super::{Device, DeviceKind, Uuid};
 use crate::{
     capabilities::Capabilities,
     error::{Error, Result},
@@ -170,12 +170,10 @@ fn strength(device: &Device) -> impl Ord + use<> {
         && device.is_available().unwrap_or(false);
     let gpu = device.kind() == DeviceKind::Gpu;
     let discrete = gpu && !device.capabilities().contains(Capabilities::UNIFIED_MEMORY);
-    // Mesa's software renderer reports more units than there are cores, and cuts long loops short.
-    let renderer = device.quirks().driver == Driver::Rusticl && device.kind() == DeviceKind::Cpu;
     let clock = device.max_clock_frequency().unwrap_or(0).max(1);
     (
         usable,
-        (!device.quirks().simulator, !renderer),
+        (!device.quirks().simulator, !device.is_llvmpipe()),
         (gpu, discrete, device.kind() == DeviceKind::Accelerator),
         u64::from(device.max_compute_units()) * u64::from(clock),
         device.global_mem_size(),
