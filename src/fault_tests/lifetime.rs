@@ -68,6 +68,20 @@ fn creating_launching_and_dropping_leaves_no_object() {
 }
 
 #[test]
+fn a_reused_block_does_not_keep_a_dropped_queue() {
+    let fake = Fake::start();
+    let first = queue(&fake);
+    let objects_with_one_buffer = || {
+        let _buffer = Buffer::<u8>::zeroed(&first, 64).unwrap();
+        first.finish().unwrap();
+        fake.live_objects()
+    };
+    let before = objects_with_one_buffer();
+    drop(Buffer::<u8>::zeroed(&Queue::new(first.context()).unwrap(), 64).unwrap());
+    assert_eq!(objects_with_one_buffer(), before);
+}
+
+#[test]
 fn a_million_operations_leave_memory_and_objects_flat() {
     let fake = Fake::start();
     let first = queue(&fake);

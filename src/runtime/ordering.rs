@@ -25,6 +25,13 @@ impl Usage {
         }
     }
 
+    /// Lets go of the fences, and so of queues that have been dropped. The context must have been
+    /// solo since [`catch_up`](Self::catch_up), so that the next baseline stands in for them.
+    pub(super) fn forget(&mut self) {
+        self.write = None;
+        self.reads.clear();
+    }
+
     /// The commands that a new one on `lane` must be told to wait for.
     pub(super) fn blockers(
         &self,

@@ -116,7 +116,10 @@ impl Pool {
                 continue;
             }
             usage.catch_up(roster);
-            if roster.is_solo() || usage.blockers(lane, true).all(|fence| fence.has_ended()) {
+            if roster.is_solo() {
+                usage.forget();
+            }
+            if usage.blockers(lane, true).all(|fence| fence.has_ended()) {
                 chosen = Some(index);
                 break;
             }
