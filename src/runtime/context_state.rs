@@ -93,7 +93,11 @@ impl ContextState {
 
     /// Blocks until all the commands on `lane` have ended.
     pub(super) fn finish(&self, lane: &Arc<Lane>) -> Result<()> {
-        self.poison_on_error(lane.finish());
+        // A marker can be seen to end before the commands that it follows are marked complete.
+        let earlier = if lane.finishes_by_marker { self.roster.watched(lane) } else { Vec::new() };
+        self.poison_on_error(
+            lane.finish().and_then(|()| earlier.iter().try_for_each(|f| f.wait())),
+        );
         self.settle()
     }
 

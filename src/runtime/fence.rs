@@ -20,7 +20,7 @@ use crate::{
 pub(crate) struct Lane {
     pub(crate) handle: Handle<kind::Queue>,
     pub(crate) in_order: bool,
-    finishes_by_marker: bool,
+    pub(super) finishes_by_marker: bool,
     /// How many fences have been made.
     fences: AtomicU64,
 }

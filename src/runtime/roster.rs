@@ -96,6 +96,12 @@ impl Roster {
         )
     }
 
+    pub(super) fn watched(&self, lane: &Arc<Lane>) -> Vec<Arc<Fence>> {
+        let members = self.members.lock();
+        let member = members.queues.iter().find(|member| Arc::ptr_eq(&member.lane, lane));
+        member.map_or_else(Vec::new, |member| member.watched.iter().cloned().collect())
+    }
+
     /// Forgets the watched commands that have succeeded, and reports one that has failed.
     pub(super) fn retire(&self) -> Result<()> {
         if self.watching.load(SeqCst) {
