@@ -134,8 +134,8 @@ pub use self::{
     },
     logging::{LogLevel, ParseLogLevelError, log_level, set_log_level},
     memory::{
-        Buffer, Extent, HostMemory, HostMemoryMut, Mapped, Pending, Pinned, Sink, Source, View,
-        ViewMut, Window,
+        Buffer, Extent, HostMemory, HostMemoryMut, Mapped, Pending, Pinned, Refused, Sink, Source,
+        View, ViewMut, Window,
     },
     native::{NativeArg, NativeArgs, NativeTask},
     pipe::Pipe,

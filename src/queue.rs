@@ -10,7 +10,7 @@ use crate::{
     event::{self, Event},
     ffi::sys,
     profile::Profile,
-    runtime::{Access, Command, Lane, QueueState, enqueue},
+    runtime::{Command, Lane, QueueState, enqueue},
 };
 
 /// Carries commands to one device. Clones are cheap and refer to the same queue.
@@ -101,18 +101,7 @@ impl Queue {
     /// An event that ends after all the commands so far. Await it to finish without blocking.
     #[doc(alias = "clEnqueueMarkerWithWaitList")]
     pub fn marker(&self) -> Result<Event> {
-        self.marker_for(&[])
-    }
-
-    /// An event in the place of a command that has nothing to do. The driver is told of no
-    /// accesses, since a marker that is given a wait list waits for that alone.
-    pub(crate) fn marker_for(&self, accesses: &[Access<'_>]) -> Result<Event> {
-        self.state.admit(accesses)?;
-        // SAFETY: a marker takes nothing but the slot's arguments.
-        let fence = self.state.submit_fenced(Command::new("marker", &[]), |s| unsafe {
-            enqueue!(s.clEnqueueMarkerWithWaitList())
-        })?;
-        Ok(Event::new(&self.state.context, fence))
+        Ok(Event::new(&self.state.context, self.state.marker()?))
     }
 
     /// Holds this queue's later commands back until `event` has ended. The host does not wait.

@@ -225,7 +225,7 @@ where
     let bytes = Buffer::<u8>::zeroed(&case.queue, (START + len) * WIDTH)?;
     let plain = Plain::sharing_part(&case.queue, &bytes, START * WIDTH..bytes.len());
     case.beside_c(
-        bytes.into_reinterpreted::<[u8; WIDTH]>().map_err(|(error, _)| error)?,
+        bytes.into_reinterpreted::<[u8; WIDTH]>()?,
         |buffer| part!(buffer[START..], |part| part.fill(&case.queue, value)),
         |buffer| Ok(buffer.to_vec(&case.queue)?[START..].iter().all(|found| *found == value)),
         |_| plain.fill(&value[..1 << WIDTH.trailing_zeros()]),

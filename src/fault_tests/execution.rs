@@ -75,6 +75,7 @@ fn a_failed_command_poisons_its_context_and_no_other() {
     let fake = Fake::start();
     let (queue, healthy) = (queue(&fake), queue(&fake));
     let mut buffer = Buffer::from_slice(&queue, &[1u32, 2]).unwrap();
+    let writing = buffer.start_write(&queue, vec![3, 4]).unwrap();
     let event = queue.marker().unwrap();
     let failed = event.as_raw() as usize;
     fake.script(move |call| {
@@ -87,6 +88,10 @@ fn a_failed_command_poisons_its_context_and_no_other() {
     assert!(poisoned(buffer.to_vec(&queue).err()));
     assert!(poisoned(pollster::block_on(event).err()));
     assert!(poisoned(buffer.fill(&queue, 0).err()));
+    assert!(poisoned(writing.event().wait().err()));
+    let refused = buffer.start_write(&queue, writing.into_host().unwrap()).unwrap_err();
+    assert!(poisoned(Some(refused.error().clone())));
+    assert_eq!(refused.into_inner(), [3, 4]);
     assert!(poisoned(buffer.map_host(&queue).err()));
     assert!(poisoned(Buffer::<u8>::zeroed(&queue, 0).err()));
     assert!(poisoned(Queue::new(queue.context()).err()));
@@ -108,7 +113,7 @@ fn a_refused_call_leaves_everything_usable() {
     });
 
     assert!(buffer.fill(&queue, 9).is_err());
-    assert!(buffer.write(&queue, &[9, 9]).is_err());
+    assert_eq!(buffer.start_write(&queue, vec![9, 9]).unwrap_err().into_inner(), [9, 9]);
     assert!(buffer.to_vec(&queue).is_err());
     assert!(buffer.map_host(&queue).is_err());
     let mut mapped = buffer.map_host(&queue).unwrap();

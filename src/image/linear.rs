@@ -2,9 +2,9 @@ use std::{ffi::c_void, fmt};
 
 use super::{Dim1Buffer, Pixel, description};
 use crate::{
-    error::{Error, Result},
+    error::Result,
     ffi::{Handle, kind},
-    memory::{Buffer, Sink, ViewMut, sealed::Source as _},
+    memory::{Buffer, Refused, Sink, ViewMut, sealed::Source as _},
     runtime::Resource,
 };
 
@@ -16,7 +16,7 @@ use crate::{
 /// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
 ///
 /// let pixels = Buffer::from_slice(&queue, &[[0, 0, 0, 255], [255; 4]])?;
-/// let image = Image1dBuffer::<Rgba<Unorm8>>::new(pixels).map_err(|(error, _)| error)?;
+/// let image = Image1dBuffer::<Rgba<Unorm8>>::new(pixels)?;
 /// assert_eq!(image.buffer().len(), 2);
 /// # Ok::<(), safecl::Error>(())
 /// ```
@@ -33,8 +33,7 @@ impl<P: Pixel> Image1dBuffer<P> {
     /// # Errors
     ///
     /// If a device lacks this format or this length, the buffer is handed back with the reason.
-    #[allow(clippy::result_large_err, reason = "the success holds a buffer too")]
-    pub fn new(buffer: Buffer<P::Value>) -> Result<Self, (Error, Buffer<P::Value>)> {
+    pub fn new(buffer: Buffer<P::Value>) -> Result<Self, Refused<Buffer<P::Value>>> {
         let (context, len) = (buffer.context(), buffer.len());
         let image = description::check::<P, Dim1Buffer>(&context, len).and_then(|()| {
             // SAFETY: the buffer holds this many pixels, and is kept beside the image.
@@ -42,7 +41,7 @@ impl<P: Pixel> Image1dBuffer<P> {
         });
         match image {
             Ok(image) => Ok(Self { image, buffer }),
-            Err(error) => Err((error, buffer)),
+            Err(error) => Err(Refused::new(error, buffer)),
         }
     }
 

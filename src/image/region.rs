@@ -1,7 +1,7 @@
 use super::{Image, ImageKind, Pixel, kind::padded};
 use crate::{
-    error::{MemoryError, Result},
-    memory::Extent,
+    error::Result,
+    memory::{Extent, check_rectangle},
 };
 
 /// A rectangle that lies within an image. It may be empty.
@@ -31,10 +31,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         origin: K::Size,
         size: impl Extent,
     ) -> Result<Region> {
-        let (origin, size, shape) = (padded(origin, 0), size.padded(1), self.shape);
-        if (0..3).any(|d| origin[d].checked_add(size[d]).is_none_or(|end| end > shape[d])) {
-            return Err(MemoryError::RectOutOfBounds { side, origin, size, shape }.into());
-        }
-        Ok(Region { origin, size })
+        let (origin, size) = (padded(origin, 0), size.padded(1));
+        check_rectangle(side, origin, size, self.shape).map(|()| Region { origin, size })
     }
 }

@@ -5,25 +5,30 @@ use std::{ffi::c_void, sync::Arc};
 use super::{Image, ImageKind, Pixel, region::Region};
 use crate::{
     error::Result,
-    event::Event,
     ffi::sys,
-    memory::{HostMemory, HostMemoryMut, Pending, Window, check_lengths, filled_vec},
+    memory::{HostMemory, HostMemoryMut, Pending, Refused, Window, check_lengths, filled_vec},
     queue::Queue,
-    runtime::{Command, Completion, Fence, enqueue},
+    runtime::{
+        Command,
+        Completion::{self, Blocking, Fenced},
+        Direction::{self, Download, Upload},
+        Fence, enqueue,
+    },
 };
 
+/// The host's side of a transfer. The pitches are in bytes, and 0 means no gaps.
 #[derive(Clone, Copy)]
-enum Direction {
-    Read,
-    Write,
-}
-
-/// The host's side of a transfer. The numbers are in bytes, and a pitch of 0 means no gaps.
-#[derive(Clone, Copy, Default)]
-struct Layout {
-    offset: usize,
+struct Host {
+    start: *mut c_void,
     row_pitch: usize,
     slice_pitch: usize,
+}
+
+impl Host {
+    #[inline]
+    fn packed<T>(start: *const T) -> Self {
+        Self { start: start.cast_mut().cast(), row_pitch: 0, slice_pitch: 0 }
+    }
 }
 
 impl<P: Pixel, K: ImageKind> Image<P, K> {
@@ -32,7 +37,8 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         // SAFETY: the read blocks, and writes as many pixels as the vector has room for.
         unsafe {
             filled_vec(self.pixel_count(), |bytes| {
-                self.transfer_whole(queue, Direction::Read, bytes.as_mut_ptr().cast())
+                let host = Host::packed(bytes.as_mut_ptr());
+                self.transfer(queue, Download, self.whole(), host, Blocking).map(drop)
             })
         }
     }
@@ -41,16 +47,18 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     #[doc(alias = "clEnqueueReadImage")]
     pub fn read(&self, queue: &Queue, host: &mut [P::Value]) -> Result<()> {
         check_lengths("read", self.pixel_count(), host.len())?;
+        let host = Host::packed(host.as_mut_ptr());
         // SAFETY: the lengths agree, and `host` is ours to write.
-        unsafe { self.transfer_whole(queue, Direction::Read, host.as_mut_ptr().cast()) }
+        unsafe { self.transfer(queue, Download, self.whole(), host, Blocking) }.map(drop)
     }
 
     /// Overwrites the pixels with `host`, which has their number.
     #[doc(alias = "clEnqueueWriteImage")]
     pub fn write(&mut self, queue: &Queue, host: &[P::Value]) -> Result<()> {
         check_lengths("write", host.len(), self.pixel_count())?;
+        let host = Host::packed(host.as_ptr());
         // SAFETY: the lengths agree, and `host` is only read.
-        unsafe { self.transfer_whole(queue, Direction::Write, host.as_ptr().cast_mut().cast()) }
+        unsafe { self.transfer(queue, Upload, self.whole(), host, Blocking) }.map(drop)
     }
 
     /// Copies the rectangle of `size` at `from` to the window `to` of `host`, and waits for that.
@@ -63,13 +71,11 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         size: K::Size,
     ) -> Result<()> {
         let region = self.region("source", from, size)?;
-        let Some(layout) = Self::layout("destination", to, host, region)? else {
+        let Some(host) = Self::window("destination", &raw mut *host, to, region)? else {
             return queue.state.admit(&[self.resource.read()]);
         };
-        let host = host.as_mut_ptr().cast();
         // SAFETY: the window lies within `host`, which is ours to write while the call blocks.
-        unsafe { self.transfer(queue, Direction::Read, region, host, layout, Completion::Blocking) }
-            .map(drop)
+        unsafe { self.transfer(queue, Download, region, host, Blocking) }.map(drop)
     }
 
     /// Copies a rectangle of `size` from the window `from` of `host` to the pixels at `to`.
@@ -82,53 +88,49 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         size: K::Size,
     ) -> Result<()> {
         let region = self.region("destination", to, size)?;
-        let Some(layout) = Self::layout("source", from, host, region)? else {
+        let Some(host) = Self::window("source", host, from, region)? else {
             return queue.state.admit(&[self.resource.write()]);
         };
-        let host = host.as_ptr().cast_mut().cast();
         // SAFETY: the window lies within `host`, which is only read while the call blocks.
-        unsafe {
-            self.transfer(queue, Direction::Write, region, host, layout, Completion::Blocking)
-        }
-        .map(drop)
+        unsafe { self.transfer(queue, Upload, region, host, Blocking) }.map(drop)
     }
 
-    /// Starts a [`read`](Self::read) into memory that the result owns until it is done.
-    pub fn start_read<H>(&self, queue: &Queue, host: H) -> Result<Pending<H>>
+    /// Starts a [`read`](Self::read) into memory that the result owns until it is done. An error
+    /// hands `host` back.
+    pub fn start_read<H>(&self, queue: &Queue, host: H) -> Result<Pending<H>, Refused<H>>
     where
         H: HostMemoryMut<Element = P::Value>,
     {
-        check_lengths("read", self.pixel_count(), host.len())?;
-        // SAFETY: the lengths agree, and `Pending` keeps the memory until the event has ended.
-        Pending::new(host, |host| unsafe {
-            self.start(queue, Direction::Read, host.as_mut_ptr().cast())
+        Pending::new(queue, host, |host| {
+            check_lengths("read", self.pixel_count(), host.len())?;
+            // SAFETY: the lengths agree, and `Pending` keeps the memory until the fence has ended.
+            unsafe { self.start(queue, Download, Host::packed(host.as_mut_ptr())) }
         })
     }
 
-    /// Starts a [`write`](Self::write) from memory that the result owns until it is done.
-    pub fn start_write<H>(&mut self, queue: &Queue, host: H) -> Result<Pending<H>>
+    /// Starts a [`write`](Self::write) from memory that the result owns until it is done. An error
+    /// hands `host` back.
+    pub fn start_write<H>(&mut self, queue: &Queue, host: H) -> Result<Pending<H>, Refused<H>>
     where
         H: HostMemory<Element = P::Value>,
     {
-        check_lengths("write", host.len(), self.pixel_count())?;
-        // SAFETY: the lengths agree, and `Pending` keeps the memory until the event has ended.
-        Pending::new(host, |host| unsafe {
-            self.start(queue, Direction::Write, host.as_ptr().cast_mut().cast())
+        Pending::new(queue, host, |host| {
+            check_lengths("write", host.len(), self.pixel_count())?;
+            // SAFETY: as in `start_read`, and `host` is only read.
+            unsafe { self.start(queue, Upload, Host::packed(host.as_ptr())) }
         })
     }
 
     /// Checks that the rectangle fits in `window` of `host`. `None` if it is empty.
-    fn layout(
+    fn window(
         side: &'static str,
+        host: *const [P::Value],
         window: Window,
-        host: &[P::Value],
         region: Region,
-    ) -> Result<Option<Layout>> {
-        let side = window.side::<P::Value>(side, 0, size_of_val(host), region.size)?;
-        Ok(side.map(|side| Layout {
-            offset: side.origin[0]
-                + side.origin[1] * side.row_pitch
-                + side.origin[2] * side.slice_pitch,
+    ) -> Result<Option<Host>> {
+        let bytes = host.len() * size_of::<P::Value>();
+        Ok(window.side::<P::Value>(side, 0, bytes, region.size)?.map(|side| Host {
+            start: host.cast::<c_void>().cast_mut().wrapping_byte_add(side.offset_of([0; 3])),
             row_pitch: side.row_pitch,
             slice_pitch: match K::CODE {
                 sys::CL_MEM_OBJECT_IMAGE2D_ARRAY | sys::CL_MEM_OBJECT_IMAGE3D => side.slice_pitch,
@@ -139,79 +141,39 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         }))
     }
 
-    #[inline]
-    unsafe fn transfer_whole(
-        &self,
-        queue: &Queue,
-        direction: Direction,
-        host: *mut c_void,
-    ) -> Result<()> {
-        // SAFETY: the caller gives room for all the pixels, and the call blocks.
-        unsafe {
-            self.transfer(
-                queue,
-                direction,
-                self.whole(),
-                host,
-                Layout::default(),
-                Completion::Blocking,
-            )
-        }
-        .map(drop)
-    }
-
-    unsafe fn start(
-        &self,
-        queue: &Queue,
-        direction: Direction,
-        host: *mut c_void,
-    ) -> Result<Event> {
-        // SAFETY: the caller gives room for all the pixels, until the event has ended.
-        let fence = unsafe {
-            self.transfer(
-                queue,
-                direction,
-                self.whole(),
-                host,
-                Layout::default(),
-                Completion::Fenced,
-            )?
-        };
-        let fence = fence.expect("a fenced command has a fence");
-        // An error would tell the caller that its memory is free. The wait flushes again.
-        let _ = fence.flush();
-        Ok(Event::new(&queue.state.context, fence))
+    unsafe fn start(&self, queue: &Queue, direction: Direction, host: Host) -> Result<Arc<Fence>> {
+        // SAFETY: the caller gives room for all the pixels, until the fence has ended.
+        let fence = unsafe { self.transfer(queue, direction, self.whole(), host, Fenced)? };
+        Ok(fence.expect("a fenced command has a fence"))
     }
 
     /// # Safety
     ///
-    /// `host` must hold the region, which is not empty, in this layout until the command has ended.
-    /// To write, the caller must have `&mut self`.
+    /// `host` must hold the region, which is not empty, until the command has ended. To upload, the
+    /// caller must have `&mut self`.
     #[inline]
     unsafe fn transfer(
         &self,
         queue: &Queue,
         direction: Direction,
         region: Region,
-        host: *mut c_void,
-        layout: Layout,
+        host: Host,
         completion: Completion,
     ) -> Result<Option<Arc<Fence>>> {
         let (label, access) = match direction {
-            Direction::Read => ("read image", self.resource.read()),
-            Direction::Write => ("write image", self.resource.write()),
+            Download => ("read image", self.resource.read()),
+            Upload => ("write image", self.resource.write()),
         };
         let (image, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
-        let (host, row, slice) =
-            (host.wrapping_byte_add(layout.offset), layout.row_pitch, layout.slice_pitch);
+        let Host { start, row_pitch: row, slice_pitch: slice } = host;
         // SAFETY: the region lies within the image, and the caller vouches for `host`.
         queue.state.submit(Command::new(label, &[access]).completion(completion), |s| unsafe {
             match direction {
-                Direction::Read => enqueue!(
-                    s.clEnqueueReadImage(image, s.blocking, origin, size, row, slice, host)
+                Download => enqueue!(
+                    s.clEnqueueReadImage(image, s.blocking, origin, size, row, slice, start)
                 ),
-                Direction::Write => enqueue!(
-                    s.clEnqueueWriteImage(image, s.blocking, origin, size, row, slice, host)
+                Upload => enqueue!(
+                    s.clEnqueueWriteImage(image, s.blocking, origin, size, row, slice, start)
                 ),
             }
         })

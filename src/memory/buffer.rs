@@ -1,6 +1,6 @@
 use std::{ffi::c_void, marker::PhantomData};
 
-use super::{sealed, transfer};
+use super::{Refused, sealed, transfer};
 use crate::{
     context::Context,
     device::DeviceKind,
@@ -118,12 +118,11 @@ impl<T: Element> Buffer<T> {
     /// # Errors
     ///
     /// If the bytes do not divide into whole `U`, the buffer is handed back with the reason.
-    #[allow(clippy::result_large_err, reason = "the success holds a buffer too")]
-    pub fn into_reinterpreted<U: Element>(self) -> Result<Buffer<U>, (crate::Error, Self)> {
+    pub fn into_reinterpreted<U: Element>(self) -> Result<Buffer<U>, Refused<Self>> {
         match transfer::reinterpreted_len::<U>(sealed::Source::span(&self)) {
             // SAFETY: these are the same bytes, and any bytes are valid elements.
             Ok(len) => Ok(unsafe { Buffer::from_allocation(self.allocation, len) }),
-            Err(error) => Err((error, self)),
+            Err(error) => Err(Refused::new(error, self)),
         }
     }
 

@@ -9,6 +9,7 @@ mod methods;
 mod pending;
 mod pinned;
 mod rect;
+mod refused;
 mod relocated;
 mod transfer;
 mod view;
@@ -19,6 +20,7 @@ pub use self::{
     mapped::Mapped,
     pending::{HostMemory, HostMemoryMut, Pending},
     pinned::Pinned,
+    refused::Refused,
     view::{Sink, Source, View, ViewMut},
     window::{Extent, Window},
 };
@@ -27,4 +29,5 @@ pub(crate) use self::{
     relocated::Relocated,
     transfer::{check_lengths, filled_vec},
     view::sealed,
+    window::check_rectangle,
 };

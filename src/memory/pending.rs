@@ -9,14 +9,14 @@ use std::{
     task::{self, Poll, ready},
 };
 
-use super::{Pinned, transfer::check_lengths};
+use super::{Pinned, Refused, transfer::check_lengths};
 use crate::{
     element::Element,
     error::Result,
     event::Event,
     ffi,
     queue::Queue,
-    runtime::{Fence, Span},
+    runtime::{Direction, Fence, Span},
 };
 
 /// Owned host memory that a transfer can read: `Vec<T>`, `Box<[T]>`, `Arc<[T]>` or [`Pinned<T>`].
@@ -82,54 +82,59 @@ pub struct Pending<H: Send + 'static> {
 assert_send_sync!(Pending<Vec<f32>>);
 
 impl<H: HostMemory> Pending<H> {
-    pub(super) fn read(queue: &Queue, span: Span<'_>, host: H) -> Result<Self>
+    pub(super) fn read(queue: &Queue, span: Span<'_>, host: H) -> Result<Self, Refused<H>>
     where
         H: HostMemoryMut,
     {
-        check_lengths("read", span.bytes / size_of::<H::Element>(), host.len())?;
-        // SAFETY: the lengths agree, and `start` keeps the memory until the fence has ended.
-        Self::start(queue, span, host, |host| unsafe {
-            queue.state.start_download(span, host.as_mut_ptr().cast())
+        Self::new(queue, host, |host| {
+            check_lengths("read", span.bytes / size_of::<H::Element>(), host.len())?;
+            // SAFETY: the lengths agree, and `new` keeps the memory until the fence has ended.
+            unsafe { queue.state.start(Direction::Download, span, host.as_mut_ptr().cast()) }
         })
     }
 
-    pub(super) fn write(queue: &Queue, span: Span<'_>, host: H) -> Result<Self> {
-        check_lengths("write", host.len(), span.bytes / size_of::<H::Element>())?;
-        // SAFETY: the lengths agree, and `start` keeps the memory until the fence has ended.
-        Self::start(queue, span, host, |host| unsafe {
-            queue.state.start_upload(span, host.as_ptr().cast())
-        })
-    }
-
-    fn start(
-        queue: &Queue,
-        span: Span<'_>,
-        host: H,
-        enqueue: impl FnOnce(&mut H) -> Result<Arc<Fence>>,
-    ) -> Result<Self> {
-        Self::new(host, |host| match span.bytes {
-            0 => queue.marker_for(&[span.read()]),
-            _ => enqueue(host).map(|fence| Event::new(&queue.state.context, fence)),
+    pub(super) fn write(queue: &Queue, span: Span<'_>, host: H) -> Result<Self, Refused<H>> {
+        Self::new(queue, host, |host| {
+            check_lengths("write", host.len(), span.bytes / size_of::<H::Element>())?;
+            // SAFETY: as in `read`, and an upload only reads.
+            unsafe { queue.state.start(Direction::Upload, span, host.as_ptr().cast_mut().cast()) }
         })
     }
 }
 
 impl<H: Send + 'static> Pending<H> {
-    /// Keeps `host` until the command that `enqueue` starts has ended. An error must mean that no
+    /// Keeps `host` until the command that `enqueue` submits has ended. An error must mean that no
     /// command uses it.
-    pub(crate) fn new(host: H, enqueue: impl FnOnce(&mut H) -> Result<Event>) -> Result<Self> {
+    pub(crate) fn new(
+        queue: &Queue,
+        host: H,
+        enqueue: impl FnOnce(&mut H) -> Result<Arc<Fence>>,
+    ) -> Result<Self, Refused<H>> {
         let mut host = MaybeUninit::new(host);
         // SAFETY: it has just been initialised.
-        let started = enqueue(unsafe { host.assume_init_mut() });
-        // SAFETY: it is initialised, and after an error no command uses it.
-        let event = started.inspect_err(|_| unsafe { host.assume_init_drop() })?;
-        Ok(Self { host: Some(host), event })
+        match enqueue(unsafe { host.assume_init_mut() }) {
+            Ok(fence) => {
+                fence.set_going();
+                Ok(Self { host: Some(host), event: Event::new(&queue.state.context, fence) })
+            }
+            // SAFETY: it is initialised, and no command uses it.
+            Err(error) => Err(Refused::new(error, unsafe { host.assume_init() })),
+        }
     }
 
     /// Blocks until the transfer is done, and hands its memory back.
     pub fn wait(mut self) -> Result<H> {
         let outcome = self.event.wait();
         self.hand_back(outcome)
+    }
+
+    /// Blocks until the transfer has ended, and hands its memory back even if it failed, which
+    /// [`event`](Self::event) tells. A failed read leaves any values in it.
+    ///
+    /// `None` if the driver cannot say that it has let go of the memory, which is then leaked.
+    pub fn into_host(mut self) -> Option<H> {
+        let succeeded = self.event.wait().is_ok();
+        self.take_host(succeeded)
     }
 
     /// Whether [`wait`](Self::wait) would succeed at once.
@@ -144,13 +149,15 @@ impl<H: Send + 'static> Pending<H> {
 
     /// `outcome` is that of a wait for the event.
     fn hand_back(&mut self, outcome: Result<()>) -> Result<H> {
-        let host = self.host.take().expect("a transfer is not polled after it has ended");
-        match outcome {
-            // The driver may still be using the memory, so it is leaked.
-            Err(error) if !self.event.0.fence.has_ended() => Err(error),
-            // SAFETY: it was initialised, and the command that used it has ended.
-            outcome => outcome.and(Ok(unsafe { host.assume_init() })),
-        }
+        let host = self.take_host(outcome.is_ok());
+        outcome.map(|()| host.expect("a transfer is not polled after it has ended"))
+    }
+
+    /// `succeeded` is what a wait for the event has said. Memory that may still be in use is leaked.
+    fn take_host(&mut self, succeeded: bool) -> Option<H> {
+        let host = self.host.take().filter(|_| succeeded || self.event.0.fence.has_ended())?;
+        // SAFETY: it was initialised, and the command that used it has ended.
+        Some(unsafe { host.assume_init() })
     }
 }
 

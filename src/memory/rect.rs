@@ -74,7 +74,8 @@ fn transfer<T>(
             .try_for_each(|memory| queue.state.admit(memory.access(false).as_slice()));
     };
     let region = [size[0] * size_of::<T>(), size[1], size[2]];
-    let reaches = |end: &End<'_>| i32::try_from(end.offset_of([0; 3]) + end.extent(region)).is_ok();
+    let reaches =
+        |end: &End<'_>| i32::try_from(end.side.offset_of([0; 3]) + end.extent(region)).is_ok();
     if !queue.device().quirks().narrow_offsets || (reaches(&from) && reaches(&to)) {
         return enqueue(queue, from, to, region);
     }
@@ -117,11 +118,6 @@ impl<'a> End<'a> {
         Ok(window.side::<T>(name, offset, bytes, size)?.map(|side| Self { memory, side }))
     }
 
-    fn offset_of(&self, corner: [usize; 3]) -> usize {
-        let [x, y, z] = [0, 1, 2].map(|d| self.side.origin[d] + corner[d]);
-        x + y * self.side.row_pitch + z * self.side.slice_pitch
-    }
-
     /// The bytes from a rectangle's first to its last.
     fn extent(&self, [width, height, depth]: [usize; 3]) -> usize {
         width + (height - 1) * self.side.row_pitch + (depth - 1) * self.side.slice_pitch
@@ -136,7 +132,7 @@ impl<'a> End<'a> {
         writes: bool,
         transfer: impl FnOnce(End<'_>) -> Result<()>,
     ) -> Result<()> {
-        let (offset, bytes) = (self.offset_of(corner), self.extent(piece));
+        let (offset, bytes) = (self.side.offset_of(corner), self.extent(piece));
         // A pitch that the piece never steps by may itself be too large.
         let row_pitch = if piece[1] * piece[2] > 1 { self.side.row_pitch } else { piece[0] };
         let slice_pitch = if piece[2] > 1 { self.side.slice_pitch } else { row_pitch * piece[1] };

@@ -70,6 +70,14 @@ pub(crate) struct Side {
     pub(crate) slice_pitch: usize,
 }
 
+impl Side {
+    /// The byte at `corner` of the rectangle.
+    pub(crate) fn offset_of(&self, corner: [usize; 3]) -> usize {
+        let [x, y, z] = [0, 1, 2].map(|d| self.origin[d] + corner[d]);
+        x + y * self.row_pitch + z * self.slice_pitch
+    }
+}
+
 impl Window {
     /// The first element of an array of this width, height and depth, in elements.
     pub fn new(shape: impl Extent) -> Self {
@@ -96,13 +104,24 @@ impl Window {
         if elements.is_none_or(|elements| elements > len) {
             return Err(MemoryError::ShapeTooLarge { side, shape, len }.into());
         }
-        if (0..3).any(|d| origin[d].checked_add(size[d]).is_none_or(|end| end > shape[d])) {
-            return Err(MemoryError::RectOutOfBounds { side, origin, size, shape }.into());
-        }
+        check_rectangle(side, origin, size, shape)?;
         Ok((!size.contains(&0)).then(|| {
             let row_pitch = shape[0] * size_of::<T>();
             let origin = [offset + origin[0] * size_of::<T>(), origin[1], origin[2]];
             Side { origin, row_pitch, slice_pitch: row_pitch * shape[1] }
         }))
     }
+}
+
+/// `side` is the array's part in the operation, for the error.
+pub(crate) fn check_rectangle(
+    side: &'static str,
+    origin: [usize; 3],
+    size: [usize; 3],
+    shape: [usize; 3],
+) -> Result<()> {
+    if (0..3).any(|d| origin[d].checked_add(size[d]).is_none_or(|end| end > shape[d])) {
+        return Err(MemoryError::RectOutOfBounds { side, origin, size, shape }.into());
+    }
+    Ok(())
 }

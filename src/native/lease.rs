@@ -7,7 +7,8 @@
 use std::sync::Arc;
 
 use crate::{
-    error::Result,
+    element::ElementType,
+    error::{Requirement, Result},
     ffi::Raw,
     queue::Queue,
     runtime::{Access, Command, Fence, Span, enqueue},
@@ -26,8 +27,12 @@ impl<'a> Lease<'a> {
         Self { queue, mappings: Vec::new(), after: Vec::new() }
     }
 
-    /// Where `span` will be once `after` has ended. The host does not wait for that.
-    pub(super) fn map(&mut self, span: Span<'a>, writes: bool) -> Result<Raw> {
+    /// Where the elements will be once `after` has ended, and their size in bytes. The host does
+    /// not wait for that.
+    pub(super) fn map(
+        &mut self,
+        (span, writes, element): (Span<'a>, bool, &ElementType),
+    ) -> Result<(Raw, usize)> {
         let (memory, access, mut start) =
             (Raw(span.allocation.raw()), Access { writes, ..span.read() }, Raw::NULL);
         if span.bytes > 0 {
@@ -38,7 +43,11 @@ impl<'a> Lease<'a> {
             self.after.push(fence);
             self.mappings.push((memory, start, access));
         }
-        Ok(start)
+        if start.0.addr().is_multiple_of(element.align()) {
+            return Ok((start, span.bytes));
+        }
+        let missing = format!("memory aligned to {} bytes for `{element}`", element.align());
+        Err(self.queue.device().unsupported("this native kernel", Requirement::Feature(missing)))
     }
 }
 

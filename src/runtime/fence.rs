@@ -123,6 +123,12 @@ impl Fence {
         Ok(())
     }
 
+    /// Flushes a command that uses host memory. An error here would tell the caller that its memory
+    /// is free, so that is left to the wait, which flushes again.
+    pub(crate) fn set_going(&self) {
+        let _ = self.flush();
+    }
+
     /// Whether the command has succeeded yet. One that failed is [`Error::Poisoned`].
     pub(super) fn poll(&self) -> Result<bool> {
         match self.handle.info(sys::CL_EVENT_COMMAND_EXECUTION_STATUS)? {

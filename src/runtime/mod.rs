@@ -31,6 +31,7 @@ pub(crate) use self::{
     queue_state::QueueState,
     reservation::Reservation,
     resource::{Access, Resource},
+    staging::Direction,
     sub_buffers::SubBuffer,
     submit::{Command, Completion, Slot, enqueue},
     waiter::Waiting,

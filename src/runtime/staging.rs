@@ -48,7 +48,7 @@ struct Stations {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Direction {
+pub(crate) enum Direction {
     Upload,
     Download,
 }
@@ -125,42 +125,24 @@ impl QueueState {
         unsafe { self.transfer(Direction::Download, span, Raw(host.as_mut_ptr().cast())) }
     }
 
+    /// Submits a transfer that is not staged.
+    ///
     /// # Safety
     ///
-    /// `host` must be readable for the span's length until the fence has ended.
-    pub(crate) unsafe fn start_upload(
-        &self,
-        span: Span<'_>,
-        host: *const u8,
-    ) -> Result<Arc<Fence>> {
-        // SAFETY: the caller's promise.
-        unsafe { self.start(Direction::Upload, span, host.cast_mut()) }
-    }
-
-    /// # Safety
-    ///
-    /// `host` must be writable for the span's length, and left alone, until the fence has ended.
-    pub(crate) unsafe fn start_download(
-        &self,
-        span: Span<'_>,
-        host: *mut u8,
-    ) -> Result<Arc<Fence>> {
-        // SAFETY: the caller's promise.
-        unsafe { self.start(Direction::Download, span, host) }
-    }
-
-    unsafe fn start(
+    /// Until the fence has ended, `host` must be readable for the span's length, and for a download
+    /// also writable and left alone.
+    pub(crate) unsafe fn start(
         &self,
         direction: Direction,
         span: Span<'_>,
         host: *mut u8,
     ) -> Result<Arc<Fence>> {
+        if span.bytes == 0 {
+            return self.admit(&[span.read()]).and_then(|()| self.marker());
+        }
         // SAFETY: the caller's promise.
         let fence = unsafe { self.enqueue(direction, span, host, Completion::Fenced)? };
-        let fence = fence.expect("a fenced command has a fence");
-        // An error would tell the caller that its memory is free. The wait flushes again.
-        let _ = fence.flush();
-        Ok(fence)
+        Ok(fence.expect("a fenced command has a fence"))
     }
 
     unsafe fn enqueue(
@@ -292,6 +274,7 @@ impl Job<'_> {
                     }
                     self.queue.start(self.direction, self.span.part(offset, bytes), chunk)?
                 };
+                fence.set_going();
                 flights[side] = Some(InFlight { fence, offset, bytes });
             } else if flights.iter().all(Option::is_none) {
                 break;

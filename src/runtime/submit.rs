@@ -107,6 +107,14 @@ impl QueueState {
         Ok(fence.expect("a fenced command has a fence"))
     }
 
+    /// A fence that ends after all the commands so far.
+    pub(crate) fn marker(&self) -> Result<Arc<Fence>> {
+        // SAFETY: a marker takes nothing but the slot's arguments.
+        self.submit_fenced(Command::new("marker", &[]), |s| unsafe {
+            enqueue!(s.clEnqueueMarkerWithWaitList())
+        })
+    }
+
     /// Submits without [`admit`](Self::admit), for clean-up that even a poisoned context needs.
     #[inline]
     pub(crate) fn submit_unchecked(

@@ -2,7 +2,7 @@
 
 use std::{io::Write, path::PathBuf, process::Command};
 
-use safecl::{Capabilities, Context, Device, Kernel, Program, Queue};
+use safecl::{Capabilities, Context, Device, Kernel, Program, Queue, Refused};
 
 pub fn device() -> Device {
     Device::best().unwrap()
@@ -55,6 +55,14 @@ pub fn assert_refused<T>(result: safecl::Result<T>, parts: &[&str]) {
     for part in parts {
         assert!(message.contains(part), "`{part}` is missing from: {message}");
     }
+}
+
+/// Like `assert_refused`, and returns the value that the call was given.
+#[track_caller]
+pub fn handed_back<T, V>(result: Result<T, Refused<V>>, parts: &[&str]) -> V {
+    let Err(refused) = result else { panic!("expected an error with {parts:?}") };
+    assert_refused::<()>(Err(refused.error().clone()), parts);
+    refused.into_inner()
 }
 
 /// The folder of the kernels in Debian's `ufo-filters-data`.

@@ -5,7 +5,7 @@ use safecl::{
 };
 
 use super::support::{assert_unsupported, second_queue};
-use crate::support::{assert_refused, kernel, queue, skip};
+use crate::support::{assert_refused, handed_back, kernel, queue, skip};
 
 const INVERT: &str = "
 kernel void invert(write_only image2d_t out, read_only image2d_t in, sampler_t sampler) {
@@ -73,7 +73,7 @@ fn a_buffer_becomes_an_image_without_a_copy() {
         write_imageui(out, x, read_imageui(in, x).wzyx);
     }";
     let wrap = |len| {
-        Image1dBuffer::<Rgba<u16>>::new(Buffer::zeroed(&queue, len)?).map_err(|(error, _)| error)
+        Image1dBuffer::<Rgba<u16>>::new(Buffer::zeroed(&queue, len)?).map_err(safecl::Error::from)
     };
     let (mut out, mut input) = (wrap(100).unwrap(), wrap(100).unwrap());
     input.buffer_mut().fill(&queue, [1, 2, 3, 4]).unwrap();
@@ -81,7 +81,8 @@ fn a_buffer_becomes_an_image_without_a_copy() {
     // SAFETY: each work-item writes its own pixel.
     unsafe { swap.launch(&second_queue(&queue), 100, (&mut out, &input)).unwrap() };
     assert_eq!(out.into_buffer().to_vec(&queue).unwrap(), [[4, 3, 2, 1]; 100]);
-    assert_refused(wrap(0), &["at least one pixel"]);
+    let empty = Image1dBuffer::<Rgba<u16>>::new(Buffer::zeroed(&queue, 0).unwrap());
+    assert!(handed_back(empty, &["at least one pixel"]).is_empty());
 }
 
 #[test]

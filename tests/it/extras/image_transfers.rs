@@ -5,7 +5,7 @@ use safecl::{
 };
 
 use super::support::{assert_unsupported, second_queue};
-use crate::support::{assert_refused, queue, skip};
+use crate::support::{assert_refused, handed_back, queue, skip};
 
 type Grey = R<u8>;
 
@@ -241,7 +241,11 @@ fn sizes_and_regions_are_checked_and_a_refusal_changes_nothing() {
     let mut image = Picture::filled(&queue, [4, 3], [5; 4]).unwrap();
     let (mut host, window) = ([[0; 4]; 6], Window::new([3, 2]));
     assert_refused(image.read(&queue, &mut host), &["12 elements into 6"]);
-    assert_refused(image.start_write(&queue, host.to_vec()), &["6 elements into 12"]);
+    assert_eq!(
+        handed_back(image.start_write(&queue, host.to_vec()), &["6 elements into 12"]),
+        host
+    );
+    assert_eq!(handed_back(image.start_read(&queue, host.to_vec()), &["12 elements into 6"]), host);
     assert_refused(
         image.read_rect(&queue, [3, 0], &mut host, window, [2, 2]),
         &["source's shape [4, 3, 1]"],

@@ -1,6 +1,6 @@
 use safecl::{Buffer, Double16, Element, Error, Float3, Float4, MemoryError, UChar3, Window};
 
-use crate::support::{assert_refused, queue};
+use crate::support::{assert_refused, handed_back, queue};
 
 #[test]
 fn data_survives_the_round_trip_at_any_size() {
@@ -93,8 +93,7 @@ fn bytes_can_be_reinterpreted_on_purpose() {
         &["16 bytes at byte 4", "Float4"],
     );
 
-    let (error, mut buffer) = buffer.into_reinterpreted::<Float4>().unwrap_err();
-    assert!(error.to_string().contains("36 bytes"), "{error}");
+    let mut buffer = handed_back(buffer.into_reinterpreted::<Float4>(), &["36 bytes"]);
     buffer.truncate(8);
     let vectors = buffer.into_reinterpreted::<Float4>().unwrap().to_vec(&queue).unwrap();
     assert_eq!(vectors, [Float4::splat(1.0), Float4::splat(2.0)]);
@@ -110,8 +109,8 @@ fn bad_sizes_are_refused_and_change_nothing() {
     assert_refused(buffer.slice_mut(..=usize::MAX), &["out of bounds"]);
     assert_refused(buffer.copy_within(&queue, 1.., usize::MAX), &["out of bounds"]);
     assert_refused(buffer.write(&queue, &[0; 4]), &["write 4 elements into 3"]);
-    assert_refused(buffer.start_write(&queue, vec![0; 2]), &["write 2 elements into 3"]);
-    assert_refused(buffer.start_read(&queue, vec![0; 2]), &["read 3 elements into 2"]);
+    let host = handed_back(buffer.start_write(&queue, vec![8, 9]), &["write 2 elements into 3"]);
+    assert_eq!(handed_back(buffer.start_read(&queue, host), &["read 3 elements into 2"]), [8, 9]);
     assert_refused(
         buffer.copy_from(&queue, &Buffer::zeroed(&queue, 2).unwrap()),
         &["copy 2 elements into 3"],
@@ -130,7 +129,8 @@ fn another_contexts_queue_is_refused() {
         assert_refused(buffer.to_vec(&other), &parts);
         assert_refused(buffer.fill(&other, 1), &parts);
         assert_refused(buffer.map_host(&other), &parts);
-        assert_refused(buffer.start_read(&other, vec![0; len]), &parts);
+        let host = handed_back(buffer.start_read(&other, vec![7; len]), &parts);
+        assert_eq!(handed_back(buffer.start_write(&other, host), &parts), vec![7; len]);
         assert_refused(buffer.to_buffer(&other), &parts);
     }
     assert_refused(other.wait_for(&own.marker().unwrap()), &["event", "different contexts"]);
