@@ -156,7 +156,10 @@ impl Kernel {
             command,
             #[inline(always)]
             |slot| {
-                let _alone = self.0.setting_arguments.lock();
+                let mut launched = self.0.launched.lock();
+                if !std::mem::replace(&mut *launched, true) {
+                    queue.state.note_first_launch();
+                }
                 args.try_each(
                     #[inline(always)]
                     |index, arg| self.set_argument(index, &arg.value),

@@ -63,9 +63,9 @@ assert_send_sync!(Kernel);
 
 struct Shared {
     handle: Handle<kind::Kernel>,
-    /// Held from the first argument until the launch is enqueued, as the driver keeps arguments
-    /// in the kernel.
-    setting_arguments: Lock<()>,
+    /// Whether there has been a launch. It is locked from a launch's first argument until that is
+    /// enqueued, as the driver keeps arguments in the kernel.
+    launched: Lock<bool>,
     /// For each parameter, the key of the type that it last accepted.
     accepted: Box<[AtomicUsize]>,
     /// For each of the context's devices.
@@ -102,7 +102,7 @@ impl Kernel {
                 .map(|device| WorkGroupInfo::read(&handle, device))
                 .collect::<Result<_>>()?,
             accepted: (0..parameters).map(|_| AtomicUsize::new(0)).collect(),
-            setting_arguments: Lock::new(()),
+            launched: Lock::new(false),
             handle,
             index,
             program,

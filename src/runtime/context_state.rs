@@ -1,10 +1,10 @@
 use std::sync::{
     Arc,
-    atomic::{AtomicI32, Ordering},
+    atomic::{AtomicBool, AtomicI32, Ordering},
 };
 
 use super::{
-    Fence, Lane, attachments::Attachments, pool::Pool, roster::Roster, staging::Staging,
+    Fence, Lane, attachments::Attachments, exit, pool::Pool, roster::Roster, staging::Staging,
     waiter::Waiter,
 };
 use crate::{
@@ -19,6 +19,8 @@ use crate::{
 pub(crate) struct ContextState {
     /// The code of the first failed command, or 0.
     failure: AtomicI32,
+    /// A kernel has had its first launch since the last wait, on a driver that crashes at exit.
+    pub(super) compiling: AtomicBool,
     /// May hold nothing that holds the context.
     pub(crate) attachments: Attachments,
     pub(crate) pool: Pool,
@@ -36,6 +38,7 @@ impl ContextState {
     pub(crate) fn new(handle: Handle<kind::Context>, devices: Vec<Device>) -> Arc<Self> {
         Arc::new(Self {
             failure: AtomicI32::new(0),
+            compiling: AtomicBool::new(false),
             attachments: Attachments::default(),
             pool: Pool::new(&devices),
             staging: Staging::new(&devices),
@@ -80,6 +83,9 @@ impl ContextState {
     /// Fails if any command is known to have failed. Call it before the host trusts a result.
     pub(crate) fn settle(&self) -> Result<()> {
         log_notices();
+        if self.compiling.load(Ordering::Relaxed) && self.compiling.swap(false, Ordering::Relaxed) {
+            exit::move_handler_to_front();
+        }
         self.check()?;
         ffi::check_not_in_callback()?;
         self.roster.retire().map_err(|cause| self.poison(&cause))

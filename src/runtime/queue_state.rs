@@ -1,6 +1,6 @@
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 
-use super::{ContextState, Lane, attachments::Attachments, profiler::Profiler};
+use super::{ContextState, Lane, attachments::Attachments, exit, profiler::Profiler};
 use crate::{device::Device, error::Result, ffi};
 
 /// What all the handles of one queue share.
@@ -27,7 +27,7 @@ impl QueueState {
         context.check()?;
         context.roster.join(&lane)?;
         if context.devices[device_index].quirks().crashes_at_exit {
-            super::exit::finish_at_exit(&lane);
+            exit::finish_at_exit(&lane);
         }
         Ok(Arc::new(Self {
             attachments: Attachments::default(),
@@ -42,6 +42,15 @@ impl QueueState {
     /// Whether the queue alone orders all commands, so that none need be recorded.
     pub(crate) fn is_solo(&self) -> bool {
         self.context.roster.is_solo()
+    }
+
+    /// Notes a kernel's first launch, for which the driver may run its compiler.
+    #[cold]
+    pub(crate) fn note_first_launch(&self) {
+        if self.device.quirks().crashes_at_exit {
+            exit::move_handler_to_front();
+            self.context.compiling.store(true, Relaxed);
+        }
     }
 
     pub(crate) fn finish(&self) -> Result<()> {

@@ -92,7 +92,7 @@ impl QueueState {
     ) -> Result<Option<Arc<Fence>>> {
         self.admit(command.accesses)?;
         if self.device.quirks().crashes_at_exit {
-            exit::arm();
+            exit::guard_this_thread();
         }
         self.submit_unchecked(command, enqueue)
     }
