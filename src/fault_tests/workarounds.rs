@@ -1,17 +1,42 @@
-//! The workarounds for NVIDIA's driver, run on a CPU that the fake passes off as one.
+//! The workarounds for one driver, run on another that the fake passes off as it.
+
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use super::{Fake, queue};
 use crate::{Buffer, Queue, Window, ffi::sys};
 
+fn queue_posing_as(fake: &Fake, platform: &'static [u8]) -> Queue {
+    fake.script(move |call| {
+        call.asks("clGetPlatformInfo", sys::CL_PLATFORM_NAME).then(|| call.answer(platform))?
+    });
+    queue(fake)
+}
+
 fn queue_posing_as_nvidia(fake: &Fake) -> Queue {
     // The simulator must be known for what it is.
-    if !super::device(fake).unwrap().quirks().simulator {
-        fake.script(|call| {
-            call.asks("clGetPlatformInfo", sys::CL_PLATFORM_NAME)
-                .then(|| call.answer(b"NVIDIA CUDA"))?
-        });
-    }
-    queue(fake)
+    let simulator = super::device(fake).unwrap().quirks().simulator;
+    if simulator { queue(fake) } else { queue_posing_as(fake, b"NVIDIA CUDA") }
+}
+
+/// rusticl can end a marker just before it marks the earlier commands complete.
+#[test]
+fn an_event_that_lags_behind_its_queue_is_complete_after_finish() {
+    let fake = Fake::start();
+    let queue = queue_posing_as(&fake, b"rusticl");
+    let event = queue.marker().unwrap();
+    let (lagging, awaited) = (event.as_raw().addr(), AtomicBool::new(false));
+    fake.script(move |call| {
+        // SAFETY: a wait has a list of at least one event.
+        if call.name == "clWaitForEvents" && unsafe { *(call.args[1] as *const usize) } == lagging {
+            awaited.store(true, SeqCst);
+        }
+        let asked = call.asks("clGetEventInfo", sys::CL_EVENT_COMMAND_EXECUTION_STATUS);
+        (asked && call.args[0] == lagging && !awaited.load(SeqCst))
+            .then(|| call.answer(&sys::CL_RUNNING.to_ne_bytes()))?
+    });
+    assert!(!event.is_complete().unwrap());
+    queue.finish().unwrap();
+    assert!(event.is_complete().unwrap());
 }
 
 #[test]

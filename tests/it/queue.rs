@@ -95,18 +95,6 @@ fn dropping_the_last_handle_finishes_the_work() {
 }
 
 #[test]
-fn every_event_is_complete_after_finish() {
-    let queue = queue();
-    let mut buffer = Buffer::<u32>::zeroed(&queue, 256).unwrap();
-    for round in 0..200 {
-        buffer.fill(&queue, round).unwrap();
-        let markers = [(); 20].map(|()| queue.marker().unwrap());
-        queue.finish().unwrap();
-        assert!(markers.iter().rev().all(|marker| marker.is_complete().unwrap()));
-    }
-}
-
-#[test]
 fn futures_run_under_tokio_and_pollster() {
     async fn job(queue: Queue, slow: Kernel, value: u32) -> safecl::Result<u32> {
         let mut buffer = Buffer::zeroed(&queue, 512)?;
