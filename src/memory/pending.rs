@@ -155,7 +155,9 @@ impl<H: Send + 'static> Pending<H> {
 
     /// `succeeded` is what a wait for the event has said. Memory that may still be in use is leaked.
     fn take_host(&mut self, succeeded: bool) -> Option<H> {
-        let host = self.host.take().filter(|_| succeeded || self.event.0.fence.has_ended())?;
+        // A native kernel cannot wait. The drop does, once that has ended.
+        let host = self.host.take_if(|_| !ffi::in_callback());
+        let host = host.filter(|_| succeeded || self.event.0.fence.has_ended())?;
         // SAFETY: it was initialised, and the command that used it has ended.
         Some(unsafe { host.assume_init() })
     }

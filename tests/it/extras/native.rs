@@ -113,10 +113,15 @@ fn what_a_closure_drops_is_freed_afterwards() {
     unsafe { increment.launch(&other, 256, (&mut busy, slow_turns())).unwrap() };
     let host: Arc<[u32]> = Arc::new([7]);
     let writing = busy.slice_mut(..1).unwrap().start_write(&other, host.clone()).unwrap();
+    let mut awaited = Some(busy.slice_mut(..1).unwrap().start_write(&other, host.clone()).unwrap());
 
     let mut doomed =
         Some((other, writing, increment, safecl::Pinned::<u8>::zeroed(&queue, 9).unwrap()));
-    queue.run_native((), move |()| drop(doomed.take())).unwrap().wait().unwrap();
+    let task = queue.run_native((), move |()| {
+        drop(doomed.take());
+        awaited.take().unwrap().wait()
+    });
+    assert_refused(task.unwrap().wait().unwrap(), &["native kernel cannot use OpenCL"]);
     assert_eq!(Arc::strong_count(&host), 1);
     assert_eq!(busy.to_vec(&queue).unwrap()[..2], [7, 1]);
 }
