@@ -40,6 +40,8 @@ pub(crate) struct Quirks {
     pub(crate) finish_skips_flushed: bool,
     /// Fills run at 60% of the memory's rate, and at 6% with a pattern of more than 4 bytes.
     pub(crate) slow_fills: bool,
+    /// A fill is fastest with a pattern of one byte.
+    pub(crate) fastest_fill_is_bytewise: bool,
     /// A launch crashes if its only memory object is an image made from a buffer.
     pub(crate) lone_buffer_image_crashes: bool,
     /// Work-groups are counted in 32 bits, and the rest are silently left out.
@@ -94,6 +96,7 @@ impl Quirks {
                 && release.is_none_or(|release| release.major < 7),
             narrow_group_count: driver == Driver::Pocl,
             slow_fills: driver == Driver::Nvidia,
+            fastest_fill_is_bytewise: driver == Driver::Pocl,
             crashes_at_exit: cfg!(unix) && matches!(driver, Driver::Pocl | Driver::Rusticl),
             fragile_sub_buffers: driver == Driver::Nvidia,
             narrow_offsets: driver == Driver::Nvidia,

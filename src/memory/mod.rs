@@ -25,7 +25,7 @@ pub use self::{
     window::{Extent, Window},
 };
 pub(crate) use self::{
-    fill::MAX_PATTERN,
+    fill::{MAX_PATTERN, doublings, host_seed},
     relocated::Relocated,
     transfer::{check_lengths, filled_vec},
     view::sealed,

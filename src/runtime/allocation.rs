@@ -10,13 +10,12 @@ use std::{
 };
 
 use super::{
-    Access, Command, ContextState, QueueState, Resource, Slot, enqueue,
+    Access, Command, ContextState, QueueState, Reservation, Resource, Slot, enqueue,
     sub_buffers::{SubBuffer, SubBuffers},
 };
 use crate::{
-    error::{Error, Result, Status},
+    error::Result,
     ffi::{Handle, Raw, kind, sys},
-    logging::report,
 };
 
 /// A buffer object of the driver.
@@ -53,58 +52,37 @@ impl Allocation {
             *reused.resource.usage.get_mut() = usage;
             return Ok(reused);
         }
-        if let Some(allocation) = Self::try_create(queue, capacity, null_mut())? {
-            return Ok(allocation);
-        }
-        report!(Warning, "out of memory for {bytes} bytes; emptying the pool and trying again");
-        context.reclaim()?;
-        let exact = Self::try_create(queue, bytes as usize, null_mut())?;
-        exact.ok_or_else(|| context.pool.out_of_memory(bytes))
+        Reservation::make_rounded(context, bytes as usize, capacity, |reservation| {
+            Self::create(queue, reservation, null_mut())
+        })
     }
 
     /// A new block that the driver fills with `contents` on this thread, if there is room.
     pub(crate) fn try_copy(queue: &QueueState, contents: &[u8]) -> Result<Option<Self>> {
         queue.context.check()?;
-        let copy = Self::try_create(queue, contents.len(), contents.as_ptr().cast_mut().cast())?;
-        // Such blocks never come from the pool, so they would only fill it up.
-        Ok(copy.inspect(Self::expose))
+        Reservation::attempt(&queue.context, contents.len(), |reservation| {
+            let copy = Self::create(queue, reservation, contents.as_ptr().cast_mut().cast());
+            // Such blocks never come from the pool, so they would only fill it up.
+            copy.inspect(Self::expose)
+        })
     }
 
-    /// `None` if memory has run out. `contents` is null or points to `capacity` bytes.
-    fn try_create(
-        queue: &QueueState,
-        capacity: usize,
-        contents: *mut c_void,
-    ) -> Result<Option<Self>> {
-        let context = &queue.context;
-        if !context.pool.reserve(capacity) {
-            return Ok(None);
-        }
-        let api = context.handle.api();
+    /// `contents` is null or points to as many bytes as are reserved.
+    fn create(queue: &QueueState, reservation: Reservation, contents: *mut c_void) -> Result<Self> {
+        let (context, api) = (&queue.context, queue.context.handle.api());
         let copy = if contents.is_null() { 0 } else { sys::CL_MEM_COPY_HOST_PTR };
+        let (flags, bytes) = (sys::CL_MEM_READ_WRITE | copy, reservation.bytes());
         // SAFETY: the driver only reads `contents`, during the call. The new reference is ours.
         let memory = unsafe {
-            api.clCreateBuffer(
-                context.handle.raw(),
-                sys::CL_MEM_READ_WRITE | copy,
-                capacity,
-                contents,
-            )
-            .map(|raw| Handle::own(api, raw))
+            Handle::own(api, api.clCreateBuffer(context.handle.raw(), flags, bytes, contents)?)
         };
-        let created =
-            memory.inspect_err(|_| context.pool.give_back(capacity, None)).and_then(|memory| {
-                let block = Block { sub_buffers: SubBuffers::default(), memory, capacity };
-                let allocation = Self::with_block(context, Some(block));
-                if queue.device.quirks().allocates_lazily && contents.is_null() {
-                    allocation.commit(queue).inspect_err(|_| allocation.expose())?;
-                }
-                Ok(allocation)
-            });
-        match created {
-            Err(error) if means_out_of_memory(&error) => Ok(None),
-            other => other.map(Some),
+        let capacity = reservation.into_bytes();
+        let block = Block { sub_buffers: SubBuffers::default(), memory, capacity };
+        let allocation = Self::with_block(context, Some(block));
+        if queue.device.quirks().allocates_lazily && contents.is_null() {
+            allocation.commit(queue).inspect_err(|_| allocation.expose())?;
         }
+        Ok(allocation)
     }
 
     /// Makes a lazy driver allocate now, while running out can still be handled.
@@ -145,26 +123,6 @@ impl Drop for Allocation {
             let (capacity, usage) = (block.capacity, std::mem::take(self.resource.usage.get_mut()));
             self.resource.context.pool.give_back(capacity, reusable.then_some((block, usage)));
         }
-    }
-}
-
-pub(super) fn means_out_of_memory(error: &Error) -> bool {
-    matches!(
-        error,
-        Error::Call {
-            status: Status::MEM_OBJECT_ALLOCATION_FAILURE
-                | Status::OUT_OF_RESOURCES
-                | Status::OUT_OF_HOST_MEMORY,
-            ..
-        }
-    )
-}
-
-impl ContextState {
-    /// Returns all spare memory to the driver, which frees it once its commands are done.
-    pub(crate) fn reclaim(&self) -> Result<()> {
-        self.pool.shrink_to(0);
-        self.roster.lanes().iter().try_for_each(|lane| self.finish(lane))
     }
 }
 

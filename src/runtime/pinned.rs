@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{ContextState, Lane, allocation::means_out_of_memory};
+use super::{ContextState, Lane, reservation::means_out_of_memory};
 use crate::{
     error::{OutOfMemory, Result},
     ffi::{self, Handle, Raw, kind, sys},

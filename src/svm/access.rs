@@ -7,13 +7,10 @@ use crate::{
     element::Element,
     error::Result,
     ffi::{Raw, sys},
-    memory::{MAX_PATTERN, Mapped, check_lengths, filled_vec},
+    memory::{MAX_PATTERN, Mapped, check_lengths, doublings, filled_vec, host_seed},
     queue::Queue,
     runtime::{Command, Completion, enqueue},
 };
-
-/// How much of a fill that the driver cannot do well comes from the host.
-const SEED_BYTES: usize = 64 << 10;
 
 impl<T: Element, G: Grain> SharedSlice<T, G> {
     /// Waits for earlier writes, and copies the elements into a new vector.
@@ -40,15 +37,15 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
     /// Overwrites the elements with `host`, which has their number.
     pub fn write(&mut self, queue: &Queue, host: &[T]) -> Result<()> {
         check_lengths("write", host.len(), self.len())?;
-        self.write_start(queue, host)
+        self.write_start(queue, bytemuck::cast_slice(host))
     }
 
-    fn write_start(&mut self, queue: &Queue, host: &[T]) -> Result<()> {
-        assert!(host.len() <= self.len());
+    fn write_start(&mut self, queue: &Queue, host: &[u8]) -> Result<()> {
+        assert!(host.len() <= self.bytes());
         let accesses = [self.resource.write()];
         let command = Command::new("write", &accesses).completion(Completion::Blocking);
         // SAFETY: `host` fits, and is borrowed while the call blocks.
-        unsafe { copy(queue, command, self.start.0, host.as_ptr().cast(), size_of_val(host)) }
+        unsafe { copy(queue, command, self.start.0, host.as_ptr().cast(), host.len()) }
     }
 
     /// Enqueues a copy from `source`, which has as many elements.
@@ -81,19 +78,13 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
     }
 
     fn fill_by_doubling(&mut self, queue: &Queue, value: T) -> Result<()> {
-        let seed = vec![value; SEED_BYTES.div_ceil(size_of::<T>()).min(self.len())];
+        let seed = host_seed(bytemuck::bytes_of(&value), self.bytes());
         self.write_start(queue, &seed)?;
         let (start, accesses) = (self.start.0, [self.resource.write()]);
-        let mut done = size_of_val(&*seed);
-        while done < self.bytes() {
-            let step = done.min(self.bytes() - done);
-            // SAFETY: both ranges are ours, and the first ends before the second starts.
-            unsafe {
-                copy(queue, Command::new("fill", &accesses), start.byte_add(done), start, step)?
-            };
-            done += step;
-        }
-        Ok(())
+        // SAFETY: both ranges are ours, and the first ends before the second starts.
+        doublings(seed.len(), self.bytes()).try_for_each(|(at, bytes)| unsafe {
+            copy(queue, Command::new("fill", &accesses), start.byte_add(at), start, bytes)
+        })
     }
 
     /// Waits for earlier commands, and lends the elements to the host at their shared address.

@@ -4,7 +4,7 @@ mod kernel;
 
 use super::transfer::copy;
 use crate::{
-    device::{Driver, Quirks},
+    device::Quirks,
     error::Result,
     queue::Queue,
     runtime::{Allocation, Command, Span, enqueue},
@@ -27,14 +27,16 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
         let (head, tail) = element.split_at(width % element.len());
         element.starts_with(tail) && element.ends_with(head)
     };
-    let Quirks { driver, slow_fills, narrow_offsets, .. } = *queue.device().quirks();
+    let Quirks { fastest_fill_is_bytewise, slow_fills, narrow_offsets, .. } =
+        *queue.device().quirks();
     // CPU drivers are faster with wide patterns, so take the widest that tiles the span.
     let widest = 1 << (span.offset | span.bytes | MAX_PATTERN).trailing_zeros();
-    let fast = match driver {
-        // But PoCL is fastest with a single byte.
-        Driver::Pocl if repeats_after(1) => 1,
-        _ if slow_fills => widest.min(4),
-        _ => widest,
+    let fast = if fastest_fill_is_bytewise && repeats_after(1) {
+        1
+    } else if slow_fills {
+        widest.min(4)
+    } else {
+        widest
     };
     let in_reach = !narrow_offsets || i32::try_from(span.offset + span.bytes).is_ok();
     let one_call = in_reach && repeats_after(fast);
@@ -46,14 +48,14 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
     if slow_fills && worth_a_kernel && kernel::try_fill(queue, span, element)? {
         return Ok(());
     }
-    let mut done = if one_call {
+    let seeded = if one_call {
         return fill_with_pattern(queue, span, element, fast);
     } else if in_reach && repeats_after(widest) {
         let seed = span.part(0, DRIVER_SEED.min(span.bytes));
         fill_with_pattern(queue, seed, element, widest)?;
         seed.bytes
     } else {
-        let seed = element.repeat(HOST_SEED.min(span.bytes).div_ceil(element.len()));
+        let seed = host_seed(element, span.bytes);
         let target = span.part(0, seed.len());
         // By way of a buffer, as a write would wait for the queue.
         match &Allocation::try_copy(&queue.state, &seed)? {
@@ -62,24 +64,29 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
         }
         seed.len()
     };
-    while done < span.bytes {
-        let step = done.min(span.bytes - done);
-        copy(queue, span.part(0, step), span.part(done, step))?;
-        done += step;
-    }
-    Ok(())
+    doublings(seeded, span.bytes)
+        .try_for_each(|(at, bytes)| copy(queue, span.part(0, bytes), span.part(at, bytes)))
+}
+
+/// The start of a fill of `bytes` bytes, in whole elements.
+pub(crate) fn host_seed(element: &[u8], bytes: usize) -> Vec<u8> {
+    element.repeat(HOST_SEED.min(bytes).div_ceil(element.len()))
+}
+
+/// The copies from the start that spread `seeded` bytes over `total`: each one's offset and size.
+pub(crate) fn doublings(seeded: usize, total: usize) -> impl Iterator<Item = (usize, usize)> {
+    std::iter::successors(Some(seeded), |at| at.checked_mul(2))
+        .take_while(move |&at| at < total)
+        .map(move |at| (at, at.min(total - at)))
 }
 
 /// Copies of `element`, without the first `skipped` bytes, which are at most one element.
 fn repeated(element: &[u8], skipped: usize) -> [u8; MAX_PATTERN] {
     let mut pattern = [0; MAX_PATTERN];
-    let mut done = element.len().min(MAX_PATTERN);
-    pattern[..done].copy_from_slice(&element[..done]);
-    pattern[..done].rotate_left(skipped);
-    while done < MAX_PATTERN {
-        pattern.copy_within(..done.min(MAX_PATTERN - done), done);
-        done *= 2;
-    }
+    let seeded = element.len().min(MAX_PATTERN);
+    pattern[..seeded].copy_from_slice(&element[..seeded]);
+    pattern[..seeded].rotate_left(skipped);
+    doublings(seeded, MAX_PATTERN).for_each(|(at, bytes)| pattern.copy_within(..bytes, at));
     pattern
 }
 
