@@ -56,6 +56,8 @@ pub(crate) struct Quirks {
     pub(crate) cannot_describe_no_parameters: bool,
     /// The compiler overflows its stack on a recursive function.
     pub(crate) crashes_on_recursion: bool,
+    /// A program's binary is a short header and a SPIR-V module, and costs nothing to ask for.
+    pub(crate) binaries_hold_spirv: bool,
     /// `-Werror` stays on for the whole process, or does nothing.
     pub(crate) unreliable_werror: bool,
     /// The compiler crashes on `fmod` in an unrolled sum of floats.
@@ -103,6 +105,7 @@ impl Quirks {
             uses_released_sub_devices: driver == Driver::Pocl,
             cannot_describe_no_parameters: driver == Driver::Nvidia,
             crashes_on_recursion: matches!(driver, Driver::Pocl | Driver::Rusticl),
+            binaries_hold_spirv: driver == Driver::Rusticl,
             unreliable_werror: matches!(driver, Driver::Nvidia | Driver::Oclgrind),
             #[cfg(feature = "algorithms")]
             crashes_vectorising_fmod: driver == Driver::Intel,

@@ -25,6 +25,9 @@ use crate::{
     version::Version,
 };
 
+pub(super) const SPIRV_MAGIC: u32 = 0x0723_0203;
+pub(super) const SPIRV_HEADER_WORDS: usize = 5;
+
 impl Program {
     /// The built program as bytes for [`from_binary`](Self::from_binary): the devices' binaries,
     /// the kernels' signatures and types, and a checksum. The source is not among them.
@@ -234,16 +237,15 @@ fn is_built(context: &Context, program: &ProgramHandle) -> Result<bool> {
 
 /// The module's words, aligned and in this machine's byte order.
 fn spirv_words(il: &[u8]) -> Result<Vec<u32>> {
-    const MAGIC: u32 = 0x0723_0203;
-    const HEADER_WORDS: usize = 5;
-
     let (words, rest) = il.as_chunks();
     let read = [u32::from_le_bytes, u32::from_be_bytes]
         .into_iter()
-        .find(|read| words.len() > HEADER_WORDS && rest.is_empty() && read(words[0]) == MAGIC)
+        .find(|read| {
+            words.len() > SPIRV_HEADER_WORDS && rest.is_empty() && read(words[0]) == SPIRV_MAGIC
+        })
         .ok_or_else(|| {
             Error::invalid_input(format_args!(
-                "these {} bytes are not SPIR-V, which is whole words that start with {MAGIC:#010x}",
+                "these {} bytes are not SPIR-V, which is whole words that start with {SPIRV_MAGIC:#010x}",
                 il.len()
             ))
         })?;

@@ -68,10 +68,9 @@ impl Executable {
 
     /// Asks the driver about a program that it has built.
     pub(super) fn describe(context: &Context, handle: ProgramHandle) -> Result<Self> {
-        let (signatures, logs) = (
-            driver::on_large_stack(|| signature::read_all(&handle))?,
-            driver::logs(context, &handle)?,
-        );
+        recursion::refuse_in_binary(context, &handle)?;
+        let signatures = driver::on_large_stack(|| signature::read_all(&handle))?;
+        let logs = driver::logs(context, &handle)?;
         Ok(Self { handle, signatures, logs, from_cache: false })
     }
 }
@@ -101,7 +100,7 @@ impl Unit {
     }
 
     fn compile(&self, context: &Context) -> Result<ProgramHandle> {
-        recursion::refuse(context, &self.source.text)?;
+        recursion::refuse_in_source(context, &self.source.text)?;
         let handle = driver::create_from_source(context, &self.source.text)?;
         let options = strict::driver_options(context, self);
         driver::on_large_stack(|| driver::compile(context, &handle, &options, &self.source.map))?;
@@ -110,7 +109,7 @@ impl Unit {
     }
 
     fn build_from_source(&self, context: &Context) -> Result<Executable> {
-        recursion::refuse(context, &self.source.text)?;
+        recursion::refuse_in_source(context, &self.source.text)?;
         let handle = driver::create_from_source(context, &self.source.text)?;
         let options = strict::driver_options(context, self);
         driver::on_large_stack(|| driver::build(context, &handle, &options, &self.source.map))?;

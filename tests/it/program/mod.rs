@@ -6,6 +6,7 @@ mod diagnostics;
 mod loading;
 mod options;
 mod sources;
+mod spirv;
 mod structs;
 mod types;
 

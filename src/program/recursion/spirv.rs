@@ -1,0 +1,41 @@
+//! Reads calls from SPIR-V, in which macros, overloads and links have all been resolved.
+
+use std::collections::HashMap;
+
+use super::CallGraph;
+use crate::program::load::{SPIRV_HEADER_WORDS, SPIRV_MAGIC};
+
+const OP_NAME: u32 = 5;
+const OP_ENTRY_POINT: u32 = 15;
+const OP_FUNCTION: u32 = 54;
+const OP_FUNCTION_END: u32 = 56;
+const OP_FUNCTION_CALL: u32 = 57;
+
+/// The graph and the names, by id, of the module that follows the driver's header in `binary`.
+pub(super) fn call_graph(binary: &[u8]) -> (CallGraph<u32>, HashMap<u32, String>) {
+    let start = binary.windows(4).position(|bytes| bytes == SPIRV_MAGIC.to_ne_bytes());
+    let words = binary[start.unwrap_or(binary.len())..].as_chunks().0;
+    let words: Vec<_> = words.iter().copied().map(u32::from_ne_bytes).collect();
+
+    let (mut graph, mut names, mut caller) = (CallGraph::default(), HashMap::new(), None);
+    let mut rest = words.get(SPIRV_HEADER_WORDS..).unwrap_or_default();
+    while let Some([first, operands @ ..]) =
+        rest.first().and_then(|first| rest.split_off(..(first >> 16) as usize))
+    {
+        match (first & 0xffff, operands) {
+            (OP_NAME, &[id, ref name @ ..]) => {
+                let name = name.iter().flat_map(|word| word.to_le_bytes());
+                let name: Vec<_> = name.take_while(|&byte| byte != 0).collect();
+                names.insert(id, String::from_utf8_lossy(&name).into_owned());
+            }
+            (OP_ENTRY_POINT, &[_, kernel, ..]) => graph.kernels.push(kernel),
+            (OP_FUNCTION, &[_, id, ..]) => caller = Some(id),
+            (OP_FUNCTION_END, _) => caller = None,
+            (OP_FUNCTION_CALL, &[_, _, callee, ..]) if let Some(caller) = caller => {
+                graph.calls.entry(caller).or_default().push(callee);
+            }
+            _ => {}
+        }
+    }
+    (graph, names)
+}
