@@ -47,6 +47,17 @@ pub(crate) fn muted(body: impl FnOnce()) {
     IN_LOGGER.set(outer);
 }
 
+/// Whether a message of this thread would not reach the logger at once.
+pub(crate) fn is_held_back() -> bool {
+    IN_LOGGER.get() || DEFERRALS.get() > 0
+}
+
+/// Returns the messages of `body`, for another thread to [`emit`].
+pub(crate) fn collected<T>(body: impl FnOnce() -> T) -> (T, Vec<(LogLevel, String)>) {
+    let _deferral = Deferral::begin();
+    (body(), BACKLOG.take())
+}
+
 #[cold]
 pub(crate) fn emit(level: LogLevel, message: fmt::Arguments<'_>) {
     // A logger that uses this crate would otherwise feed on its own messages.

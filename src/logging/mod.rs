@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 pub use self::level::{LogLevel, ParseLogLevelError};
 pub(crate) use self::{
-    delivery::{Deferral, emit, muted},
+    delivery::{Deferral, collected, emit, is_held_back, muted},
     notices::{keep_notice, log_notices},
 };
 

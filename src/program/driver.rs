@@ -14,22 +14,30 @@ use crate::{
     device::Device,
     error::{DeviceLog, Error, ProgramBuildFailure, Result, Status},
     ffi::{self, Handle, InfoValue, Raw, kind, sys},
-    logging::report,
+    logging::{self, report},
 };
 
 pub(super) type ProgramHandle = Handle<kind::Program>;
 
 /// Compilers recurse over expressions on the caller's stack, and a long sum overflows the 2 MiB of
 /// a Rust thread. Only the pages that are touched cost memory.
-pub(super) fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
+pub(super) fn on_large_stack<T: Send>(work: impl Fn() -> Result<T> + Sync) -> Result<T> {
     const STACK_BYTES: usize = 256 << 20;
-    std::thread::scope(|scope| {
+    // The new thread knows neither of the caller's callback nor of its locks or its logger.
+    ffi::check_not_in_callback()?;
+    let is_held_back = logging::is_held_back();
+    let work = || if is_held_back { logging::collected(&work) } else { (work(), Vec::new()) };
+    let (result, messages) = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().name("safecl compiler".into());
-        match thread.stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
+        match thread.stack_size(STACK_BYTES).spawn_scoped(scope, work) {
             Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
             Err(_) => work(),
         }
-    })
+    });
+    for (level, message) in messages {
+        logging::emit(level, format_args!("{message}"));
+    }
+    result
 }
 
 pub(super) fn raw_devices(context: &Context) -> Vec<*mut c_void> {

@@ -56,7 +56,8 @@ impl ProgramObject {
     pub fn library(context: &Context, objects: &[&Self]) -> Result<Self> {
         let (parts, warnings) = gather(context, objects)?;
         let handles: Vec<_> = parts.iter().map(|part| &*part.handle).collect();
-        let handle = driver::link(context, &handles, "-create-library")?.into();
+        let link = || driver::link(context, &handles, "-create-library");
+        let handle = driver::on_large_stack(link)?.into();
         Ok(Self(Arc::new(Object { handle, parts, warnings, context: context.clone() })))
     }
 

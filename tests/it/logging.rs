@@ -3,7 +3,9 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering::SeqCst},
 };
 
-use safecl::{Buffer, Kernel, LogLevel, Program, Queue, log_level, set_log_level};
+use safecl::{
+    Buffer, Context, Kernel, LogLevel, Program, ProgramCache, Queue, log_level, set_log_level,
+};
 
 use crate::support::{in_new_process, kernel, queue};
 
@@ -80,6 +82,40 @@ fn rust_log_decides_until_a_level_is_set() {
 fn a_misspelt_level_is_reported() {
     let Some(printed) = in_new_process(&[("SAFECL_LOG", "loud")], || drop(queue())) else { return };
     assert!(printed.stderr.contains("SAFECL_LOG: unknown log level `loud`"), "{}", printed.stderr);
+}
+
+#[test]
+fn a_logger_that_builds_programs_is_not_called_from_their_builds() {
+    static CONTEXT: OnceLock<Context> = OnceLock::new();
+    static DEPTH: AtomicUsize = AtomicUsize::new(0);
+    static DEEPEST: AtomicUsize = AtomicUsize::new(0);
+
+    struct Builder;
+
+    impl log::Log for Builder {
+        fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+            true
+        }
+
+        fn log(&self, _: &log::Record<'_>) {
+            let depth = DEPTH.fetch_add(1, SeqCst) + 1;
+            if DEEPEST.fetch_max(depth, SeqCst) == 0 {
+                let builder = Program::builder().source("k.cl", SOURCE).cache(ProgramCache::off());
+                builder.build(CONTEXT.get().unwrap()).unwrap();
+            }
+            DEPTH.fetch_sub(1, SeqCst);
+        }
+
+        fn flush(&self) {}
+    }
+
+    in_new_process(&[], || {
+        let context = CONTEXT.get_or_init(|| queue().context().clone());
+        log::set_logger(&Builder).unwrap();
+        log::set_max_level(log::LevelFilter::Debug);
+        Program::build(context, SOURCE).unwrap();
+        assert_eq!(DEEPEST.load(SeqCst), 1);
+    });
 }
 
 #[test]
