@@ -113,8 +113,7 @@ impl Cursor<'_> {
 
 impl Flattener<'_> {
     fn put_file(&mut self, file: &File) -> Result<()> {
-        let once = file.scan.directives.iter().any(|directive| directive.kind == Kind::PragmaOnce);
-        let once = once.then(|| once_macro(file));
+        let once = file.scan.has_pragma_once.then(|| once_macro(file));
         if once.iter().chain(&file.scan.guard).any(|guard| self.is_sure(guard)) {
             return Ok(());
         }

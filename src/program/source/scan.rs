@@ -52,6 +52,7 @@ pub(super) struct Scan {
     pub(super) directives: Vec<Directive>,
     /// The macro of an include guard around the whole file.
     pub(super) guard: Option<String>,
+    pub(super) has_pragma_once: bool,
     /// The offset of a comment or condition that would run on into other files, and the error.
     pub(super) unbalanced: Option<(usize, &'static str)>,
     /// Why the text alone does not determine what it compiles to, if it does not.
@@ -141,6 +142,7 @@ pub(super) fn scan(text: &[u8]) -> Scan {
                 scan.unbalanced.get_or_insert((name_at, "this directive has no #if"));
             }
             Some(Kind::EndIf) => drop(open_conditions.pop()),
+            Some(Kind::PragmaOnce) => scan.has_pragma_once = true,
             _ => {}
         }
         if matches!(&*name, "if" | "elif") {

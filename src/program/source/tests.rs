@@ -175,4 +175,6 @@ fn huge_files_are_scanned() {
     }
     let nested = "#if A\n".repeat(100_000) + "#include <h>\n" + &"#endif\n".repeat(100_000);
     assert!(with_header(&nested, "HEADER").0.contains("HEADER"));
+    let long = guarded(0, &"#undef A\n".repeat(200_000)).1;
+    assert!(with_header(&"#include <h>\n".repeat(60_000), &long).0.len() < 2 * long.len());
 }
