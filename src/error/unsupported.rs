@@ -20,9 +20,6 @@ pub enum Requirement {
     /// These capabilities.
     #[error("the capability {0}")]
     Capabilities(Capabilities),
-    /// An extension.
-    #[error("the extension {0}")]
-    Extension(&'static str),
     /// A newer OpenCL.
     #[error("OpenCL {needed}, but has {found}")]
     Version {
@@ -31,7 +28,7 @@ pub enum Requirement {
         /// The version that there is.
         found: Version,
     },
-    /// Something that has no flag or extension, such as an image format.
+    /// Anything else, such as an extension or an image format.
     #[error("{0}")]
     Feature(String),
 }

@@ -96,7 +96,7 @@ impl Kernel {
         handle: Handle<kind::Kernel>,
     ) -> Result<Self> {
         let devices = program.context().devices().iter();
-        let parameters = program.built().kernels[index].signature.parameter_count();
+        let parameters = program.built().signatures[index].parameter_count();
         Ok(Self(Arc::new(Shared {
             work_groups: devices
                 .map(|device| WorkGroupInfo::read(&handle, device))
@@ -138,7 +138,7 @@ impl Kernel {
     #[inline]
     #[doc(alias = "clGetKernelArgInfo")]
     pub fn signature(&self) -> &Signature {
-        &self.0.program.built().kernels[self.0.index].signature
+        &self.0.program.built().signatures[self.0.index]
     }
 
     /// The program that the kernel is part of.

@@ -144,7 +144,7 @@ impl Program {
             }
             handle
         };
-        driver::build(context, &handle, options, &SourceMap::default())?;
+        driver::on_large_stack(|| driver::build(context, &handle, options, &SourceMap::default()))?;
         Self::without_source(context, handle, options)
     }
 
@@ -206,11 +206,7 @@ impl Program {
         text.extend(b"\n\n");
         let source = Flattened { text, ..Flattened::default() };
         let unit = Unit { source, options, cache: ProgramCache::off(), link_with: Vec::new() };
-        let executable = Executable::describe(context, handle)?;
-        let warnings = unit.warnings(&executable.logs);
-        let non_uniform_groups = options::allow_non_uniform_groups(&unit.options);
-        let types = Types::of_units(&executable.signatures, [unit]);
-        Ok(Self::new(context, executable, types, warnings, non_uniform_groups))
+        Ok(Self::with_source(context, Executable::describe(context, handle)?, unit))
     }
 
     fn without_source(context: &Context, handle: ProgramHandle, options: &str) -> Result<Self> {

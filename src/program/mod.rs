@@ -31,7 +31,6 @@ pub use self::{
     signature::{AddressSpace, ImageAccess, Parameter, Signature},
 };
 use self::{
-    signature::KernelFacts,
     source::{Headers, Input, flatten},
     types::Types,
     unit::{Executable, Unit},
@@ -68,7 +67,7 @@ assert_send_sync!(Program);
 /// A program without its context, so that the context can cache it.
 pub(crate) struct Built {
     pub(crate) handle: Handle<kind::Program>,
-    pub(crate) kernels: Vec<KernelFacts>,
+    pub(crate) signatures: Vec<Signature>,
     /// Whether the local size need not divide the global size, on a device that allows it.
     pub(crate) non_uniform_groups: bool,
     types: Types,
@@ -107,12 +106,16 @@ impl Program {
     fn from_unit(context: &Context, unit: Unit) -> Result<Self> {
         let start = Instant::now();
         let executable = unit.build(context)?;
+        report!(Debug, "the build took {:?}", start.elapsed());
+        Ok(Self::with_source(context, executable, unit))
+    }
+
+    fn with_source(context: &Context, executable: Executable, unit: Unit) -> Self {
         let warnings = unit.warnings(&executable.logs);
         log_warnings(&warnings);
-        report!(Debug, "the build took {:?}", start.elapsed());
         let non_uniform_groups = options::allow_non_uniform_groups(&unit.options);
         let types = Types::of_units(&executable.signatures, [unit]);
-        Ok(Self::new(context, executable, types, warnings, non_uniform_groups))
+        Self::new(context, executable, types, warnings, non_uniform_groups)
     }
 
     fn new(
@@ -122,9 +125,8 @@ impl Program {
         warnings: Vec<Diagnostic>,
         non_uniform_groups: bool,
     ) -> Self {
-        let kernels = signatures.into_iter().map(|signature| KernelFacts { signature }).collect();
         let built =
-            Built { handle, kernels, non_uniform_groups, types, warnings, logs, from_cache };
+            Built { handle, signatures, non_uniform_groups, types, warnings, logs, from_cache };
         let program = Self::from_built(context, Arc::new(built));
         let origin = if from_cache { " from the cache" } else { "" };
         report!(Info, "built a program{origin} with the kernels {:?}", program.kernel_names());
@@ -152,10 +154,10 @@ impl Program {
 
     /// The signatures of the program's kernels, in the order of their names.
     pub fn signatures(&self) -> impl Iterator<Item = &Signature> {
-        self.built.kernels.iter().map(|kernel| &kernel.signature)
+        self.built.signatures.iter()
     }
 
-    /// The position of a kernel in `Built::kernels`.
+    /// The position of a kernel in `Built::signatures`.
     pub(crate) fn find_kernel(&self, name: &str) -> Result<usize> {
         let found = self.signatures().position(|signature| signature.name() == name);
         found.ok_or_else(|| {

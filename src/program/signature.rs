@@ -60,11 +60,6 @@ pub enum ImageAccess {
     ReadWrite,
 }
 
-/// What a program knows about one of its kernels.
-pub(crate) struct KernelFacts {
-    pub(crate) signature: Signature,
-}
-
 impl Signature {
     /// The kernel's name.
     pub fn name(&self) -> &str {

@@ -11,7 +11,7 @@ use super::{
     options,
     package::Package,
     parameterless, recursion, signature,
-    source::Flattened,
+    source::{Flattened, SourceMap},
     strict,
 };
 use crate::{
@@ -100,21 +100,24 @@ impl Unit {
     }
 
     fn compile(&self, context: &Context) -> Result<ProgramHandle> {
-        recursion::refuse_in_source(context, &self.source.text)?;
-        let handle = driver::create_from_source(context, &self.source.text)?;
-        let options = strict::driver_options(context, self);
-        driver::on_large_stack(|| driver::compile(context, &handle, &options, &self.source.map))?;
-        strict::enforce(context, self, &handle)?;
-        Ok(handle)
+        self.translate(context, driver::compile)
     }
 
     fn build_from_source(&self, context: &Context) -> Result<Executable> {
+        Executable::describe(context, self.translate(context, driver::build)?)
+    }
+
+    fn translate(
+        &self,
+        context: &Context,
+        step: fn(&Context, &ProgramHandle, &str, &SourceMap) -> Result<()>,
+    ) -> Result<ProgramHandle> {
         recursion::refuse_in_source(context, &self.source.text)?;
         let handle = driver::create_from_source(context, &self.source.text)?;
         let options = strict::driver_options(context, self);
-        driver::on_large_stack(|| driver::build(context, &handle, &options, &self.source.map))?;
+        driver::on_large_stack(|| step(context, &handle, &options, &self.source.map))?;
         strict::enforce(context, self, &handle)?;
-        Executable::describe(context, handle)
+        Ok(handle)
     }
 
     pub(super) fn build(&self, context: &Context) -> Result<Executable> {

@@ -109,12 +109,9 @@ fn create_private(folder: &Path) -> io::Result<()> {
 fn check_private(metadata: &fs::Metadata) -> io::Result<()> {
     use std::os::unix::fs::MetadataExt;
 
-    // SAFETY: this is the function's signature in POSIX, and it always succeeds.
-    unsafe extern "C" {
-        safe fn geteuid() -> u32;
-    }
-
-    if metadata.uid() != geteuid() || metadata.mode() & 0o022 != 0 {
+    // SAFETY: the call has no preconditions, and always succeeds.
+    let user = unsafe { libc::geteuid() };
+    if metadata.uid() != user || metadata.mode() & 0o022 != 0 {
         return Err(io::Error::other("another user could write to it"));
     }
     Ok(())

@@ -31,7 +31,7 @@ use crate::{element::ElementType, error::LaunchProblem, logging::report};
 type Accepted = HashSet<(usize, usize, usize)>;
 
 impl Program {
-    /// Checks one argument of the kernel at `kernel` in `Built::kernels`. No lock is held, and a
+    /// Checks one argument of the kernel at `kernel` in `Built::signatures`. No lock is held, and a
     /// kernel asks only when the type differs from the last one that was accepted.
     pub(crate) fn check_argument(
         &self,
@@ -43,7 +43,7 @@ impl Program {
         if accepted.lock().contains(&verdict) {
             return Ok(());
         }
-        let signature = &self.built.kernels[kernel].signature;
+        let signature = &self.built.signatures[kernel];
         match signature.parameters() {
             Some(known) => {
                 Check { program: self, signature, parameter: &known[index], found }.run()?
