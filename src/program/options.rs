@@ -143,10 +143,12 @@ pub(super) fn allow_non_uniform_groups(options: &str) -> bool {
         && !words.any(|word| word == BuildOption::UniformWorkGroupSize.flag())
 }
 
-/// Whether `options` are known to read no file.
+/// Whether `options` are known to read no file. Any `-D` is the crate's own.
 pub(super) fn are_self_contained(options: &str) -> bool {
     let is_typed = |word| BuildOption::ALL.iter().any(|option| option.flag() == word);
-    options.split_whitespace().all(|word| word.starts_with("-cl-") || is_typed(word))
+    options
+        .split_whitespace()
+        .all(|word| word.starts_with("-cl-") || word.starts_with("-D") || is_typed(word))
 }
 
 /// An option string, taken apart.

@@ -175,6 +175,18 @@ fn the_environment_moves_the_cache_and_switches_it() {
     }
 }
 
+#[cfg(feature = "algorithms")]
+#[test]
+fn generated_kernels_are_cached() {
+    let own = tempfile::tempdir().unwrap();
+    let cache = std::env::var("TEST_CACHE").unwrap_or(own.path().display().to_string());
+    let variables = [("TEST_CACHE", &*cache), ("SAFECL_CACHE_DIR", &cache), ("SAFECL_CACHE", "on")];
+    in_new_process(&variables, || {
+        safecl::range(0..3u32).collect(&Queue::new(&context()).unwrap()).unwrap();
+    });
+    assert_eq!(entries(cache.as_ref()).len(), 1);
+}
+
 #[test]
 fn eight_processes_share_a_cache_while_one_is_killed() {
     if let Some(cache) = std::env::var_os("TEST_SHARED_CACHE") {
