@@ -32,6 +32,8 @@ pub(crate) struct Quirks {
     pub(crate) uses_released_sub_devices: bool,
     /// A sub-buffer may start at any offset.
     pub(crate) unaligned_sub_buffers: bool,
+    /// A CPU's kernels can follow any host pointer, though the device does not say so.
+    pub(crate) hides_system_svm: bool,
     /// `CL_KERNEL_WORK_GROUP_SIZE` is one small number even for kernels that run in larger groups.
     pub(crate) understates_group_size: bool,
     /// Work sizes are cut to 32 bits, whatever the address width.
@@ -91,6 +93,8 @@ impl Quirks {
             cannot_copy_1d_array_layers: driver == Driver::Nvidia,
             no_images_on_sub_devices: driver == Driver::Pocl,
             unaligned_sub_buffers: driver == Driver::Nvidia,
+            hides_system_svm: driver == Driver::Pocl
+                && release.is_some_and(|release| release.major < 4),
             understates_group_size: matches!(driver, Driver::Nvidia | Driver::Rusticl),
             narrow_work_sizes: driver == Driver::Rusticl,
             finish_skips_flushed: driver == Driver::Rusticl,

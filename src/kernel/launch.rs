@@ -10,7 +10,7 @@ use crate::{
     event::Event,
     ffi::Raw,
     logging::report,
-    memory::Relocated,
+    memory::{Lease, Relocated},
     queue::Queue,
     runtime::{Access, Command, Completion, Fence, Slot, Span, SubBuffer, enqueue},
 };
@@ -29,6 +29,7 @@ impl Kernel {
     ///
     /// - stay within the bounds of every buffer, view, image and `local` array, and not follow a
     ///   null pointer or that of an empty buffer;
+    /// - count on no more alignment of a view than its offset gives it;
     /// - write only to memory that was passed as `&mut` or as a [`ViewMut`](crate::ViewMut). `&` is
     ///   accepted for a pointer that lacks `const`, since most kernels omit it;
     /// - have no data race, no barrier that only part of a group reaches, and no other undefined
@@ -91,7 +92,7 @@ impl Kernel {
         // SAFETY: the launch has been checked, and the caller keeps the contract.
         unsafe {
             if direct {
-                self.submit(queue, &range, args, completion)
+                self.submit(queue, &range, args, &[], completion)
             } else {
                 args.with_args(|args| self.submit_with_stand_ins(queue, &range, args, completion))
             }
@@ -113,18 +114,28 @@ impl Kernel {
         args: &[Arg<'_>],
         completion: Completion,
     ) -> Result<Option<Arc<Fence>>> {
+        // A view that goes by its address is no memory object, and so no company for an image.
+        let has_object = || args.iter().any(|arg| matches!(arg.value, Value::Object { .. }));
+        let may_lend = !(queue.device().quirks().lone_buffer_image_crashes && has_object());
+        let mut lease = Lease::new(queue);
         let mut stand_ins = SmallVec::<[_; 32]>::new();
         for (index, arg) in args.iter().enumerate() {
             if let Some((span, writes)) = self.needs_stand_in(index, arg) {
-                stand_ins.push((index, StandIn::new(queue, span, writes)?));
+                let lease = may_lend.then_some(&mut lease);
+                stand_ins.push((index, StandIn::new(queue, span, writes, lease)?));
             }
         }
         let mut args = SmallVec::<[_; 32]>::from_slice(args);
         for (index, stand_in) in &stand_ins {
             args[*index].value = stand_in.value();
         }
-        // SAFETY: each stand-in has the same elements as its view.
-        let fence = unsafe { self.submit(queue, range, &&args[..], completion)? };
+        let lent = !lease.after.is_empty();
+        let completion = if lent { Completion::Fenced } else { completion };
+        // SAFETY: each stand-in has the same elements as its view, and the lease ends afterwards.
+        let fence = unsafe { self.submit(queue, range, &&args[..], &lease.after, completion)? };
+        if lent {
+            lease.after = Vec::from_iter(fence.clone());
+        }
         for (_, stand_in) in &stand_ins {
             if let StandIn::Copy { copy, writes: true } = stand_in {
                 copy.write_back(queue)?;
@@ -139,6 +150,7 @@ impl Kernel {
         queue: &Queue,
         range: &CheckedRange,
         args: &impl KernelArgs,
+        after: &[Arc<Fence>],
         completion: Completion,
     ) -> Result<Option<Arc<Fence>>> {
         let mut accesses = SmallVec::<[_; 32]>::new();
@@ -151,7 +163,7 @@ impl Kernel {
                 Ok(())
             },
         )?;
-        let command = Command::new(self.name(), &accesses).completion(completion);
+        let command = Command { label: self.name(), accesses: &accesses, after, completion };
         queue.state.submit(
             command,
             #[inline(always)]
@@ -215,13 +227,25 @@ impl Kernel {
 /// What a kernel gets in the place of a view that does not start where its buffer does.
 enum StandIn<'a> {
     SubBuffer(SubBuffer, Access<'a>),
+    Address(Raw, Access<'a>),
     Copy { copy: Box<Relocated<'a>>, writes: bool },
 }
 
 impl<'a> StandIn<'a> {
-    fn new(queue: &Queue, span: Span<'a>, writes: bool) -> Result<Self> {
+    fn new(
+        queue: &Queue,
+        span: Span<'a>,
+        writes: bool,
+        lease: Option<&mut Lease<'a>>,
+    ) -> Result<Self> {
+        let access = Access { writes, ..span.read() };
         if let Some(sub_buffer) = span.sub_buffer(&queue.state)? {
-            return Ok(Self::SubBuffer(sub_buffer, Access { writes, ..span.read() }));
+            return Ok(Self::SubBuffer(sub_buffer, access));
+        }
+        if let Some(lease) = lease
+            && Lease::suits(queue.device())?
+        {
+            return Ok(Self::Address(lease.map(span, writes)?, access));
         }
         report!(
             Warning,
@@ -240,6 +264,7 @@ impl<'a> StandIn<'a> {
                 context: &access.resource.context,
                 access: Some(*access),
             },
+            &Self::Address(pointer, access) => Value::Svm { pointer, access },
             Self::Copy { copy, writes } => Value::Memory { span: copy.span(), writes: *writes },
         }
     }

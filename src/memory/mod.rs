@@ -4,6 +4,7 @@
 
 mod buffer;
 mod fill;
+mod lease;
 mod mapped;
 mod methods;
 mod pending;
@@ -26,6 +27,7 @@ pub use self::{
 };
 pub(crate) use self::{
     fill::{MAX_PATTERN, doublings, host_seed},
+    lease::Lease,
     relocated::Relocated,
     transfer::{check_lengths, filled_vec},
     view::sealed,

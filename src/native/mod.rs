@@ -3,7 +3,6 @@
 #![allow(unsafe_code)]
 
 mod arguments;
-mod lease;
 mod task;
 
 pub use self::{

@@ -9,14 +9,15 @@ use std::{
     task::{self, Poll, ready},
 };
 
-use super::{NativeArgs, lease::Lease};
+use super::NativeArgs;
 use crate::{
     capabilities::Capabilities,
-    error::{Error, Result},
+    element::ElementType,
+    error::{Error, Requirement, Result},
     event::Event,
     ffi::{self, Raw},
     lock::Lock,
-    memory::{Pending, Refused},
+    memory::{Lease, Pending, Refused},
     queue::Queue,
     runtime::{Access, Command, ContextState, enqueue},
 };
@@ -89,9 +90,17 @@ impl Queue {
         let accesses: Vec<_> =
             memories.iter().map(|&(span, writes, _)| Access { writes, ..span.read() }).collect();
         let mut lease = Lease::new(self);
+        let place = |&(span, writes, element): &(_, _, &ElementType)| {
+            let start = lease.map(span, writes)?;
+            if start.0.addr().is_multiple_of(element.align()) {
+                return Ok((start, span.bytes));
+            }
+            let missing = format!("memory aligned to {} bytes for `{element}`", element.align());
+            Err(self.device().unsupported("this native kernel", Requirement::Feature(missing)))
+        };
         let places = (self.device().require("a native kernel", Capabilities::EXEC_NATIVE_KERNEL))
             .and_then(|()| self.state.admit(&accesses))
-            .and_then(|()| memories.iter().map(|&memory| lease.map(memory)).collect());
+            .and_then(|()| memories.iter().map(place).collect());
         let places = match places {
             Ok(places) => places,
             Err(error) => return Err(Refused::new(error, closure)),

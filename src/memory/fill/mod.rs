@@ -1,8 +1,9 @@
 //! Filling with elements of any size, from drivers that take only some.
 
 mod kernel;
+mod native;
 
-use super::transfer::copy;
+use super::{Lease, transfer::copy};
 use crate::{
     device::Quirks,
     error::Result,
@@ -47,6 +48,9 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
     };
     if slow_fills && worth_a_kernel && kernel::try_fill(queue, span, element)? {
         return Ok(());
+    }
+    if !one_call && span.bytes > HOST_SEED && Lease::suits(queue.device())? {
+        return native::fill(queue, span, element);
     }
     let seeded = if one_call {
         return fill_with_pattern(queue, span, element, fast);

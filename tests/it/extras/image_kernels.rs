@@ -180,6 +180,18 @@ fn a_sampler_may_be_dropped_before_its_launch_runs() {
 }
 
 #[test]
+fn a_buffer_image_goes_with_a_view_at_any_offset() {
+    let queue = crate::support::queue();
+    let source = "kernel void set(write_only image1d_buffer_t image, global int* x) { write_imagei(image, 0, (int4)(*x)); }";
+    let x = Buffer::from_slice(&queue, &[1, 2]).unwrap();
+    let mut image = Image1dBuffer::<Rgba<i32>>::new(Buffer::zeroed(&queue, 1).unwrap()).unwrap();
+    let args = (&mut image, x.slice(1..).unwrap());
+    // SAFETY: the one work-item reads the one element and writes the one pixel.
+    unsafe { kernel(&queue, source, "set").launch(&queue, 1, args).unwrap() };
+    assert_eq!(image.buffer().to_vec(&queue).unwrap(), [[2; 4]]);
+}
+
+#[test]
 fn a_lone_buffer_image_runs_or_is_unsupported() {
     let queue = crate::support::queue();
     let source = "kernel void set(write_only image1d_buffer_t image) { write_imagei(image, 0, (int4)(11)); }";

@@ -46,6 +46,23 @@ fn views_work_as_arguments_at_any_offset() {
 }
 
 #[test]
+fn views_at_odd_offsets_outlive_their_buffer_and_may_be_constant() {
+    let queue = queue();
+    queue.context().set_pool_limit(0);
+    let source = "kernel void add(global uint* y, constant uint* a, global const uint* b) {
+        y[get_global_id(0)] = a[get_global_id(0)] + b[get_global_id(0)];
+    }";
+    let add = kernel(&queue, source, "add");
+    let mut y = Buffer::<u32>::zeroed(&queue, 4).unwrap();
+    let x = Buffer::filled(&queue, 1 << 20, 4u32).unwrap();
+    let args = (y.slice_mut(1..).unwrap(), x.slice(1..4).unwrap(), x.slice(1..).unwrap());
+    // SAFETY: each work-item touches its own element of each view.
+    unsafe { add.launch(&queue, 3, args).unwrap() };
+    drop(x);
+    assert_eq!(y.to_vec(&queue).unwrap(), [0, 8, 8, 8]);
+}
+
+#[test]
 fn hundreds_of_overlapping_views_come_and_go() {
     let queue = queue();
     let source =

@@ -48,7 +48,7 @@ fn copy_within_matches_the_slice_method() {
 fn fill_takes_elements_of_any_size() {
     fn check<T: Element + PartialEq + std::fmt::Debug>(value: T) {
         let queue = queue();
-        for len in [2, 3, 66, 20_001] {
+        for len in [2, 3, 66, 30_001] {
             let mut buffer = Buffer::<T>::zeroed(&queue, len).unwrap();
             buffer.slice_mut(1..len - 1).unwrap().fill(&queue, value).unwrap();
             let mut expected = vec![value; len];

@@ -1,38 +1,43 @@
-//! Gives a native kernel the addresses of its buffers.
+//! Gives a command the host's addresses of its buffers. Each is mapped before the command and
+//! unmapped after it, which copies nothing on a device that runs host code.
 //!
 //! `clEnqueueNativeKernel` offers to look them up, but PoCL sorts that list and then hands each
-//! argument another one's address. So each buffer is mapped before the command and unmapped after
-//! it, which copies nothing on a device that runs host code.
+//! argument another one's address.
 
 use std::sync::Arc;
 
 use crate::{
-    element::ElementType,
-    error::{Requirement, Result},
+    capabilities::Capabilities,
+    device::{Device, DeviceKind, SvmCapabilities},
+    error::Result,
     ffi::Raw,
     queue::Queue,
     runtime::{Access, Command, Fence, Span, enqueue},
 };
 
 /// Mappings that end, in queue order, when this is dropped.
-pub(super) struct Lease<'a> {
+pub(crate) struct Lease<'a> {
     queue: &'a Queue,
     mappings: Vec<(Raw, Raw, Access<'a>)>,
     /// What the next command on the mappings must wait for.
-    pub(super) after: Vec<Arc<Fence>>,
+    pub(crate) after: Vec<Arc<Fence>>,
 }
 
 impl<'a> Lease<'a> {
-    pub(super) fn new(queue: &'a Queue) -> Self {
+    /// Whether the device is the host's own processor, whose kernels can follow any host pointer.
+    pub(crate) fn suits(device: &Device) -> Result<bool> {
+        Ok(device.kind() == DeviceKind::Cpu
+            && device.capabilities().contains(Capabilities::EXEC_NATIVE_KERNEL | Capabilities::SVM)
+            && (device.quirks().hides_system_svm
+                || device.svm_capabilities()?.contains(SvmCapabilities::FINE_GRAIN_SYSTEM)))
+    }
+
+    pub(crate) fn new(queue: &'a Queue) -> Self {
         Self { queue, mappings: Vec::new(), after: Vec::new() }
     }
 
-    /// Where the elements will be once `after` has ended, and their size in bytes. The host does
-    /// not wait for that.
-    pub(super) fn map(
-        &mut self,
-        (span, writes, element): (Span<'a>, bool, &ElementType),
-    ) -> Result<(Raw, usize)> {
+    /// Where `span` will be once `after` has ended. The host does not wait for that.
+    pub(crate) fn map(&mut self, span: Span<'a>, writes: bool) -> Result<Raw> {
         let (memory, access, mut start) =
             (Raw(span.allocation.raw()), Access { writes, ..span.read() }, Raw::NULL);
         if span.bytes > 0 {
@@ -43,11 +48,7 @@ impl<'a> Lease<'a> {
             self.after.push(fence);
             self.mappings.push((memory, start, access));
         }
-        if start.0.addr().is_multiple_of(element.align()) {
-            return Ok((start, span.bytes));
-        }
-        let missing = format!("memory aligned to {} bytes for `{element}`", element.align());
-        Err(self.queue.device().unsupported("this native kernel", Requirement::Feature(missing)))
+        Ok(start)
     }
 }
 
@@ -61,7 +62,7 @@ impl Drop for Lease<'_> {
             let unmapped = queue.submit_unchecked(command, |s| unsafe {
                 enqueue!(s.clEnqueueUnmapMemObject(memory.0, start.0))
             });
-            // The device would miss what the closure wrote.
+            // The device would miss what the command wrote.
             queue.context.poison_on_error(unmapped.map(drop));
         }
     }
