@@ -13,7 +13,7 @@ use std::{
 };
 
 use super::{ContextState, Fence};
-use crate::{error::Result, lock::Lock, logging::report};
+use crate::{device::DeviceKind, error::Result, lock::Lock, logging::report};
 
 /// For this long a future asks to be polled again at once. A sleep, however short, takes longer than
 /// a small command.
@@ -64,6 +64,10 @@ impl Waiting {
     fn arrange_wake(&mut self, waker: &Waker) -> bool {
         let since = *self.first_polled.get_or_insert_with(Instant::now);
         if since.elapsed() < EAGER {
+            // A CPU's driver needs this core, if its thread was woken here.
+            if self.context.devices[0].kind() == DeviceKind::Cpu {
+                thread::yield_now();
+            }
             waker.wake_by_ref();
             return true;
         }
