@@ -7,6 +7,7 @@ use safecl::{Capabilities, Context, In, InOut, Program, Result};
 use crate::{
     case::{Case, Measured, Operation},
     launches::SOURCE,
+    spirv::spirv,
     support::bare::{Ptr, call, create, ok},
 };
 
@@ -14,6 +15,7 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::fixed("program-build-new", new),
     Operation::fixed("program-build-again", again),
     Operation::fixed("program-from-binary", from_binary),
+    Operation::fixed("program-from-il", from_il).needs(Capabilities::IL),
     Operation::fixed("program-link", link).needs(Capabilities::LINKER),
     Operation::fixed("kernel-new", kernel::<false>),
     Operation::fixed("kernel-new-typed", kernel::<true>),
@@ -78,6 +80,19 @@ fn from_binary(case: &Case) -> Result<Measured> {
                     null_mut()
                 )));
             },
+        )
+    }
+}
+
+fn from_il(case: &Case) -> Result<Measured> {
+    let (context, module) = (case.queue.context(), spirv());
+    let (start, len) = (module.as_ptr().cast(), module.len());
+    // SAFETY: the module is valid, and the new reference is ours.
+    unsafe {
+        case.making(
+            || Program::from_il(context, &module),
+            |program| Ok(program.kernel("k")?.name() == "k"),
+            || build_bare(create!(clCreateProgramWithIL(context.as_raw(), start, len))),
         )
     }
 }

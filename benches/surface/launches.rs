@@ -4,7 +4,7 @@ use std::ptr::{null, null_mut};
 
 use opencl_sys as sys;
 use safecl::{
-    Args, Buffer, Capabilities, In, InOut, Kernel, Local, NdRange, Program, Queue, Result,
+    Args, Buffer, Capabilities, Context, In, InOut, Kernel, Local, NdRange, Program, Queue, Result,
 };
 
 use crate::{
@@ -23,6 +23,7 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::linear("launch-two-queues", two_queues),
     Operation::linear("launch-beside-idle-queue", beside_idle_queue),
     Operation::linear("launch-out-of-order", out_of_order).needs(Capabilities::OUT_OF_ORDER_QUEUES),
+    Operation::linear("launch-sub-device", on_sub_device).needs(Capabilities::SUB_DEVICES),
     Operation::linear("launch-profiled", profiled),
     Operation::linear("launch-foreign", foreign),
 ];
@@ -213,6 +214,11 @@ fn out_of_order(case: &Case) -> Result<Measured> {
         |y| job.ran(y, 1),
         |y| job.launch_bare_after(&case.queue, y.as_raw(), &mut last),
     )
+}
+
+fn on_sub_device(case: &Case) -> Result<Measured> {
+    let parts = case.queue.device().split_equally(1)?;
+    untyped(&case.on(Queue::new(&Context::new(&parts[0])?)?))
 }
 
 /// A launch, and the reading of its four times.

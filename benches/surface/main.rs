@@ -5,6 +5,7 @@ mod algorithms;
 mod buffers;
 mod builds;
 mod case;
+mod conversions;
 mod floor;
 mod images;
 mod launches;
@@ -15,6 +16,8 @@ mod random;
 mod rectangles;
 mod report;
 mod shared;
+#[path = "../../tests/it/program/spirv.rs"]
+mod spirv;
 #[path = "../support/mod.rs"]
 mod support;
 
@@ -32,6 +35,10 @@ use crate::{
 const GROUPS: &[&[Operation]] = &[
     buffers::OPERATIONS,
     builds::OPERATIONS,
+    #[cfg(feature = "ndarray")]
+    conversions::arrays::OPERATIONS,
+    #[cfg(feature = "image")]
+    conversions::pictures::OPERATIONS,
     images::OPERATIONS,
     launches::OPERATIONS,
     objects::OPERATIONS,

@@ -25,6 +25,7 @@ pub const OPERATIONS: &[Operation] = &[
     Operation::fixed("device-all", |case| devices(case, Device::all)),
     Operation::fixed("device-best", |case| devices(case, || Ok(vec![Device::best()?]))),
     Operation::fixed("device-query", query),
+    Operation::fixed("device-split", split).needs(Capabilities::SUB_DEVICES),
     Operation::fixed("context-new", context),
     Operation::fixed("queue-new", queue),
     Operation::fixed("queue-flush", flush),
@@ -87,7 +88,7 @@ fn platforms(case: &Case) -> Result<Measured> {
 }
 
 /// C asks what it takes to choose a device and to check work against it.
-fn devices(case: &Case, find: fn() -> Result<Vec<Device>>) -> Result<Measured> {
+fn describe(device: Ptr) {
     const NAMES: [u32; 14] = [
         sys::CL_DEVICE_NAME,
         sys::CL_DEVICE_TYPE,
@@ -104,6 +105,10 @@ fn devices(case: &Case, find: fn() -> Result<Vec<Device>>) -> Result<Measured> {
         sys::CL_DEVICE_IMAGE_SUPPORT,
         sys::CL_DEVICE_DOUBLE_FP_CONFIG,
     ];
+    NAMES.iter().for_each(|&name| device_info(device, name));
+}
+
+fn devices(case: &Case, find: fn() -> Result<Vec<Device>>) -> Result<Measured> {
     case.making(
         find,
         |found| Ok(found.contains(case.queue.device())),
@@ -113,7 +118,7 @@ fn devices(case: &Case, find: fn() -> Result<Vec<Device>>) -> Result<Measured> {
                 let devices = listed(null_mut(), |room, ids, count| unsafe {
                     call!(clGetDeviceIDs(platform, sys::CL_DEVICE_TYPE_ALL, room, ids, count))
                 });
-                devices.iter().for_each(|&id| NAMES.iter().for_each(|&name| device_info(id, name)));
+                devices.into_iter().for_each(describe);
             }
         },
     )
@@ -123,6 +128,24 @@ fn query(case: &Case) -> Result<Measured> {
     let device = case.queue.device();
     let bare = || device_info(device.as_raw(), sys::CL_DRIVER_VERSION);
     case.making(|| device.driver_version(), |text| Ok(!text.is_empty()), bare)
+}
+
+fn split(case: &Case) -> Result<Measured> {
+    let (device, properties) = (case.queue.device(), [sys::CL_DEVICE_PARTITION_EQUALLY, 1, 0]);
+    case.making(
+        || device.split_equally(1),
+        |parts| Ok(parts.len() == device.max_compute_units() as usize),
+        // SAFETY: `listed` gives room for as much as it says, and the new references are ours.
+        || unsafe {
+            let parts = listed(null_mut(), |room, ids, count| {
+                call!(clCreateSubDevices(device.as_raw(), properties.as_ptr(), room, ids, count))
+            });
+            for part in parts {
+                describe(part);
+                ok(call!(clReleaseDevice(part)));
+            }
+        },
+    )
 }
 
 fn context(case: &Case) -> Result<Measured> {

@@ -3,7 +3,7 @@
 use std::ptr::null;
 
 use opencl_sys as sys;
-use safecl::{Capabilities, Program, Result, Svm};
+use safecl::{Capabilities, Coarse, Fine, FineSvm, Grain, Program, Result, SharedSlice, Svm};
 
 use crate::{
     case::{Case, Measured, Operation},
@@ -15,32 +15,42 @@ const fn shared(name: &'static str, measure: fn(&Case) -> Result<Measured>) -> O
     Operation::linear(name, measure).needs(Capabilities::SVM)
 }
 
+const fn fine(name: &'static str, measure: fn(&Case) -> Result<Measured>) -> Operation {
+    Operation::linear(name, measure).needs(Capabilities::SVM_FINE_GRAIN)
+}
+
 pub const OPERATIONS: &[Operation] = &[
     shared("svm-filled", filled),
-    shared("svm-write", write),
-    shared("svm-read", read),
-    shared("svm-copy", copy),
-    shared("svm-fill", fill),
+    shared("svm-write", write::<Coarse>),
+    shared("svm-read", read::<Coarse>),
+    shared("svm-copy", copy::<Coarse>),
+    shared("svm-fill", fill::<Coarse>),
     shared("svm-map", map),
-    shared("svm-launch", launch),
+    shared("svm-launch", launch::<Coarse>),
+    fine("svm-fine-write", write::<Fine>),
+    fine("svm-fine-read", read::<Fine>),
+    fine("svm-fine-copy", copy::<Fine>),
+    fine("svm-fine-fill", fill::<Fine>),
+    fine("svm-fine-launch", launch::<Fine>),
+    fine("svm-fine-as-mut-slice", borrow),
 ];
 
 const VALUE: u32 = 0x0102_0304;
 
-fn loaded(case: &Case) -> Result<(Vec<u32>, Svm<u32>)> {
+fn loaded<G: Grain>(case: &Case) -> Result<(Vec<u32>, SharedSlice<u32, G>)> {
     let data = case.random(1, |bits| bits as u32);
-    Svm::from_slice(&case.queue, &data).map(|memory| (data, memory))
+    SharedSlice::from_slice(&case.queue, &data).map(|memory| (data, memory))
 }
 
 /// Races two ways to get `expected` into zeroed memory.
-fn race_into(
+fn race_into<G: Grain>(
     case: &Case,
     expected: &[u32],
-    ours: impl FnMut(&mut Svm<u32>) -> Result<()>,
+    ours: impl FnMut(&mut SharedSlice<u32, G>) -> Result<()>,
     bare: impl Fn(Ptr),
 ) -> Result<Measured> {
-    let is_right = |memory: &mut Svm<u32>| Ok(memory.to_vec(&case.queue)? == expected);
-    case.beside_c(Svm::zeroed(&case.queue, case.len)?, ours, is_right, |memory| {
+    let is_right = |memory: &mut SharedSlice<u32, G>| Ok(memory.to_vec(&case.queue)? == expected);
+    case.beside_c(SharedSlice::zeroed(&case.queue, case.len)?, ours, is_right, |memory| {
         bare(memory.as_raw())
     })
 }
@@ -73,15 +83,15 @@ fn filled(case: &Case) -> Result<Measured> {
     )
 }
 
-fn write(case: &Case) -> Result<Measured> {
+fn write<G: Grain>(case: &Case) -> Result<Measured> {
     let data = case.random(1, |bits| bits as u32);
     // SAFETY: the call blocks.
     let bare = |memory| unsafe { copy_bare(case, 1, memory, data.as_ptr().cast_mut().cast()) };
-    race_into(case, &data, |memory| memory.write(&case.queue, &data), bare)
+    race_into::<G>(case, &data, |memory| memory.write(&case.queue, &data), bare)
 }
 
-fn read(case: &Case) -> Result<Measured> {
-    let (data, memory) = loaded(case)?;
+fn read<G: Grain>(case: &Case) -> Result<Measured> {
+    let (data, memory) = loaded::<G>(case)?;
     case.beside_c(
         vec![0; case.len],
         |host| memory.read(&case.queue, host),
@@ -91,21 +101,21 @@ fn read(case: &Case) -> Result<Measured> {
     )
 }
 
-fn copy(case: &Case) -> Result<Measured> {
-    let (data, source) = loaded(case)?;
+fn copy<G: Grain>(case: &Case) -> Result<Measured> {
+    let (data, source) = loaded::<G>(case)?;
     // SAFETY: see the top of the file.
     let bare = |memory| unsafe { copy_bare(case, 0, memory, source.as_raw()) };
-    race_into(case, &data, |memory| memory.copy_from(&case.queue, &source), bare)
+    race_into::<G>(case, &data, |memory| memory.copy_from(&case.queue, &source), bare)
 }
 
-fn fill(case: &Case) -> Result<Measured> {
+fn fill<G: Grain>(case: &Case) -> Result<Measured> {
     // SAFETY: see the top of the file.
     let bare = |memory| unsafe { fill_bare(case, memory) };
-    race_into(case, &vec![VALUE; case.len], |memory| memory.fill(&case.queue, VALUE), bare)
+    race_into::<G>(case, &vec![VALUE; case.len], |memory| memory.fill(&case.queue, VALUE), bare)
 }
 
 fn map(case: &Case) -> Result<Measured> {
-    let ((data, memory), queue) = (loaded(case)?, case.queue.as_raw());
+    let ((data, memory), queue) = (loaded::<Coarse>(case)?, case.queue.as_raw());
     case.beside_c(
         memory,
         |memory| memory.map_host(&case.queue)?.unmap(),
@@ -119,12 +129,26 @@ fn map(case: &Case) -> Result<Measured> {
     )
 }
 
-fn launch(case: &Case) -> Result<Measured> {
+/// C must finish the queue before it looks.
+fn borrow(case: &Case) -> Result<Measured> {
+    case.beside_c(
+        FineSvm::<u32>::zeroed(&case.queue, case.len)?,
+        |memory| memory.as_mut_slice().map(|all| all[0] = VALUE),
+        |memory| Ok(memory.to_vec(&case.queue)?[0] == VALUE),
+        // SAFETY: see the top of the file; no command is running.
+        |memory| unsafe {
+            ok(call!(clFinish(case.queue.as_raw())));
+            memory.as_raw().cast::<u32>().write(VALUE);
+        },
+    )
+}
+
+fn launch<G: Grain>(case: &Case) -> Result<Measured> {
     // Whole groups, as for buffers.
     let case = &Case { len: case.len.next_multiple_of(64), ..case.on(case.queue.clone()) };
-    let (queue, x) = (&case.queue, Svm::filled(&case.queue, case.len, 1u32)?);
+    let (queue, x) = (&case.queue, SharedSlice::<_, G>::filled(&case.queue, case.len, 1u32)?);
     let kernel = Program::build(queue.context(), SOURCE)?.kernel("add")?;
-    race_into(
+    race_into::<G>(
         case,
         &vec![FACTOR; case.len],
         // SAFETY: each work-item touches its own elements.
