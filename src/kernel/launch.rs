@@ -114,6 +114,7 @@ impl Kernel {
         args: &[Arg<'_>],
         completion: Completion,
     ) -> Result<Option<Arc<Fence>>> {
+        args.iter().try_for_each(|arg| queue.state.admit(arg.value.access().as_slice()))?;
         // A view that goes by its address is no memory object, and so no company for an image.
         let has_object = || args.iter().any(|arg| matches!(arg.value, Value::Object { .. }));
         let may_lend = !(queue.device().quirks().lone_buffer_image_crashes && has_object());

@@ -10,7 +10,8 @@ use crate::{
     capabilities::Capabilities,
     device::{Device, DeviceKind, SvmCapabilities},
     error::Result,
-    ffi::Raw,
+    ffi::{self, Raw},
+    lock::Locked,
     queue::Queue,
     runtime::{Access, Command, Fence, Span, enqueue},
 };
@@ -21,6 +22,9 @@ pub(crate) struct Lease<'a> {
     mappings: Vec<(Raw, Raw, Access<'a>)>,
     /// What the next command on the mappings must wait for.
     pub(crate) after: Vec<Arc<Fence>>,
+    /// Held from the first shared mapping until the last unmapping is enqueued. PoCL knows a mapping
+    /// by its address alone, so one thread could end another's before that has begun.
+    turn: Option<Locked<'a, ()>>,
 }
 
 impl<'a> Lease<'a> {
@@ -33,14 +37,21 @@ impl<'a> Lease<'a> {
     }
 
     pub(crate) fn new(queue: &'a Queue) -> Self {
-        Self { queue, mappings: Vec::new(), after: Vec::new() }
+        Self { queue, mappings: Vec::new(), after: Vec::new(), turn: None }
     }
 
     /// Where `span` will be once `after` has ended. The host does not wait for that.
+    ///
+    /// All the command's memory must have been admitted, since that can wait.
     pub(crate) fn map(&mut self, span: Span<'a>, writes: bool) -> Result<Raw> {
         let (memory, access, mut start) =
             (Raw(span.allocation.raw()), Access { writes, ..span.read() }, Raw::NULL);
         if span.bytes > 0 {
+            if !writes && self.turn.is_none() {
+                // A driver may call back on the very thread that has the turn.
+                ffi::check_not_in_callback()?;
+                self.turn = Some(self.queue.state.context.leasing.lock());
+            }
             let fence = self.queue.state.submit_fenced(Command::new("map", &[access]), |s| {
                 start = span.enqueue_map(s, writes)?;
                 Ok(())

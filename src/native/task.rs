@@ -132,6 +132,8 @@ impl Queue {
                 ))
             })?;
             lease.after = vec![fence.clone()];
+            // Before the flush, in which a driver may run the closure.
+            drop(lease);
             Ok(fence)
         });
         pending.map(|pending| NativeTask { pending, outcome }).map_err(|refused| {

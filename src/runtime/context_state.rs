@@ -25,6 +25,8 @@ pub(crate) struct ContextState {
     pub(crate) attachments: Attachments,
     pub(crate) pool: Pool,
     pub(crate) staging: Staging,
+    /// Taken by a thread that maps memory which other threads may map too.
+    pub(crate) leasing: Lock<()>,
     pub(super) roster: Roster,
     pub(super) waiter: Arc<Waiter>,
     service_lane: Lock<Option<Arc<Lane>>>,
@@ -42,6 +44,7 @@ impl ContextState {
             attachments: Attachments::default(),
             pool: Pool::new(&devices),
             staging: Staging::new(&devices),
+            leasing: Lock::default(),
             roster: Roster::default(),
             waiter: Arc::default(),
             service_lane: Lock::new(None),

@@ -1,7 +1,8 @@
 //! The private state behind contexts, queues and memory.
 //!
-//! Locks are taken in this order, and none is held while waiting for a device: a resource's
-//! mapping, the pool, a usage or a block's sub-buffers, the roster. All the others are leaves.
+//! Locks are taken in this order, and none is held while waiting for a device: a context's
+//! leasing, a resource's mapping, the pool, a usage or a block's sub-buffers, the roster. All the
+//! others are leaves.
 
 #![allow(unsafe_code)]
 

@@ -8,7 +8,7 @@ use safecl::{Buffer, Capabilities, Error, Queue};
 use super::support::{
     SLOW_INCREMENT, assert_poisoned, queue_with, second_queue, slow_turns, within_a_minute,
 };
-use crate::support::{assert_refused, handed_back, kernel};
+use crate::support::{assert_refused, handed_back, is_simulator, kernel};
 
 pub fn native_queue() -> Option<Queue> {
     queue_with(Capabilities::EXEC_NATIVE_KERNEL, |queue| Ok(queue.run_native((), |()| {})?))
@@ -65,6 +65,23 @@ fn each_argument_gets_its_own_buffer_in_any_order() {
             assert_eq!(task.unwrap().wait().unwrap(), [a, b, c]);
         }
     }
+}
+
+#[test]
+fn threads_with_queues_of_their_own_share_a_buffer() {
+    let Some(first) = native_queue() else { return };
+    let x = Buffer::filled(&first, 1, 7u8).unwrap();
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| {
+                let queue = Queue::new(first.context()).unwrap();
+                let start = |_| queue.run_native((&x,), |(x,)| x[0]).unwrap();
+                let tasks: Vec<_> =
+                    (0..if is_simulator() { 20 } else { 2000 }).map(start).collect();
+                assert!(tasks.into_iter().all(|task| task.wait().unwrap() == 7));
+            });
+        }
+    });
 }
 
 #[test]

@@ -183,6 +183,28 @@ fn thirty_two_arguments_as_a_tuple_or_a_list() {
 }
 
 #[test]
+fn threads_with_queues_of_their_own_share_a_view_at_an_odd_offset() {
+    let first = queue();
+    let saxpy = kernel(&first, SAXPY, "saxpy");
+    let x = Buffer::filled(&first, 17, 1.0f32).unwrap();
+    let rounds = if is_simulator() { 20 } else { 2000 };
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| {
+                let queue = Queue::new(first.context()).unwrap();
+                let mut y = Buffer::<f32>::zeroed(&queue, 16).unwrap();
+                for _ in 0..rounds {
+                    let args = (&mut y, x.slice(1..).unwrap(), 1.0f32);
+                    // SAFETY: each work-item touches its own element of the view and of `y`.
+                    unsafe { saxpy.launch(&queue, 16, args).unwrap() };
+                }
+                assert_eq!(y.to_vec(&queue).unwrap(), [rounds as f32; 16]);
+            });
+        }
+    });
+}
+
+#[test]
 fn threads_share_one_kernel() {
     let shared = queue();
     let saxpy = kernel(&shared, SAXPY, "saxpy");
