@@ -61,7 +61,7 @@ impl<T: Element> Pinned<T> {
         Ok(Self { block, len, context, element: PhantomData })
     }
 
-    pub(super) fn start(&self) -> *mut T {
+    fn start(&self) -> *mut T {
         self.block.start().map_addr(|address| address.next_multiple_of(align_of::<T>())).cast()
     }
 }

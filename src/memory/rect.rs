@@ -156,13 +156,12 @@ impl<'a> End<'a> {
 fn enqueue(queue: &Queue, from: End<'_>, to: End<'_>, region: [usize; 3]) -> Result<()> {
     let accesses = [from.memory.access(false), to.memory.access(true)];
     let accesses: smallvec::SmallVec<[_; 2]> = accesses.into_iter().flatten().collect();
-    let (label, completion) = match (from.memory, to.memory) {
-        (Memory::Host { .. }, _) => ("write", Completion::Blocking),
-        (_, Memory::Host { .. }) => ("read", Completion::Blocking),
-        _ => ("copy", Completion::Unobserved),
-    };
     // The C functions name the buffer's side first, whichever way the data goes.
-    let (a, b) = if label == "write" { (to.side, from.side) } else { (from.side, to.side) };
+    let (label, completion, a, b) = match (from.memory, to.memory) {
+        (Memory::Host { .. }, _) => ("write", Completion::Blocking, to.side, from.side),
+        (_, Memory::Host { .. }) => ("read", Completion::Blocking, from.side, to.side),
+        _ => ("copy", Completion::Unobserved, from.side, to.side),
+    };
     let (origin_a, origin_b, region) = (a.origin.as_ptr(), b.origin.as_ptr(), region.as_ptr());
     // SAFETY: the rectangle lies within both arrays, and a call that uses host memory blocks.
     let done = queue.state.submit(Command::new(label, &accesses).completion(completion), |s| unsafe {

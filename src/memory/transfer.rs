@@ -75,7 +75,7 @@ fn prefer_huge_pages<T>(memory: &mut [MaybeUninit<T>]) {
 }
 
 /// The spans have one length and do not overlap.
-pub(crate) fn copy(queue: &Queue, from: Span<'_>, to: Span<'_>) -> Result<()> {
+pub(super) fn copy(queue: &Queue, from: Span<'_>, to: Span<'_>) -> Result<()> {
     assert_eq!(from.bytes, to.bytes);
     let accesses = [from.read(), to.write()];
     if to.bytes == 0 {

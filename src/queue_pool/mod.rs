@@ -108,7 +108,8 @@ impl QueuePool {
 
     /// Like [`map`](Self::map), for jobs that may never end: `consume` gets the results in order
     /// as they come, and jobs are taken only as fast as it takes results. Once it returns, no new
-    /// job starts, though a source that is blocking must still return. This returns its value, and the devices that failed.
+    /// job starts, though a source that is blocking must still return. This returns its value, and
+    /// the devices that failed.
     ///
     /// ```
     /// # let pool = safecl::QueuePool::new(&[safecl::Device::best()?])?;

@@ -59,7 +59,7 @@ impl QueueState {
 }
 
 impl Drop for QueueState {
-    /// Some drivers crash if the process exits with work in flight.
+    /// Only a queue whose work is finished may leave the roster.
     fn drop(&mut self) {
         let (context, lane) = (self.context.clone(), self.lane.clone());
         ffi::clean_up(move || {

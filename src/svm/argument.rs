@@ -57,7 +57,10 @@ impl Kernel {
             let mut pointers = Vec::new();
             for (index, arg) in reached.iter().enumerate() {
                 let Value::Svm { pointer, .. } = arg.value else {
-                    return Err(Error::invalid_input(format_args!("a kernel can follow pointers only into shared memory, but item {index} is {arg:?}")));
+                    return Err(Error::invalid_input(format_args!(
+                        "a kernel can follow pointers only into shared memory, but item {index} is \
+                         {arg:?}"
+                    )));
                 };
                 pointers.extend((pointer != Raw::NULL).then_some(pointer));
             }
@@ -68,7 +71,14 @@ impl Kernel {
                 if !pointers.is_empty() {
                     let (api, name) = (queue.device().api(), sys::CL_KERNEL_EXEC_INFO_SVM_PTRS);
                     // SAFETY: the kernel is ours alone, and the memory is alive and of its context.
-                    unsafe { api.clSetKernelExecInfo(kernel.as_raw(), name, size_of_val(&*pointers), pointers.as_ptr().cast())? };
+                    unsafe {
+                        api.clSetKernelExecInfo(
+                            kernel.as_raw(),
+                            name,
+                            size_of_val(&*pointers),
+                            pointers.as_ptr().cast(),
+                        )?
+                    };
                 }
                 // SAFETY: the caller keeps the contract.
                 unsafe { kernel.launch(queue, range, args) }
