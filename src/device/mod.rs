@@ -27,7 +27,7 @@ pub use self::{
 use crate::{
     capabilities::Capabilities,
     error::{Error, Requirement, Result, Unsupported},
-    ffi::{self, Api, Handle, InfoValue, Raw, kind, sys},
+    ffi::{self, Api, Calls, Handle, InfoValue, Raw, kind, sys},
     platform::{self, DISCOVERY, Platform},
     version::Version,
 };
@@ -107,7 +107,11 @@ impl Platform {
     }
 
     fn device_api(&self) -> &'static Api {
-        if Quirks::of(self.name(), None).simulator { self.api.serialized() } else { self.api }
+        match Quirks::of(self.name(), None) {
+            Quirks { simulator: true, .. } => self.api.serialized(Calls::All),
+            Quirks { builds_must_take_turns: true, .. } => self.api.serialized(Calls::Builds),
+            _ => self.api,
+        }
     }
 }
 

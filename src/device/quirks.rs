@@ -65,6 +65,9 @@ pub(crate) struct Quirks {
     /// The compiler crashes on `fmod` in an unrolled sum of floats.
     #[cfg(feature = "algorithms")]
     pub(crate) crashes_vectorising_fmod: bool,
+    /// A build that starts during another moves to a thread that runs kernels, and blocks it until
+    /// the first has ended. The optimiser has also hung, and only while builds overlapped.
+    pub(crate) builds_must_take_turns: bool,
     /// The compiler fails on `-g`.
     pub(crate) refuses_debug_option: bool,
     /// Asking for a binary costs next to nothing, and loading it beats the driver's own cache.
@@ -113,6 +116,7 @@ impl Quirks {
             unreliable_werror: matches!(driver, Driver::Nvidia | Driver::Oclgrind),
             #[cfg(feature = "algorithms")]
             crashes_vectorising_fmod: driver == Driver::Intel,
+            builds_must_take_turns: driver == Driver::Intel && !platform_name.contains("Graphics"),
             refuses_debug_option: driver == Driver::Rusticl,
             caching_pays: matches!(driver, Driver::Nvidia | Driver::Intel),
             links_need_argument_info: driver == Driver::Pocl,

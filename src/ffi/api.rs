@@ -21,20 +21,39 @@ use crate::{
 /// Each method has the name, the parameters and the safety contract of its C function.
 pub(crate) struct Api {
     pub(super) table: Table,
-    /// For a driver that is not thread-safe.
-    one_at_a_time: bool,
-    serialized: OnceLock<Box<Api>>,
+    one_at_a_time: Option<Calls>,
+    serialized: [OnceLock<Box<Api>>; 2],
+}
+
+/// The calls that a driver must not be given by two threads at once.
+#[derive(Clone, Copy)]
+pub(crate) enum Calls {
+    All,
+    Builds,
 }
 
 impl Api {
     pub(super) fn new(table: Table) -> Self {
-        Self { table, one_at_a_time: false, serialized: OnceLock::new() }
+        Self { table, one_at_a_time: None, serialized: Default::default() }
     }
 
-    /// The same functions, of which only one runs at a time.
-    pub(crate) fn serialized(&self) -> &Self {
-        self.serialized
-            .get_or_init(|| Box::new(Self { one_at_a_time: true, ..Self::new(self.table) }))
+    /// The same functions, where `calls` take turns.
+    pub(crate) fn serialized(&self, calls: Calls) -> &Self {
+        self.serialized[calls as usize]
+            .get_or_init(|| Box::new(Self { one_at_a_time: Some(calls), ..Self::new(self.table) }))
+    }
+
+    /// The lock under which the function `name` must run, if any.
+    #[inline(always)]
+    fn turn(&self, name: &str) -> Option<&'static Lock<()>> {
+        static ALL: Lock<()> = Lock::new(());
+        static BUILDS: Lock<()> = Lock::new(());
+
+        match (self.one_at_a_time?, name) {
+            (Calls::All, _) => Some(&ALL),
+            (_, "clBuildProgram" | "clCompileProgram" | "clLinkProgram") => Some(&BUILDS),
+            _ => None,
+        }
     }
 
     #[cold]
@@ -44,13 +63,11 @@ impl Api {
         arguments: &dyn fmt::Display,
         call: &mut dyn FnMut() -> R,
     ) -> Result<R> {
-        static TURN: Lock<()> = Lock::new(());
-
         check_not_in_callback()?;
         report!(Trace, "{name}");
         let start = Instant::now();
         let result = {
-            let _turn = self.one_at_a_time.then(|| TURN.lock());
+            let _turn = self.turn(name).map(Lock::lock);
             call()
         };
         report!(DebugTrace, "{name}({arguments} ) = {result:?} in {:?}", start.elapsed());
@@ -90,7 +107,7 @@ macro_rules! invoke {
         let Some($function) = $api.table.$name else { return Err(missing(stringify!($name))) };
         // SAFETY: the caller keeps the C function's contract.
         let call = move || unsafe { $call };
-        if $api.one_at_a_time || logging::may_trace() || in_callback() {
+        if $api.turn(stringify!($name)).is_some() || logging::may_trace() || in_callback() {
             let describe = move |f: &mut fmt::Formatter<'_>| {
                 write!(f, concat!($(" ", stringify!($argument), "={:?}"),*), $($argument),*)
             };

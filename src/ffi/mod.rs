@@ -16,7 +16,7 @@ mod loader;
 pub(crate) use opencl_sys as sys;
 
 pub(crate) use self::{
-    api::Api,
+    api::{Api, Calls},
     callback::{Leftovers, as_callback, check_not_in_callback, clean_up, in_callback},
     handle::{Handle, Kind, Raw, kind},
     info::{InfoValue, query},

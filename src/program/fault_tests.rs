@@ -2,7 +2,11 @@
 
 #![allow(unsafe_code)]
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::{
+    io::Write,
+    sync::{Arc, Mutex, OnceLock},
+    time::Duration,
+};
 
 use crate::{
     Buffer, BuildOption, Context, Error, Program, ProgramBuilder, ProgramCache, Status,
@@ -149,9 +153,50 @@ fn every_failed_call_in_linking_saving_and_loading_is_an_error_and_leaks_nothing
     });
 }
 
+/// A simulator that poses as another driver would be called by several threads at once.
+fn cannot_pose(fake: &Fake) -> bool {
+    let simulator = device(fake).unwrap().quirks().simulator;
+    if simulator {
+        let _ = writeln!(std::io::stderr(), "SKIPPED a fault test: a simulator cannot pose");
+    }
+    simulator
+}
+
+#[test]
+fn builds_never_overlap_on_intels_cpu_runtime() {
+    static BUILDING: Mutex<()> = Mutex::new(());
+
+    let fake = Fake::start();
+    if cannot_pose(&fake) {
+        return;
+    }
+    fake.script(|call| match call.name {
+        "clBuildProgram" => Some(match BUILDING.try_lock() {
+            Ok(_building) => {
+                std::thread::sleep(Duration::from_millis(50));
+                Status::BUILD_PROGRAM_FAILURE.code()
+            }
+            Err(_) => Status::INVALID_OPERATION.code(),
+        }),
+        _ if call.asks("clGetPlatformInfo", sys::CL_PLATFORM_NAME) => {
+            call.answer(b"Intel(R) OpenCL\0")
+        }
+        _ => None,
+    });
+    let context = Context::new(&device(&fake).unwrap()).unwrap();
+    let build = || builder(ProgramCache::off()).build(&context).unwrap_err().status();
+    let statuses = std::thread::scope(|scope| {
+        [(); 4].map(|()| scope.spawn(build)).map(|thread| thread.join().unwrap())
+    });
+    assert_eq!(statuses, [Some(Status::BUILD_PROGRAM_FAILURE); 4]);
+}
+
 #[test]
 fn nvidia_is_never_shown_the_options_that_stick_to_the_process() {
     let fake = Fake::start();
+    if cannot_pose(&fake) {
+        return;
+    }
     fake.script(|call| match call.name {
         "clBuildProgram" => {
             // SAFETY: the fourth argument is the options, which end in NUL.
