@@ -2,14 +2,13 @@
 
 #![allow(unsafe_code)]
 
-use std::{mem, ptr};
+use std::{ops::Range, ptr};
 
 use smallvec::SmallVec;
 
-use super::plan::Plan;
 use crate::{
     capabilities::Capabilities,
-    error::{AlgorithmError, Requirement, Result},
+    error::{AlgorithmError, Result},
     expr::{Expr, Graph, Kind, Number, Table},
     kernel::Arg,
     memory::{Sink, View},
@@ -20,9 +19,6 @@ use crate::{
 /// With the captured values, this many buffers fit the 1,024 bytes of arguments that every device
 /// takes.
 const MAX_BUFFERS: usize = 28;
-
-/// Where loops are cut short, the other half of the turns is for the kernels' own loops.
-const MAX_LIMITED_TURNS: u64 = 1 << 15;
 
 struct Binding<'a> {
     kind: Kind,
@@ -56,10 +52,17 @@ pub struct Bindings<'a> {
     outputs: Vec<Binding<'a>>,
     streams: Vec<Binding<'a>>,
     tables: Vec<Binding<'a>>,
-    /// The index of the item being traced, while that is not the kernel's own.
-    elsewhere: Option<Expr<u64>>,
-    /// Whether that index can be past the end.
-    may_stray: bool,
+    /// Where the item being traced is, while that is not at the kernel's own index.
+    elsewhere: Option<Place>,
+    /// Whether a traced function has asked if its item is an inner one.
+    reads_neighbours: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    index: Expr<u64>,
+    /// Whether there is an item at the index, unless that is certain.
+    exists: Option<Expr<bool>>,
 }
 
 impl<'a> Bindings<'a> {
@@ -75,41 +78,47 @@ impl<'a> Bindings<'a> {
 
     /// The element of `view` at the item's index, in the `load` function being traced.
     pub(super) fn stream<T: Number>(&mut self, view: View<'a, T>) -> Expr<T> {
-        if let Some(index) = self.elsewhere {
-            let table = self.table(view);
-            if self.may_stray {
-                return table.get_or(index, Expr::literal(T::default()));
-            }
-            // SAFETY: kernels trace only items that exist, and `at_existing` leads only to others.
-            return unsafe { table.get_unchecked(index) };
+        if let Some(Place { index, exists }) = self.elsewhere {
+            // SAFETY: kernels trace only items that exist, and `at` leads only to others.
+            return unsafe { self.table(view).get_unchecked(index, exists) };
         }
         self.streams.push(Binding::new(view));
         Expr::field("row", self.streams.len() - 1)
     }
 
-    /// Runs `trace` with its streams read at `index`, which may be any number.
-    pub(super) fn at<R>(&mut self, index: Expr<u64>, trace: impl FnOnce(&mut Self) -> R) -> R {
-        let outer = mem::replace(&mut self.may_stray, true);
-        // SAFETY: the reads are checked.
-        let result = unsafe { self.at_existing(index, trace) };
-        self.may_stray = outer;
-        result
-    }
-
-    /// [`at`](Self::at) without its checks, which keep a CPU's compiler from using plain vectors.
+    /// Runs `trace` with its streams read at `index`.
     ///
     /// # Safety
     ///
-    /// If the item being traced exists, so does the one at `index` of the chain that `trace` traces.
-    pub(super) unsafe fn at_existing<R>(
+    /// The chain that `trace` traces has an item at `index` whenever `exists` holds. Without
+    /// `exists`, it has one whenever the item being traced exists.
+    pub(super) unsafe fn at<R>(
         &mut self,
         index: Expr<u64>,
+        exists: Option<Expr<bool>>,
         trace: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let outer = self.elsewhere.replace(index);
+        let exists = exists.or(self.elsewhere.and_then(|outer| outer.exists));
+        let outer = self.elsewhere.replace(Place { index, exists });
         let result = trace(self);
         self.elsewhere = outer;
         result
+    }
+
+    /// Holds only if the item being traced is neither the first nor the last. A CPU's kernels pass
+    /// a constant for it, which frees their main loops of the checks on neighbours.
+    pub(super) fn is_inner(&mut self) -> Option<Expr<bool>> {
+        self.reads_neighbours |= self.elsewhere.is_none();
+        self.elsewhere.is_none().then(|| Expr::parameter("inner"))
+    }
+
+    /// The outputs' items in `range`, for another kernel to write.
+    pub(super) fn part_of_outputs(&self, range: Range<u64>) -> Self {
+        assert!(range.start <= range.end && range.end <= self.capacity());
+        let len = range.end - range.start;
+        let part =
+            |whole: &Binding<'a>| Binding { start: whole.start + range.start, len, ..*whole };
+        Self { outputs: self.outputs.iter().map(part).collect(), ..Self::default() }
     }
 
     pub(super) fn table<T: Number>(&mut self, view: View<'a, T>) -> Table<T> {
@@ -128,6 +137,39 @@ impl<'a> Bindings<'a> {
     /// The types of the streams.
     pub(super) fn row(&self) -> impl Iterator<Item = Kind> {
         self.streams.iter().map(|stream| stream.kind)
+    }
+
+    /// The output that a stream reads, if it does. Such a stream has no parameters of its own, which
+    /// also shows a compiler that the two do not overlap in any other way.
+    fn output_under(&self, stream: &Binding<'_>) -> Option<usize> {
+        self.outputs.iter().position(|output| output.is_same(stream))
+    }
+
+    /// The macros through which `device/streams.cl` knows the streams.
+    pub(super) fn source(&self) -> String {
+        let (mut parameters, mut starts) = (String::new(), String::new());
+        for (k, stream) in self.streams.iter().enumerate() {
+            let name =
+                self.output_under(stream).map(|k| format!("output{k}")).unwrap_or_else(|| {
+                    let element = stream.kind.c_name();
+                    parameters +=
+                        &format!(", global const {element}* input{k}, ulong input{k}_start");
+                    format!("input{k}")
+                });
+            starts += &format!(", {name} + {name}_start");
+        }
+        let neighbours = u8::from(self.reads_neighbours);
+        format!(
+            "#define INPUT_PARAMS {parameters}\n#define INPUTS {{0{starts}}}\n\
+             #define NEIGHBOURS {neighbours}\n"
+        )
+    }
+
+    /// Appends what [`source`](Self::source) depends on, besides the graph.
+    pub(super) fn write_key(&self, key: &mut Vec<u8>) {
+        for stream in &self.streams {
+            key.extend([stream.kind as u8, self.output_under(stream).map_or(u8::MAX, |k| k as u8)]);
+        }
     }
 
     /// The bytes that are streamed in for each item.
@@ -154,14 +196,6 @@ impl<'a> Bindings<'a> {
         if graph.uses_f64() {
             queue.device().require("computing with `f64`", Capabilities::FP64)?;
         }
-        if Plan::of(queue).limits_loops
-            && let turns @ MAX_LIMITED_TURNS.. = graph.known_turns()
-        {
-            let needs = format!(
-                "up to {turns} turns of loops for an item, which this driver cuts short; mask a computed limit, as in `n & 1023`"
-            );
-            return Err(queue.device().unsupported("this chain", Requirement::Feature(needs)));
-        }
         let all = self.in_step().chain(&self.tables);
         let accesses: SmallVec<[_; 8]> = all.map(|binding| binding.span.read()).collect();
         queue.state.admit(&accesses)
@@ -178,10 +212,11 @@ impl<'a> Bindings<'a> {
 
     pub(super) fn push_args<'s>(&'s self, args: &mut impl Extend<Arg<'s>>) {
         let number = |number: &'s u64| Arg::bytes(bytemuck::bytes_of(number));
-        for (bindings, writes) in [(&self.outputs[..], true), (&self.streams[..], false)] {
-            for Binding { span, start, .. } in bindings {
-                args.extend([Arg::allocation(*span, writes), number(start)]);
-            }
+        for Binding { span, start, .. } in &self.outputs {
+            args.extend([Arg::allocation(*span, true), number(start)]);
+        }
+        for stream in self.streams.iter().filter(|stream| self.output_under(stream).is_none()) {
+            args.extend([Arg::allocation(stream.span, false), number(&stream.start)]);
         }
         for Binding { span, start, len, .. } in &self.tables {
             args.extend([Arg::allocation(*span, false), number(start), number(len)]);

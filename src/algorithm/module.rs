@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 use super::{
     bindings::Bindings,
     device::WARP,
-    plan::{Plan, Warps},
+    plan::{Plan, Strategy, Warps},
 };
 use crate::{
     device::FloatConfig,
@@ -81,7 +81,7 @@ pub(crate) struct Module<'a> {
 }
 
 impl<'a> Module<'a> {
-    /// A template as it is. Besides `defines`, it sees `GROUP`, `WARP` and `LOOK_BACK`.
+    /// A template as it is. Besides `defines`, it sees `GROUP`, `WARP`, `LOOK_BACK` and `CPU`.
     pub(crate) fn new(
         queue: &'a Queue,
         template: &Template,
@@ -172,6 +172,7 @@ impl Recipe<'_> {
             ("WARP", number(self.plan.warp(self.group))),
             (warps, Define::flag(true)),
             ("LOOK_BACK", Define::flag(self.plan.look_back)),
+            ("CPU", Define::flag(self.plan.strategy == Strategy::Cpu)),
         ];
         own.into_iter().chain(self.defines.iter().copied())
     }
@@ -193,7 +194,7 @@ impl Recipe<'_> {
         if let Some((graph, bindings)) = self.traced {
             key.push(0);
             graph.write_key(&mut key);
-            key.extend(bindings.row().map(|kind| kind as u8));
+            bindings.write_key(&mut key);
         }
         key
     }
@@ -206,6 +207,7 @@ impl Recipe<'_> {
         let mut source: String = self.all_defines().map(define).collect();
         source += WARP;
         if let Some((graph, bindings)) = self.traced {
+            source += &bindings.source();
             source += &graph.source(&bindings.row().collect::<Vec<_>>());
         }
         source + "\n" + &self.template.sources.join("\n")

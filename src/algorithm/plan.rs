@@ -1,12 +1,21 @@
 //! How algorithms use a queue's device.
 
-use super::{module::MAX_WORK_ITEMS, shape::Shape};
+use super::{
+    module::MAX_WORK_ITEMS,
+    shape::{Shape, unroll_limit},
+};
 use crate::{
     device::{Device, DeviceKind, Driver},
     error::{AlgorithmError, Error, LaunchProblem, Requirement, Result},
+    expr::Graph,
     lock::Lock,
     queue::Queue,
 };
+
+/// Where loops end after 65,535 turns, half of those are for traced functions.
+const MAX_LIMITED_TURNS: u64 = 1 << 15;
+/// The other half are for the templates, whose longest loops go over a work-item's slots twice.
+const MAX_LIMITED_SLOTS: u64 = 16_000;
 
 /// A way to spread an algorithm over a device.
 ///
@@ -188,13 +197,40 @@ impl Plan {
         let group = shape.group as u64;
         let mut most = MAX_WORK_ITEMS / group;
         if self.limits_loops {
-            most = most.min(16_384 * group);
+            most = most.min(MAX_LIMITED_SLOTS * group);
         }
         if groups > most {
             let limit = most.saturating_mul(len / groups);
             return Err(AlgorithmError::TooLong { len, limit }.into());
         }
         Ok(())
+    }
+
+    /// Refuses traced functions whose loops the device would cut short. `calls(name)` is the most
+    /// times that one work-item calls each.
+    pub(super) fn check_loops(
+        &self,
+        device: &Device,
+        graph: &Graph,
+        calls: impl Fn(&str) -> u64,
+    ) -> Result<()> {
+        if self.limits_loops
+            && let turns @ MAX_LIMITED_TURNS.. = graph.known_turns(calls)
+        {
+            let needs = format!(
+                "up to {turns} turns of loops in a work-item, which this driver cuts short; mask a computed limit, as in `n & 1023`"
+            );
+            return Err(device.unsupported("this chain", Requirement::Feature(needs)));
+        }
+        Ok(())
+    }
+
+    /// The most tiles that a group should loop over.
+    pub(super) fn most_tiles(&self, graph: &Graph) -> Option<u64> {
+        self.limits_loops.then(|| match graph.known_turns(|_| 1) {
+            0 => unroll_limit(graph).min(16) as u64,
+            _ => 1,
+        })
     }
 }
 

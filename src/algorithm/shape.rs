@@ -44,8 +44,18 @@ impl Shape {
         }
     }
 
+    /// Items for each work-item.
+    pub fn items(self) -> u64 {
+        (self.run * self.rows) as u64
+    }
+
     pub fn tile(self) -> u64 {
-        (self.group * self.run * self.rows) as u64
+        self.group as u64 * self.items()
+    }
+
+    /// The most times that a work-item combines two totals to fold or scan its part of a tile.
+    pub fn combinations(self) -> u64 {
+        2 * self.items() + (self.rows as u64 + 1) * u64::from(self.group.ilog2() + 3)
     }
 
     pub fn defines(self) -> [(&'static str, Define); 2] {

@@ -7,7 +7,10 @@
 //! - `ENV_PARAMS` and `ENV`, the tables and captured values as parameters and as arguments. Each
 //!   starts with a comma unless it is empty.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::{
+    cmp::Reverse,
+    collections::{HashMap, HashSet},
+};
 
 use super::{
     graph::{CAPTURED_ARGUMENTS, Function, Graph, Node, Op},
@@ -21,7 +24,7 @@ impl Graph {
         let mut source = include_str!("prelude.cl").to_owned();
         source += &self.environment();
         source += &structure("Row", row);
-        let mut declared = Vec::new();
+        let (mut declared, mut routines) = (Vec::new(), HashSet::new());
         for function in &self.functions {
             if !declared.contains(&function.result) {
                 declared.push(function.result);
@@ -30,7 +33,16 @@ impl Graph {
                 let kinds: Vec<_> = results.map(|node| node.kind).collect();
                 source += &structure(function.result, &kinds);
             }
-            source += &Printer::new(self).function(function);
+            if self.is_bulky(function) {
+                for node in
+                    self.nodes[function.nodes.clone()].iter().filter(|n| n.is_long_routine())
+                {
+                    if routines.insert(routine_name(node)) {
+                        source += &routine(node);
+                    }
+                }
+            }
+            source += &Printer::new(self, self.is_bulky(function)).function(function);
         }
         source
     }
@@ -57,21 +69,40 @@ impl Graph {
     }
 }
 
+fn routine_name(node: &Node) -> String {
+    format!("{:?}_{}", node.op, node.kind.c_name())
+}
+
+/// A function of its own for a long routine, which a compiler would otherwise expand at each use.
+fn routine(node: &Node) -> String {
+    let operands = Vec::from_iter((0..node.operands().count()).map(|i| format!("x{i}")));
+    let (c_type, name) = (node.kind.c_name(), routine_name(node));
+    let parameters = Vec::from_iter(operands.iter().map(|x| format!("{c_type} {x}"))).join(", ");
+    let value = semantics::operation(node.op, node.kind, node.kind, &operands);
+    format!("\nstatic BULKY {c_type} {name}({parameters}) {{ return {value}; }}\n")
+}
+
 /// Declares a struct that rusticl 22 copies correctly: it has no bytes and no hidden padding. The
-/// widest fields come first, and spare room at the end is fields too.
+/// widest fields come first, and spare room at the end is fields too. For CPUs, see `prelude.cl`.
 fn structure(name: &str, kinds: &[Kind]) -> String {
     let list: String = (kinds.iter().enumerate())
         .map(|(i, kind)| format!(" F({}, {}, {i})", kind.c_name(), kind.unsigned().c_name()))
         .collect();
     let mut stored: Vec<_> = kinds.iter().map(stored_as).enumerate().collect();
+    let c_type = |field: usize| match kinds[field] {
+        Kind::I8 => "char_field",
+        Kind::Bool | Kind::U8 => "uchar_field",
+        kind => kind.c_name(),
+    };
     stored.sort_by_key(|(_, kind)| Reverse(kind.bytes()));
     let unit = stored.first().map_or(Kind::U16, |(_, kind)| kind.unsigned()).c_name();
     let spare = struct_bytes(kinds) - stored.iter().map(|(_, kind)| kind.bytes()).sum::<usize>();
-    let fields: String = (stored.iter().map(|(i, kind)| format!("{} f{i}; ", kind.c_name())))
+    let padding = if kinds.len() > 1 { "PADDING " } else { "" };
+    let fields: String = (stored.iter().map(|&(i, _)| format!("{} f{i}; ", c_type(i))))
         .chain((0..spare / 2).map(|i| format!("ushort spare{i}; ")))
         .collect();
     format!(
-        "\ntypedef struct {{ {fields}}} {name};\n\
+        "\ntypedef struct {{ {fields}{padding}}} {name};\n\
          #define {name}_FIELDS(F){list}\n#define {name}_UNIT {unit}\n"
     )
 }
@@ -84,7 +115,7 @@ fn stored_as(kind: &Kind) -> Kind {
     }
 }
 
-/// The size of the struct that holds these fields.
+/// The size of the struct that holds these fields, on any device but a CPU.
 pub(crate) fn struct_bytes(kinds: &[Kind]) -> usize {
     let sizes = || kinds.iter().map(|kind| stored_as(kind).bytes());
     sizes().max().map_or(2, |widest| sizes().sum::<usize>().next_multiple_of(widest))
@@ -93,6 +124,7 @@ pub(crate) fn struct_bytes(kinds: &[Kind]) -> usize {
 /// Prints one function, with each distinct value computed once.
 struct Printer<'a> {
     graph: &'a Graph,
+    is_bulky: bool,
     body: String,
     /// For the function and each open loop, the C expressions that a variable already holds.
     scopes: Vec<HashMap<(Kind, String), u32>>,
@@ -102,9 +134,10 @@ struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    fn new(graph: &'a Graph) -> Self {
+    fn new(graph: &'a Graph, is_bulky: bool) -> Self {
         Self {
             graph,
+            is_bulky,
             body: String::new(),
             scopes: vec![HashMap::new()],
             repeats: HashMap::new(),
@@ -117,9 +150,10 @@ impl<'a> Printer<'a> {
             self.statement(id as u32, self.graph.nodes[id]);
         }
         let Function { result, name, parameters, .. } = function;
+        let inline = if self.is_bulky { "BULKY" } else { "inline" };
         let (body, results) = (self.body, self.results.join(", "));
         format!(
-            "\nstatic inline {result} {name}({parameters} ENV_PARAMS) {{\n\
+            "\nstatic {inline} {result} {name}({parameters} ENV_PARAMS) {{\n\
              {body}    return ({result}){{{results}}};\n}}\n"
         )
     }
@@ -161,7 +195,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn value(&self, Node { op, kind, args }: Node) -> String {
+    fn value(&self, node @ Node { op, kind, args }: Node) -> String {
         let [first, second, third] = args;
         match op {
             Op::Literal => semantics::literal(kind, u64::from(second) << 32 | u64::from(first)),
@@ -175,18 +209,21 @@ impl<'a> Printer<'a> {
             Op::Parameter => self.graph.names[first as usize].to_owned(),
             Op::Field => format!("{}.f{second}", self.graph.names[first as usize]),
             Op::TableLen => format!("table{first}_len"),
-            Op::TableGet => {
+            Op::TableGetOr | Op::TableGetIf => {
                 let table = format!("table{}", self.graph.nodes[first as usize].args[0]);
-                let (index, default) = (self.variable(second), self.variable(third));
+                let (index, last) = (self.variable(second), self.variable(third));
                 let element = format!("{table}[{table}_start + {index}]");
-                match third {
-                    Node::UNUSED => element,
-                    _ => format!("{index} < {table}_len ? {element} : {default}"),
+                match (op, third) {
+                    (Op::TableGetOr, _) => format!("{index} < {table}_len ? {element} : {last}"),
+                    (_, Node::UNUSED) => element,
+                    _ => format!("{last} ? {element} : 0"),
                 }
             }
             _ => {
-                let used = args.into_iter().filter(|&arg| arg != Node::UNUSED);
-                let operands: Vec<_> = used.map(|arg| self.variable(arg)).collect();
+                let operands: Vec<_> = node.operands().map(|arg| self.variable(arg)).collect();
+                if self.is_bulky && node.is_long_routine() {
+                    return format!("{}({})", routine_name(&node), operands.join(", "));
+                }
                 semantics::operation(op, kind, self.graph.nodes[first as usize].kind, &operands)
             }
         }

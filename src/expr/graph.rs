@@ -21,8 +21,10 @@ pub(super) enum Op {
     Field,
     /// `args[0]` indexes [`Graph::tables`].
     TableLen,
-    /// The table's `TableLen`, the index, and the value for an index out of bounds if there can be one.
-    TableGet,
+    /// The table's `TableLen`, the index, and the value for an index out of bounds.
+    TableGetOr,
+    /// The table's `TableLen`, the index, and whether to read at all, unless that is certain.
+    TableGetIf,
 
     /// Loop state with its first value: the only node that changes.
     Variable,
@@ -123,6 +125,15 @@ impl Node {
     /// Fills the places in `args` that an operation does not use.
     pub const UNUSED: u32 = u32::MAX;
 
+    pub fn operands(&self) -> impl Iterator<Item = u32> {
+        self.args.into_iter().filter(|&arg| arg != Self::UNUSED)
+    }
+
+    /// Whether the driver's library has a long routine for it.
+    pub fn is_long_routine(&self) -> bool {
+        self.op >= Op::Cbrt || (self.kind.is_float() && matches!(self.op, Op::Rem | Op::Pow))
+    }
+
     /// The most turns of the loop inside the operation. `fmod` makes one for each binade.
     fn own_turns(&self) -> u64 {
         match (self.op, self.kind) {
@@ -181,16 +192,36 @@ impl Graph {
         self.nodes.iter().any(|node| node.kind == Kind::F64)
     }
 
+    /// Whether it is free of loops and of long routines, either of which stops a loop vectoriser.
+    pub(crate) fn is_straight(&self) -> bool {
+        self.nodes
+            .iter()
+            .all(|node| node.op != Op::Loop && node.op < Op::Cbrt && node.own_turns() == 0)
+    }
+
+    /// Whether a function has so many divisions and long routines that a compiler takes many
+    /// seconds over each copy of it.
+    pub(super) fn is_bulky(&self, function: &Function) -> bool {
+        let is_bulky = |node: &&Node| node.op != Op::Loop && node.op.cost() > 1;
+        self.nodes[function.nodes.clone()].iter().filter(is_bulky).count() > 32
+    }
+
     /// Roughly how many instructions go into one item.
     pub(crate) fn cost(&self) -> usize {
         self.nodes.iter().map(|node| node.op.cost().max(node.own_turns() as usize / 3)).sum()
     }
 
-    /// The most turns of loops that an item can take, from what is known before it runs.
-    pub(crate) fn known_turns(&self) -> u64 {
+    /// The most turns of loops in `calls(name)` calls of each function, from what is known before
+    /// they run.
+    pub(crate) fn known_turns(&self, calls: impl Fn(&str) -> u64) -> u64 {
+        let all_calls = |f: &Function| self.turns_of(f).saturating_mul(calls(f.name));
+        self.functions.iter().map(all_calls).fold(0, u64::saturating_add)
+    }
+
+    fn turns_of(&self, function: &Function) -> u64 {
         // The turns so far, and for each open loop its limit and the turns before it.
         let (mut turns, mut open) = (0u64, Vec::<(u64, u64)>::new());
-        for node in &self.nodes {
+        for node in &self.nodes[function.nodes.clone()] {
             match node.op {
                 Op::Loop => {
                     open.push((self.known_limit(node.args[0]), mem::replace(&mut turns, 1)))

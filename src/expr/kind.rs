@@ -55,6 +55,11 @@ impl Kind {
         matches!(self, Self::I8 | Self::I16 | Self::I32 | Self::I64)
     }
 
+    /// The sign's bit, or 0 if there is no sign.
+    pub(crate) const fn sign_bit(self) -> u64 {
+        ((self.is_signed() || self.is_float()) as u64) << (self.bits() - 1)
+    }
+
     /// The unsigned integer of the same size.
     pub(crate) const fn unsigned(self) -> Self {
         match self.bytes() {

@@ -2,6 +2,27 @@
 
 #pragma OPENCL FP_CONTRACT OFF
 
+// A CPU's calling convention packs the fields of a struct of up to 16 bytes into registers. The
+// shifts and masks for that outlast inlining, and keep loops from being vectorised, as do
+// bytes that are stored in wider fields.
+#if CPU
+#define PADDING uint padding[4];
+typedef char char_field;
+typedef uchar uchar_field;
+#else
+#define PADDING
+typedef short char_field;
+typedef ushort uchar_field;
+#endif
+
+// One copy of a function with many long routines is enough, and one of each routine. Intel's
+// compiler does not expand such routines, and needs to see them to vectorise them.
+#if CPU && !defined(__SPIR__)
+#define BULKY __attribute__((noinline))
+#else
+#define BULKY inline
+#endif
+
 // Powers by squaring. With a literal exponent they fold to a few multiplications.
 #define DEFINE_POWER(T)                                  \
     static inline T power_##T(T base, uint exponent) {   \

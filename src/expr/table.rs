@@ -42,13 +42,24 @@ impl<T: Number> Table<T> {
     /// The element at `index`, or `default` if the index is negative or past the end.
     pub fn get_or<I: Integer>(self, index: Expr<I>, default: impl Into<Expr<T>>) -> Expr<T> {
         let operands = [self.len.handle, index.cast::<u64>().handle, default.into().handle];
-        Expr::apply(Op::TableGet, &operands)
+        Expr::apply(Op::TableGetOr, &operands)
     }
 
+    /// The element at `index`, or zero if `exists` is given and false.
+    ///
     /// # Safety
     ///
-    /// Whenever the kernel gets here, `index` is below the length.
-    pub(crate) unsafe fn get_unchecked(self, index: Expr<u64>) -> Expr<T> {
-        Expr::apply(Op::TableGet, &[self.len.handle, index.handle])
+    /// Whenever the element is read, `index` is below the length.
+    pub(crate) unsafe fn get_unchecked(
+        self,
+        index: Expr<u64>,
+        exists: Option<Expr<bool>>,
+    ) -> Expr<T> {
+        match exists {
+            Some(exists) => {
+                Expr::apply(Op::TableGetIf, &[self.len.handle, index.handle, exists.handle])
+            }
+            None => Expr::apply(Op::TableGetIf, &[self.len.handle, index.handle]),
+        }
     }
 }

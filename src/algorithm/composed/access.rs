@@ -22,8 +22,47 @@ pub(super) fn item_at<'a, C: Chain>(
     index: Expr<u64>,
     bindings: &mut Bindings<'a>,
 ) -> C::Item {
-    let exists = index.lt(len_of(chain));
-    only_if(Some(exists), || bindings.at(index, |bindings| chain.trace(index, bindings).0))
+    // SAFETY: the index is compared with the extent.
+    unsafe { item_if(chain, index, index.lt(len_of(chain)), bindings) }
+}
+
+/// Which neighbour.
+#[derive(Clone, Copy)]
+pub(super) enum Side {
+    Before,
+    After,
+}
+
+/// Whether the item being traced, at `index` of `chain`, has a neighbour, and that neighbour.
+pub(super) fn neighbour<'a, C: Chain>(
+    chain: &'a C,
+    index: Expr<u64>,
+    side: Side,
+    bindings: &mut Bindings<'a>,
+) -> (Expr<bool>, C::Item) {
+    let index = match side {
+        Side::Before => index - Expr::literal(1),
+        Side::After => index + Expr::literal(1),
+    };
+    let within = index.lt(len_of(chain));
+    let exists = bindings.is_inner().map_or(within, |inner| inner | within);
+    // SAFETY: a chain that is traced at a kernel's own index has all the items of that kernel.
+    (exists, unsafe { item_if(chain, index, exists, bindings) })
+}
+
+/// # Safety
+///
+/// Whenever `exists` holds, `index` is below the chain's extent.
+unsafe fn item_if<'a, C: Chain>(
+    chain: &'a C,
+    index: Expr<u64>,
+    exists: Expr<bool>,
+    bindings: &mut Bindings<'a>,
+) -> C::Item {
+    // SAFETY: the caller vouches for the index.
+    only_if(Some(exists), || unsafe {
+        bindings.at(index, Some(exists), |bindings| chain.trace(index, bindings).0)
+    })
 }
 
 /// The item at `index`, read without a check.
@@ -37,7 +76,7 @@ pub(super) unsafe fn existing_item<'a, C: Chain>(
     bindings: &mut Bindings<'a>,
 ) -> C::Item {
     // SAFETY: the caller vouches for the index.
-    unsafe { bindings.at_existing(index, |bindings| chain.trace(index, bindings).0) }
+    unsafe { bindings.at(index, None, |bindings| chain.trace(index, bindings).0) }
 }
 
 /// `len` items, each computed from its index and from the chains in `sources`.

@@ -7,9 +7,12 @@ use crate::{
     algorithm::{
         bindings::Bindings,
         iter::{Chain, IndexedChain, IntoIter, Iter, Step},
+        map::map,
+        plan::Strategy,
     },
     error::{AlgorithmError, Result},
     expr::{Expr, Traced},
+    queue::Queue,
 };
 
 impl<C: IndexedChain> Iter<C> {
@@ -121,5 +124,18 @@ impl<A: IndexedChain<Item: Traced>, B: IndexedChain<Item = A::Item>> Chain for C
         let first = item_at(&self.0, index, bindings);
         let second = item_at(&self.1, index - seam, bindings);
         (index.lt(seam).select(first, second), None)
+    }
+
+    /// A CPU reads both sides under masks, so a long chain is quicker in two launches.
+    fn write<'a>(&'a self, queue: &Queue, outputs: Bindings<'a>) -> Result<()> {
+        let len = self.extent()?;
+        if queue.strategy() != Strategy::Cpu || len < 1 << 16 {
+            return map(queue, self, outputs);
+        }
+        // Whatever refuses one side does so before the other is written.
+        map(queue, &Take(self, 0), outputs.part_of_outputs(0..0))?;
+        let seam = self.0.extent()?;
+        self.0.write(queue, outputs.part_of_outputs(0..seam))?;
+        self.1.write(queue, outputs.part_of_outputs(seam..len))
     }
 }

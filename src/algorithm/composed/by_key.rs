@@ -1,7 +1,7 @@
 //! Reductions and scans that start again with each run of equal keys.
 
 use super::{
-    access::{computed, item_at, len_of},
+    access::{Side, computed, neighbour},
     order::Equatable,
 };
 use crate::{
@@ -33,8 +33,10 @@ fn keyed<K: IndexedChain<Item: Equatable>, V: IndexedChain>(
     let len = AlgorithmError::equal_lengths(operation, checked_extent(&keys)?, values.extent()?)?;
     let items = computed(len, (keys, values), |(keys, values), index, bindings| {
         let (key, value) = (keys.trace(index, bindings).0, values.trace(index, bindings).0);
-        let starts = index.eq(0) | !key.equals(item_at(keys, index - 1, bindings));
-        let ends = (index + 1).eq(len_of(keys)) | !key.equals(item_at(keys, index + 1, bindings));
+        let [starts, ends] = [Side::Before, Side::After].map(|side| {
+            let (exists, other) = neighbour(keys, index, side, bindings);
+            !(exists & key.equals(other))
+        });
         (key, value, starts, ends)
     });
     Ok(items.0)

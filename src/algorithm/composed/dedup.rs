@@ -1,6 +1,9 @@
 //! Dropping the items that repeat the one before.
 
-use super::{access::item_at, order::Equatable};
+use super::{
+    access::{Side, neighbour},
+    order::Equatable,
+};
 use crate::{
     algorithm::{
         bindings::Bindings,
@@ -95,8 +98,8 @@ impl<C: IndexedChain, K: IntoTraced<Traced: Equatable>, F: Fn(C::Item) -> K> Cha
     fn trace<'a>(&'a self, index: Expr<u64>, bindings: &mut Bindings<'a>) -> Step<C::Item> {
         let key = |item| call(&self.1, |f| f(item).into_traced());
         let (item, _) = self.0.trace(index, bindings);
-        let follows = index.ne(0);
-        let previous = only_if(Some(follows), || key(item_at(&self.0, index - 1, bindings)));
+        let (follows, previous) = neighbour(&self.0, index, Side::Before, bindings);
+        let previous = only_if(Some(follows), || key(previous));
         (item, Some(!(follows & key(item).equals(previous))))
     }
 }

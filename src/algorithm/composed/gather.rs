@@ -2,11 +2,19 @@
 
 use crate::{
     algorithm::iter::{Chain, IntoIter, Iter},
-    error::{AlgorithmError, Result},
-    expr::{Expr, Integer, Number},
+    error::{AlgorithmError, Error, Result},
+    expr::{Expr, Integer, Number, Primitive},
     memory::{Buffer, Source, View},
     queue::Queue,
 };
+
+/// Whether `index` is not in `0..len`. It compares in the index's own width, which suits vectors.
+pub(super) fn is_outside<I: Integer>(index: Expr<I>, len: usize) -> Expr<bool> {
+    let Some(last) = (len as u64).checked_sub(1) else { return Expr::literal(true) };
+    // As unsigned numbers, negative indices are above the largest one.
+    let last = I::Unsigned::from_word(last.min(I::MIN_IDENTITY.to_word()));
+    index.bit_pattern().gt(Expr::captured(last))
+}
 
 /// Waits for the device, and refuses the first index that is not in `0..len`.
 pub(super) fn check_indices<I: Integer>(
@@ -15,16 +23,18 @@ pub(super) fn check_indices<I: Integer>(
     indices: impl Chain<Item = Expr<I>>,
     len: usize,
 ) -> Result<()> {
-    let len = len as u64;
-    let indices = Iter(&indices).map(|index| index.cast::<u64>());
-    let is_outside = move |index: Expr<u64>| index.ge(len);
-    if !indices.any(queue, is_outside)? {
+    let judged = Iter(&indices).map(|index| (index.cast::<u64>(), is_outside(index, len)));
+    if judged.filter(|(_, outside)| outside).count(queue)? == 0 {
         return Ok(());
     }
-    indices.find(queue, is_outside)?.map_or(Ok(()), |bits| {
-        let index = if I::KIND.is_signed() { (bits as i64).into() } else { bits.into() };
-        Err(AlgorithmError::IndexOutOfBounds { operation, index, len }.into())
-    })
+    let first = judged.find(queue, |(_, outside)| outside)?;
+    first.map_or(Ok(()), |(index, _)| Err(out_of_bounds::<I>(operation, index, len)))
+}
+
+/// The error for an index of type `I`, which was cast to `u64`.
+pub(super) fn out_of_bounds<I: Integer>(operation: &'static str, index: u64, len: usize) -> Error {
+    let index = if I::KIND.is_signed() { (index as i64).into() } else { index.into() };
+    AlgorithmError::IndexOutOfBounds { operation, index, len: len as u64 }.into()
 }
 
 fn gather<T: Number, I: Integer>(

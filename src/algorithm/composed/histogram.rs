@@ -83,9 +83,9 @@ impl<T: Float + Into<f64>, C: Chain<Item = Expr<T>>> Iter<C> {
                 "cannot divide {range:?} into {bins} bins: their width must be finite and above zero"
             )));
         }
-        let last = bins.saturating_sub(1) as u64;
+        let last = bins.saturating_sub(1) as i64;
         self.filter(move |x| x.ge(start) & x.lt(end))
-            .map(move |x| ((x - start) * scale).cast::<u64>().min(last))
+            .map(move |x| ((x - start) * scale).cast::<i64>().min(last))
             .histogram(queue, bins)
     }
 }

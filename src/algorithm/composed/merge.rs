@@ -20,6 +20,8 @@ use crate::{
     queue::Queue,
 };
 
+const MAX_CHECKED_TOGETHER: u64 = 1 << 16;
+
 const MERGE: &str = include_str!("merge.cl");
 static TILES: Template =
     Template { name: "merge by tiles", sources: &[STREAMS, MERGE, include_str!("merge_tiles.cl")] };
@@ -104,9 +106,29 @@ where
                 )
             })
         })?;
-        self.check_sorted(queue, "first", &self.left)?;
-        self.check_sorted(queue, "second", &self.right)?;
+        if self.count_descents(queue, len)? > 0 {
+            self.check_sorted(queue, "first", &self.left)?;
+            self.check_sorted(queue, "second", &self.right)?;
+        }
         Ok(merged)
+    }
+
+    fn count_descents(&self, queue: &Queue, len: u64) -> Result<usize> {
+        let (left, right) = (self.descents(&self.left), self.descents(&self.right));
+        let itself = |descends| descends;
+        // For short input, a wait costs more than the work.
+        if len <= MAX_CHECKED_TOGETHER {
+            return left.chain(right).filter(itself).count(queue);
+        }
+        Ok(left.filter(itself).count(queue)? + right.filter(itself).count(queue)?)
+    }
+
+    /// For each item but the last, whether the next one should have come before it.
+    fn descents(
+        &self,
+        side: impl IndexedChain<Item = A::Item>,
+    ) -> Iter<impl IndexedChain<Item = Expr<bool>>> {
+        Iter(side).map(|item| self.rank(item)).tuple_windows().map(|(item, next)| item.gt(next))
     }
 
     fn check_sorted(
@@ -115,8 +137,7 @@ where
         operand: &'static str,
         side: impl IndexedChain<Item = A::Item>,
     ) -> Result<()> {
-        let neighbours = Iter(side).map(|item| self.rank(item)).tuple_windows();
-        let Some(before) = neighbours.position(queue, |(item, next)| item.gt(next))? else {
+        let Some(before) = self.descents(side).position(queue, |descends| descends)? else {
             return Ok(());
         };
         let (operation, position) = (self.operation, before as u64 + 1);
@@ -144,10 +165,22 @@ fn launch(
     [left_len, right_len]: [u64; 2],
     pairs_up: bool,
 ) -> Result<()> {
-    let tiles = (left_len + right_len).div_ceil(shape.tile());
+    let mut tiles = (left_len + right_len).div_ceil(shape.tile());
+    if plan.strategy == Strategy::Cpu {
+        // Each starts with searches that miss the cache.
+        tiles = tiles.min(16 * plan.compute_units as u64);
+    }
     plan.check_groups(tiles, shape, left_len + right_len)?;
+    // A step of a binary search reads two items. Pairing up takes four more searches.
+    let steps = u64::from((left_len + right_len).ilog2() + 1) * if pairs_up { 10 } else { 2 };
+    plan.check_loops(queue.device(), graph, |_| 2 * steps + 6 * shape.items())?;
     let [run, rows] = shape.defines();
-    let defines = [run, rows, ("SETS", Define::flag(pairs_up))];
+    let defines = [
+        run,
+        rows,
+        ("SETS", Define::flag(pairs_up)),
+        ("HEAVY", Define::flag(unroll_limit(graph) < 16)),
+    ];
     // A group of one finds its own split.
     let (template, split_count) =
         if shape.group == 1 { (&STRETCHES, 0) } else { (&TILES, tiles - 1) };

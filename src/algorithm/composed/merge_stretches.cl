@@ -56,6 +56,39 @@ INLINE void advance(Cursor* at, Item a, bool has_a, Item b, bool has_b, Outputs 
 // How many steps can be made before the stretch or either side could end.
 #define FREE_STEPS(at, end) min(end - at.i - at.j, min(left_len - at.i, right_len - at.j))
 #define FREE_STEP(at) advance(&at, left(at.i ENV), true, right(at.j ENV), true, outputs ENV)
+#define BLOCK 16
+
+// Writes whole blocks for as long as they come from one side, or with SETS, are alike on both. Real
+// sequences often are like that for long, and these loops need not wait for each comparison.
+INLINE void skip_ahead(Cursor* at, ulong end, LENGTH_PARAMS, Outputs outputs ENV_PARAMS) {
+#define WRITE_AT(place, item, from_right, matched) \
+    write_item(outputs, i + j + place, finish(item, from_right, matched ENV))
+#define FOR_BLOCK UNROLL for (ulong k = 0; k < BLOCK; k++)
+    while (!at->owed && FREE_STEPS((*at), end) >= 2 * BLOCK) {
+        const ulong i = at->i, j = at->j;
+        if (PRECEDES(left(i + BLOCK - 1 ENV), right(j ENV))) {
+            FOR_BLOCK WRITE_AT(k, left(i + k ENV), false, false);
+            at->i += BLOCK;
+        } else if (PRECEDES(right(j + BLOCK - 1 ENV), left(i ENV))) {
+            FOR_BLOCK WRITE_AT(k, right(j + k ENV), true, false);
+            at->j += BLOCK;
+        } else {
+            if (!SETS) return;
+            uint differ = 0;
+            for (ulong k = 0; k < BLOCK; k++) {
+                differ |= order(left(i + k ENV) ENV).f0 != order(right(j + k ENV) ENV).f0;
+            }
+            if (differ) return;
+            FOR_BLOCK {
+                WRITE_AT(2 * k, left(i + k ENV), false, true);
+                WRITE_AT(2 * k + 1, right(j + k ENV), true, true);
+            }
+            at->i += BLOCK;
+            at->j += BLOCK;
+        }
+    }
+}
+
 #define FINISH(at, end)                                                                       \
     while (at.i + at.j < end)                                                                 \
         advance(&at, WHOLE_LEFT(at.i), at.i < left_len, WHOLE_RIGHT(at.j), at.j < right_len, outputs ENV)
@@ -63,13 +96,20 @@ INLINE void advance(Cursor* at, Item a, bool has_a, Item b, bool has_b, Outputs 
 KERNEL void merge(LENGTH_PARAMS, global const ulong* unused OUTPUT_PARAMS ENV_PARAMS) {
     ONLY_WORK_ITEM;
     const Outputs outputs = OUTPUTS;
-    const ulong first = get_group_id(0) * (ulong)TILE, end = min(first + TILE, left_len + right_len);
+    const ulong len = left_len + right_len, share = (len + get_num_groups(0) - 1) / get_num_groups(0);
+    const ulong first = min(get_group_id(0) * share, len), end = min(first + share, len);
     // Each step waits for the one before, so two stretches are merged in turn.
     const ulong half_way = first + (end - first) / 2;
     Cursor early = cursor_at(first, left_len, right_len ENV);
     Cursor late = cursor_at(half_way, left_len, right_len ENV);
-    for (ulong steps; (steps = min(FREE_STEPS(early, half_way), FREE_STEPS(late, end))) > 0;) {
-        for (; steps > 0; steps--) {
+    for (ulong steps = 1; steps > 0;) {
+#if !HEAVY
+        skip_ahead(&early, half_way, left_len, right_len, outputs ENV);
+        skip_ahead(&late, end, left_len, right_len, outputs ENV);
+#endif
+        // An odd number, so that sooner or later it ends between two pairs.
+        steps = min(min(FREE_STEPS(early, half_way), FREE_STEPS(late, end)), 4UL * BLOCK + 1);
+        for (ulong step = 0; step < steps; step++) {
             FREE_STEP(early);
             FREE_STEP(late);
         }

@@ -3,22 +3,6 @@
 //! What `std` has on iterators is a method of `Iter`, and what it has on slices is a method of
 //! buffers and views. Most of them read a chain at several indices, which `access` makes possible.
 
-/// Adds methods to everything that can be read.
-macro_rules! for_sources {
-    ($($methods:tt)*) => {
-        impl<T: Number> crate::memory::View<'_, T> { $($methods)* }
-        for_sinks! { $($methods)* }
-    };
-}
-
-/// Adds methods to everything that can be written.
-macro_rules! for_sinks {
-    ($($methods:tt)*) => {
-        impl<T: Number> crate::memory::Buffer<T> { $($methods)* }
-        impl<T: Number> crate::memory::ViewMut<'_, T> { $($methods)* }
-    };
-}
-
 mod access;
 mod adaptors;
 mod binary_search;

@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use super::access::{existing_item, item_at};
+use super::access::{Side, existing_item, neighbour};
 use crate::{
     algorithm::{
         bindings::Bindings,
@@ -70,6 +70,7 @@ impl<T: Number, C: IndexedChain<Item = Expr<T>>> Chain for Differences<C> {
 
     fn trace<'a>(&'a self, index: Expr<u64>, bindings: &mut Bindings<'a>) -> Step<Expr<T>> {
         let (item, _) = self.0.trace(index, bindings);
-        (index.eq(0).select(item, item - item_at(&self.0, index - 1, bindings)), None)
+        let (follows, previous) = neighbour(&self.0, index, Side::Before, bindings);
+        (follows.select(item - previous, item), None)
     }
 }

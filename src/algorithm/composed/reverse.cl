@@ -6,16 +6,13 @@ INLINE void swap_tile(global Word* elements, ulong len, ulong tile) {
     const uint pairs = min(len / 2 - first, (ulong)(GROUP * ITEMS));
     global Word* const front = elements + first;
     global Word* const back = elements + (len - 1 - first);
-#if ITEMS == 1
-    // In this form, compilers for CPUs vectorise across work-items.
-    if (pairs == GROUP) {
-        const long i = get_local_id(0);
+#if CPU
+    INDEPENDENT for (long i = 0; i < pairs; i++) {
         const Word early = front[i], late = back[-i];
         front[i] = late;
         back[-i] = early;
-        return;
     }
-#endif
+#else
     // All the reads come first, so that they are in flight together.
     Word early[ITEMS], late[ITEMS];
     UNROLL for (int k = 0; k < ITEMS; k++) {
@@ -26,11 +23,24 @@ INLINE void swap_tile(global Word* elements, ulong len, ulong tile) {
         const int i = k * GROUP + thread_id();
         if (i < pairs) front[i] = late[k], back[-i] = early[k];
     }
+#endif
 }
 
 KERNEL void reverse(global Word* elements, ulong start, ulong middle, ulong len, ulong first_tiles) {
+    if (CPU) ONLY_WORK_ITEM;
     const ulong tile = get_group_id(0);
     const bool is_first = tile < first_tiles;
     swap_tile(elements + start + (is_first ? 0 : middle), is_first ? middle : len - middle,
               is_first ? tile : tile - first_tiles);
+}
+
+// One group moves the element at `middle` to the front, where one tile holds all the pairs.
+KERNEL void rotate_tile(global Word* elements, ulong start, ulong middle, ulong len) {
+    if (CPU) ONLY_WORK_ITEM;
+    swap_tile(elements + start, middle, 0);
+    swap_tile(elements + start + middle, len - middle, 0);
+#if GROUP > 1
+    barrier(CLK_GLOBAL_MEM_FENCE);
+#endif
+    swap_tile(elements + start, len, 0);
 }

@@ -19,42 +19,40 @@ use crate::{
 
 static REVERSE: Template = Template { name: "reverse", sources: &[include_str!("reverse.cl")] };
 
-/// Reverses the elements before `middle`, and those from there on.
-fn reverse_parts<T: Number>(queue: &Queue, elements: ViewMut<'_, T>, middle: usize) -> Result<()> {
+/// Reverses the elements, or with a `middle`, moves the element there to the front.
+fn turn<T: Number>(queue: &Queue, elements: ViewMut<'_, T>, middle: Option<usize>) -> Result<()> {
     queue.state.admit(&[elements.span.read()])?;
-    let start = (elements.span.offset / size_of::<T>()) as u64;
-    let (middle, len) = (middle as u64, elements.len() as u64);
+    let (start, len) = ((elements.span.offset / size_of::<T>()) as u64, elements.len() as u64);
+    let middle = middle.map(|middle| middle as u64);
+    if len < 2 || middle.is_some_and(|middle| middle == 0 || middle == len) {
+        return Ok(());
+    }
     Plan::fit(queue, |plan| {
         let shape = match plan.strategy {
-            Strategy::Cpu => Shape { group: plan.group(4096), run: 1, rows: 1 },
+            Strategy::Cpu => Shape::serial(1 << 13),
             _ => Shape { group: plan.group(256), run: 1, rows: (16 / size_of::<T>()).min(8) },
         };
-        let [first_tiles, second_tiles] =
-            [middle, len - middle].map(|len| (len / 2).div_ceil(shape.tile()));
-        let groups = first_tiles + second_tiles;
-        if groups == 0 {
-            return Ok(());
-        }
-        plan.check_groups(groups, shape, len)?;
-        let defines = [
-            ("Word", Define::Type(T::KIND.unsigned())),
-            ("ITEMS", Define::Number((shape.run * shape.rows) as u64)),
-        ];
+        let tiles = |len: u64| (len / 2).div_ceil(shape.tile());
+        plan.check_groups(tiles(len) + 1, shape, len)?;
+        let defines =
+            [("Word", Define::Type(T::KIND.unsigned())), ("ITEMS", Define::Number(shape.items()))];
         let module = Module::new(queue, &REVERSE, shape.group, &defines)?;
         let memory = Arg::allocation(elements.span, true);
-        let args = [memory, start.arg(), middle.arg(), len.arg(), first_tiles.arg()];
-        // SAFETY: each work-item swaps pairs of its own, and both parts lie in the view.
-        unsafe { module.launch("reverse", groups, &args) }
+        let reverse_parts = |middle: u64| {
+            let first_tiles = tiles(middle);
+            let args = [memory, start.arg(), middle.arg(), len.arg(), first_tiles.arg()];
+            // SAFETY: each work-item swaps pairs of its own, and both parts lie in the view.
+            unsafe { module.launch("reverse", first_tiles + tiles(len - middle), &args) }
+        };
+        match middle {
+            None => reverse_parts(0),
+            // SAFETY: the same holds on each side of the one group's barrier.
+            Some(middle) if tiles(len) == 1 => unsafe {
+                module.launch("rotate_tile", 1, &[memory, start.arg(), middle.arg(), len.arg()])
+            },
+            Some(middle) => reverse_parts(middle).and_then(|()| reverse_parts(0)),
+        }
     })
-}
-
-/// Moves the element at `middle` to the front.
-fn rotate<T: Number>(queue: &Queue, mut elements: ViewMut<'_, T>, middle: usize) -> Result<()> {
-    if middle == 0 || middle == elements.len() {
-        return queue.state.admit(&[elements.span.read()]);
-    }
-    reverse_parts(queue, elements.as_view_mut(), middle)?;
-    reverse_parts(queue, elements, 0)
 }
 
 fn check_rotation(operation: &'static str, count: usize, len: usize) -> Result<()> {
@@ -68,7 +66,7 @@ fn check_rotation(operation: &'static str, count: usize, len: usize) -> Result<(
 for_sinks! {
     /// Reverses the order of the elements. [`Iter::rev`](crate::Iter::rev) does so lazily.
     pub fn reverse(&mut self, queue: &Queue) -> Result<()> {
-        reverse_parts(queue, self.as_view_mut(), 0)
+        turn(queue, self.as_view_mut(), None)
     }
 
     /// Moves the first `count` elements to the end. More than there are is an error.
@@ -84,14 +82,14 @@ for_sinks! {
     #[doc(alias = "rotate")]
     pub fn rotate_left(&mut self, queue: &Queue, count: usize) -> Result<()> {
         check_rotation("rotate_left", count, self.len())?;
-        rotate(queue, self.as_view_mut(), count)
+        turn(queue, self.as_view_mut(), Some(count))
     }
 
     /// Moves the last `count` elements to the front. More than there are is an error.
     pub fn rotate_right(&mut self, queue: &Queue, count: usize) -> Result<()> {
         check_rotation("rotate_right", count, self.len())?;
         let middle = self.len() - count;
-        rotate(queue, self.as_view_mut(), middle)
+        turn(queue, self.as_view_mut(), Some(middle))
     }
 
     /// Exchanges the elements with those of `other`, which must be as long.

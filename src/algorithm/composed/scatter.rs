@@ -8,7 +8,7 @@
 
 use super::{
     access::{computed, item_at},
-    gather::check_indices,
+    gather::{check_indices, is_outside, out_of_bounds},
     walk::{Walk, walking},
 };
 use crate::{
@@ -25,12 +25,15 @@ use crate::{
 };
 
 static SCATTER: Template = walking!("scatter", "scatter.cl");
+static PARTS: Template = walking!("scatter_parts", "scatter_parts.cl");
 static CLAIM: Template = walking!("claim", "claim.cl");
 
 /// The most elements of the target for each item at which atomics are used.
 const MAX_SPREAD: u64 = 16;
 /// Every core that takes part reads all the items, so more would gain nothing.
 const MAX_CORES: u64 = 8;
+/// This far apart, two cores do not fight over a cache line.
+const LINE_WORDS: u64 = 16;
 
 fn scatter<T: Number, I: Integer>(
     queue: &Queue,
@@ -38,12 +41,13 @@ fn scatter<T: Number, I: Integer>(
     items: impl Chain<Item = (Expr<I>, Expr<T>)>,
 ) -> Result<()> {
     queue.state.admit(&[target.span.read()])?;
-    check_indices(queue, "scatter", Iter(&items).map(|(index, _)| index).0, target.len())?;
     let (plan, len) = (Plan::of(queue), items.extent()?);
-    if plan.strategy == Strategy::Cpu {
-        let cores = (len >> 14).min(plan.compute_units as u64).min(MAX_CORES);
-        // SAFETY: this is the plan for CPUs.
-        unsafe { write(queue, &plan, target, items, cores) }
+    if plan.strategy == Strategy::Cpu && len > 0 && !target.is_empty() {
+        return by_parts(queue, &plan, target, items);
+    }
+    check_indices(queue, "scatter", Iter(&items).map(|(index, _)| index).0, target.len())?;
+    if target.is_empty() {
+        Ok(())
     } else if target.len() as u64 <= len * MAX_SPREAD && len < u32::MAX.into() {
         by_claims(queue, target, items)
     } else {
@@ -51,25 +55,40 @@ fn scatter<T: Number, I: Integer>(
     }
 }
 
-/// # Safety
-///
-/// The plan's strategy is [`Strategy::Cpu`], or no two items have the same index.
-unsafe fn write<T: Number, I: Integer>(
+/// Where the target starts in its allocation, and its length.
+fn bounds<T: Number>(target: &ViewMut<'_, T>) -> [u64; 2] {
+    [target.span.offset / size_of::<T>(), target.len()].map(|number| number as u64)
+}
+
+/// `plan` is the one for CPUs, and there are items.
+fn by_parts<T: Number, I: Integer>(
     queue: &Queue,
     plan: &Plan,
     target: ViewMut<'_, T>,
     items: impl Chain<Item = (Expr<I>, Expr<T>)>,
-    groups: u64,
 ) -> Result<()> {
-    if target.is_empty() {
-        return Ok(());
+    let (places, [start, len]) = (target.len(), bounds(&target));
+    let items =
+        Iter(items).map(|(index, value)| (index.cast::<u64>(), value, is_outside(index, places)));
+    let walk = Walk::trace(queue, &items.0)?;
+    let cores = (walk.len >> 14).min(plan.compute_units as u64).clamp(1, MAX_CORES);
+    // The walk adds groups of its own, so that each counts its items in 32 bits.
+    let lines = 1 + cores.max(walk.len.div_ceil(Walk::MAX_SHARE));
+    // SAFETY: the kernel writes the two words that are read.
+    let mut notes = unsafe { Buffer::<u64>::uninit(queue, (lines * LINE_WORDS) as usize)? };
+    let [target, written] =
+        [target.span, notes.as_view_mut().span].map(|span| Arg::allocation(span, true));
+    let defines = [("Value", Define::Type(T::KIND)), ("LINE_WORDS", Define::Number(LINE_WORDS))];
+    // SAFETY: each group writes only to its own part of the target, and its own line of `notes`.
+    unsafe {
+        walk.launch(plan, &PARTS, &defines, cores, &[target, start.arg(), len.arg(), written])?
+    };
+    let mut verdict = [0; 2];
+    notes.slice(..2)?.read(queue, &mut verdict)?;
+    match verdict {
+        [0, _] => Ok(()),
+        [_, index] => Err(out_of_bounds::<I>("scatter", index, places)),
     }
-    let items = Iter(items).map(|(index, value)| (index.cast::<u64>(), value));
-    let (start, len) = ((target.span.offset / size_of::<T>()) as u64, target.len() as u64);
-    let args = [Arg::allocation(target.span, true), start.arg(), len.arg()];
-    let (walk, defines) = (Walk::trace(queue, &items.0)?, [("Value", Define::Type(T::KIND))]);
-    // SAFETY: the kernel compares each index with `len`, and the caller rules out a race.
-    unsafe { walk.launch(plan, &SCATTER, &defines, groups, &args) }
 }
 
 fn by_claims<T: Number, I: Integer>(
@@ -81,11 +100,9 @@ fn by_claims<T: Number, I: Integer>(
     let indices = Iter(&items).map(|(index, _)| index.cast::<u64>());
     let walk = Walk::trace(queue, &indices.0)?;
     let mut winners = Buffer::<u32>::zeroed(queue, target.len())?;
-    if places > 0 {
-        let args = [Arg::allocation(winners.as_view_mut().span, true), places.arg()];
-        // SAFETY: the kernel compares each index with `places`, and writes with atomics only.
-        Plan::fit(queue, |plan| unsafe { walk.launch(plan, &CLAIM, &[], u64::MAX, &args) })?;
-    }
+    let args = [Arg::allocation(winners.as_view_mut().span, true), places.arg()];
+    // SAFETY: the kernel compares each index with `places`, and writes with atomics only.
+    Plan::fit(queue, |plan| unsafe { walk.launch(plan, &CLAIM, &[], u64::MAX, &args) })?;
     let won = computed(places, (winners.iter().0, &items), |(winners, items), place, bindings| {
         let (winner, _) = winners.trace(place, bindings);
         (winner.ne(0), item_at(items, winner.cast::<u64>() - 1, bindings).1)
@@ -95,14 +112,19 @@ fn by_claims<T: Number, I: Integer>(
 
 fn by_sorting<T: Number, I: Integer>(
     queue: &Queue,
-    mut target: ViewMut<'_, T>,
+    target: ViewMut<'_, T>,
     items: impl Chain<Item = (Expr<I>, Expr<T>)>,
 ) -> Result<()> {
     let (mut indices, mut values) = Iter(items).collect(queue)?;
     indices.sort_with_values(queue, &mut values)?;
-    let winners = indices.iter().zip(&values).rev().dedup_by_key(|(index, _)| index).0;
-    // SAFETY: the stored indices are sorted, so `dedup_by_key` leaves each at most once.
-    Plan::fit(queue, |plan| unsafe { write(queue, plan, target.as_view_mut(), winners, u64::MAX) })
+    let winners = indices.iter().zip(&values).rev().dedup_by_key(|(index, _)| index);
+    let winners = winners.map(|(index, value)| (index.cast::<u64>(), value));
+    let (walk, [start, len]) = (Walk::trace(queue, &winners.0)?, bounds(&target));
+    let args = [Arg::allocation(target.span, true), start.arg(), len.arg()];
+    let defines = [("Value", Define::Type(T::KIND))];
+    // SAFETY: the kernel compares each index with `len`. The stored indices are sorted, so
+    // `dedup_by_key` leaves each at most once.
+    Plan::fit(queue, |plan| unsafe { walk.launch(plan, &SCATTER, &defines, u64::MAX, &args) })
 }
 
 for_sinks! {

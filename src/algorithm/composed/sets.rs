@@ -55,7 +55,7 @@ macro_rules! set_relations {
         {
             let (operation, other) = ((stringify!($name), $forbidden), other.into_iter().0);
             let found = mark(queue, operation, self.0, other, |_, is_forbidden| is_forbidden)?;
-            found.iter().all(queue, |found| found.eq(0))
+            Ok(found.iter().max(queue)? != Some(1))
         }
     )*};
 }

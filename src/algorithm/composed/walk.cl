@@ -5,7 +5,7 @@
 #if GROUP == 1
 #define FOR_EACH_ITEM(first, end, BODY)                                    \
     for (ulong index = first; index < end; index++) {                      \
-        const Item item = load(index, read_row(inputs, index) ENV);        \
+        const Item item = load(index, read_row(inputs, index), false ENV); \
         BODY                                                               \
     }
 #else
@@ -17,7 +17,7 @@
         UNROLL for (uint i = 0; i < ITEMS; i++) {                                 \
             if (strip_offset(i) < present) {                                      \
                 const ulong index = strip + strip_offset(i);                      \
-                const Item item = load(index, rows[i] ENV);                       \
+                const Item item = load(index, rows[i], false ENV);                \
                 BODY                                                              \
             }                                                                     \
         }                                                                         \

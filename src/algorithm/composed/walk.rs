@@ -40,6 +40,9 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
+    /// A group counts its items in 32 bits.
+    pub const MAX_SHARE: u64 = 1 << 31;
+
     pub fn trace(queue: &'a Queue, chain: &'a impl Chain<Item: Traced>) -> Result<Self> {
         let len = checked_extent(chain)?;
         let mut bindings = Bindings::default();
@@ -78,16 +81,14 @@ impl<'a> Walk<'a> {
                 unroll.min(plan.max_items()).min(16),
             ),
         };
-        // A group counts its items in 32 bits.
-        let most_turns =
-            if plan.limits_loops { unroll.min(16) as u64 } else { (1 << 31) / shape.tile() };
+        let most_turns = plan.most_tiles(graph).unwrap_or(Self::MAX_SHARE / shape.tile());
         let turns = len.div_ceil(shape.tile()).div_ceil(groups.max(1)).min(most_turns);
         let share = turns * shape.tile();
         let groups = len.div_ceil(share);
         plan.check_groups(groups, shape, len)?;
+        plan.check_loops(queue.device(), graph, |_| turns * shape.items())?;
 
-        let cpu = [("CPU", Define::flag(plan.strategy == Strategy::Cpu))];
-        let defines = [&shape.defines()[..], &cpu, defines].concat();
+        let defines = [&shape.defines()[..], defines].concat();
         let module = Module::traced(queue, template, shape.group, &defines, graph, bindings)?;
         // SAFETY: the streams are read only below `len`, and the caller vouches for the rest.
         unsafe { module.launch(template.name, groups, &[&[len.arg(), share.arg()], args].concat()) }

@@ -1,10 +1,10 @@
 // For CPUs: one work-item folds a long stretch of items, in a loop that the compiler can vectorise.
 
-INLINE Acc accumulator_at(Inputs inputs, ulong index ENV_PARAMS) {
+INLINE Acc accumulator_at(Inputs inputs, ulong index, bool inner ENV_PARAMS) {
 #ifdef Item_FIELDS
-    return lift(load(index, read_row(inputs, index) ENV) ENV);
+    return lift(load(index, read_row(inputs, index), inner ENV) ENV);
 #else
-    return load(index, read_row(inputs, index) ENV);
+    return load(index, read_row(inputs, index), inner ENV);
 #endif
 }
 
@@ -14,27 +14,28 @@ INLINE Acc accumulator_at(Inputs inputs, ulong index ENV_PARAMS) {
 // RUN items are in flight at once: in separate totals if order is free, or else as a short run that
 // does not wait for the total so far.
 INLINE Acc fold_stretch(Inputs inputs, ulong first, ulong end ENV_PARAMS) {
-    Acc total = accumulator_at(inputs, first ENV);
+    Acc total = accumulator_at(inputs, first, false ENV);
+    const ulong inner_end = end - NEIGHBOURS;
     ulong index = first + 1;
+#define INNER(index) accumulator_at(inputs, index, true ENV)
 #if REGROUP && COMMUTATIVE
-    if (end - first >= RUN) {
-        Acc totals[RUN];
-        UNROLL for (uint j = 0; j < RUN; j++) totals[j] = accumulator_at(inputs, first + j ENV);
-        for (index = first + RUN; index + RUN <= end; index += RUN) {
-            UNROLL for (uint j = 0; j < RUN; j++) {
-                totals[j] = combine(totals[j], accumulator_at(inputs, index + j ENV) ENV);
-            }
+    if (first + RUN <= inner_end) {
+        Acc totals[RUN] = {total};
+        UNROLL for (uint j = 1; j < RUN; j++) totals[j] = INNER(first + j);
+        for (index = first + RUN; index + RUN <= inner_end; index += RUN) {
+            UNROLL for (uint j = 0; j < RUN; j++) totals[j] = combine(totals[j], INNER(index + j) ENV);
         }
         total = totals[0];
         for (uint j = 1; j < RUN; j++) total = combine(total, totals[j] ENV);
     }
 #elif REGROUP
-    for (; index + RUN <= end; index += RUN) {
-        Acc run = accumulator_at(inputs, index ENV);
-        UNROLL for (uint j = 1; j < RUN; j++) run = combine(run, accumulator_at(inputs, index + j ENV) ENV);
+    for (; index + RUN <= inner_end; index += RUN) {
+        Acc run = INNER(index);
+        UNROLL for (uint j = 1; j < RUN; j++) run = combine(run, INNER(index + j) ENV);
         total = combine(total, run ENV);
     }
 #endif
-    for (; index < end; index++) total = combine(total, accumulator_at(inputs, index ENV) ENV);
+    for (; index < inner_end; index++) total = combine(total, INNER(index) ENV);
+    if (NEIGHBOURS && end - 1 > first) total = combine(total, accumulator_at(inputs, end - 1, false ENV) ENV);
     return total;
 }

@@ -1,4 +1,5 @@
-// The buffers that a chain reads in step, and those it writes.
+// The buffers that a chain reads in step, and those it writes. `INPUT_PARAMS` and `INPUTS`, the
+// first as parameters and as an initialiser, are generated.
 //
 // A warp works on a strip of ROWS rows. In each row, each lane has a run of RUN neighbouring items,
 // which is one wide access if the buffers are aligned. The strips of a group's warps make a tile.
@@ -32,11 +33,7 @@ INLINE uint items_from(ulong first, uint size, ulong len) {
 #define MISALIGNMENT(T, U, k) | (size_t)streams.f##k % (RUN_BYTES(T) < 16 ? RUN_BYTES(T) : 16)
 
 #define INPUT_MEMBER(T, U, k) global const T* f##k;
-#define INPUT_PARAM(T, U, k) , global const T* input##k, ulong input##k##_start
-#define INPUT_START(T, U, k) , input##k + input##k##_start
 typedef struct { global const void* none; Row_FIELDS(INPUT_MEMBER) } Inputs;
-#define INPUT_PARAMS Row_FIELDS(INPUT_PARAM)
-#define INPUTS {0 Row_FIELDS(INPUT_START)}
 
 INLINE bool inputs_aligned(Inputs streams) { return (0 Row_FIELDS(MISALIGNMENT)) == 0; }
 

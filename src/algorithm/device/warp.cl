@@ -15,6 +15,8 @@
 #define INLINE static inline __attribute__((always_inline))
 #endif
 #define UNROLL _Pragma("unroll")
+// For a CPU's loop whose turns do not use each other's memory. Several vectors at once hide latency.
+#define INDEPENDENT _Pragma("clang loop vectorize(assume_safety) interleave_count(4)")
 #define GROUP_SIZE __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 
 // Starts a kernel that has one work-item to a group. Otherwise PoCL 7 can run its loops twice.

@@ -3,10 +3,11 @@
 use std::{marker::PhantomData, ops::Range};
 
 use crate::{
-    algorithm::bindings::Bindings,
+    algorithm::{bindings::Bindings, map::map},
     error::{AlgorithmError, Result},
-    expr::{Expr, Integer, IntoTraced, Number, Table, call, only_if},
+    expr::{Expr, Integer, IntoTraced, Number, Table, Traced, call, only_if},
     memory::View,
+    queue::Queue,
 };
 
 /// The steps behind an [`Iter`](crate::Iter). Name it to pass iterators around:
@@ -25,6 +26,16 @@ pub trait Chain {
     /// Traces the item at `index`, and whether it passes the filters if there are any.
     #[doc(hidden)]
     fn trace<'a>(&'a self, index: Expr<u64>, bindings: &mut Bindings<'a>) -> Step<Self::Item>;
+
+    /// Writes the items, which pass no filter, to outputs that are as long.
+    #[doc(hidden)]
+    fn write<'a>(&'a self, queue: &Queue, outputs: Bindings<'a>) -> Result<()>
+    where
+        Self: Sized,
+        Self::Item: Traced,
+    {
+        map(queue, self, outputs)
+    }
 }
 
 pub type Step<T> = (T, Option<Expr<bool>>);

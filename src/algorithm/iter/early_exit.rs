@@ -15,6 +15,8 @@ use crate::{
 
 const FIRST_LEN: u64 = 1 << 16;
 const GROWTH: u64 = 8;
+/// Offsets within a part fit a `u32`, of which a vector holds twice as many.
+const MAX_LEN: u64 = 1 << 31;
 
 /// Consecutive items of a chain.
 pub(super) struct Part<'c, C> {
@@ -37,12 +39,12 @@ impl<C: Chain> Chain for Part<'_, C> {
         }
         let index = index + Expr::captured(self.start);
         // SAFETY: `search` makes only parts that lie within the chain.
-        unsafe { bindings.at_existing(index, |bindings| self.chain.trace(index, bindings)) }
+        unsafe { bindings.at(index, None, |bindings| self.chain.trace(index, bindings)) }
     }
 }
 
-/// The first thing that `look` finds in ever longer parts of the chain. A GPU gets the whole chain
-/// at once, since it reads millions of items in the time of one more round trip.
+/// The first thing that `look` finds in ever longer parts of the chain. A GPU gets long ones from
+/// the start, since it reads millions of items in the time of one more round trip.
 pub(super) fn search<C: Chain, R>(
     queue: &Queue,
     chain: &C,
@@ -50,12 +52,12 @@ pub(super) fn search<C: Chain, R>(
 ) -> Result<Option<R>> {
     let whole = checked_extent(chain)?;
     let in_parts = Plan::of(queue).strategy == Strategy::Cpu && whole > FIRST_LEN * GROWTH;
-    let (mut start, mut end) = (0, if in_parts { FIRST_LEN } else { whole });
+    let (mut start, mut end) = (0, if in_parts { FIRST_LEN } else { whole.min(MAX_LEN) });
     loop {
         let found = look(&Part { chain, start, len: end - start })?;
         if found.is_some() || end == whole {
             return Ok(found);
         }
-        (start, end) = (end, whole.min(end * GROWTH));
+        (start, end) = (end, whole.min(end * GROWTH).min(end + MAX_LEN));
     }
 }

@@ -67,12 +67,15 @@ pub(super) fn checked_extent(chain: &impl Chain) -> Result<u64> {
     }
 }
 
-/// Traces `Item load(index, row)`: the fields of an item, and whether it passes the filters.
+/// The parameters of every `load` function. For `inner`, see [`Bindings::is_inner`].
+pub(super) const LOAD_PARAMETERS: &str = "ulong index, Row row, uchar inner";
+
+/// Traces `Item load(...)`: the fields of an item, and whether it passes the filters.
 pub(super) fn trace_load<'a, C>(trace: &Trace, chain: &'a C, bindings: &mut Bindings<'a>)
 where
     C: Chain<Item: Traced>,
 {
-    trace.function("Item", "load", "ulong index, Row row", || {
+    trace.function("Item", "load", LOAD_PARAMETERS, || {
         let (item, kept) = chain.trace(Expr::parameter("index"), bindings);
         (item, kept.unwrap_or_else(|| Expr::literal(true)))
     });

@@ -4,7 +4,7 @@ use super::{Chain, IndexedChain, Iter, early_exit::search};
 use crate::{
     algorithm::reduce::{Order, reduce},
     error::{AlgorithmError, Result},
-    expr::{Expr, IntoTraced, Number, Traced, call, only_if},
+    expr::{Expr, Integer, IntoTraced, Number, Traced, call, only_if},
     queue::Queue,
 };
 
@@ -19,13 +19,6 @@ pub(super) fn combine_present<V: Traced>(
 ) -> Maybe<V> {
     let both = only_if(Some(has_a & has_b), || combine(a, b));
     (has_a | has_b, has_a.select(has_b.select(both, a), b))
-}
-
-/// Stands for no position, and is above all real ones.
-const NOWHERE: u64 = u64::MAX;
-
-fn found(position: u64) -> Result<Option<usize>> {
-    (position != NOWHERE).then(|| AlgorithmError::fit_usize(position)).transpose()
 }
 
 impl<C: Chain> Iter<C> {
@@ -89,7 +82,8 @@ impl<C: Chain<Item: Traced>> Iter<C> {
         queue: &Queue,
         predicate: impl Fn(C::Item) -> Expr<bool>,
     ) -> Result<Option<<C::Item as Traced>::Host>> {
-        self.filter(predicate).reduce(queue, |first, _| first)
+        let matches = self.filter(predicate).0;
+        search(queue, &matches, |part| Iter(part).reduce(queue, |first, _| first))
     }
 }
 
@@ -120,6 +114,10 @@ impl<T: Number, C: Chain<Item = Expr<T>>> Iter<C> {
         identity: T,
         pick: fn(Expr<T>, Expr<T>) -> Expr<T>,
     ) -> Result<Option<T>> {
+        if !C::FILTERED {
+            let extreme = reduce(queue, &self.0, Order::Free, identity, |_, item| item, pick)?;
+            return Ok((self.0.extent()? > 0).then_some(extreme));
+        }
         let some = |_, item| (Expr::literal(true), item);
         let combine = |a: Maybe<_>, b: Maybe<_>| (a.0 | b.0, pick(a.1, b.1));
         let none = (false, identity);
@@ -136,43 +134,66 @@ impl<C: IndexedChain> Iter<C> {
         predicate: impl Fn(C::Item) -> Expr<bool>,
     ) -> Result<Option<usize>> {
         let matches = self.filter(predicate).0;
-        let first = |a: Expr<u64>, b| a.min(b);
-        search(queue, &matches, |part| {
-            let offset = reduce(queue, part, Order::Free, NOWHERE, |i, _| i, first)?;
-            found(part.start.saturating_add(offset))
-        })
+        let offset = |index: Expr<u64>, _| index.cast::<u32>();
+        let found = search(queue, &matches, |part| {
+            let first = reduce(queue, part, Order::Free, u32::MAX, offset, |a, b| a.min(b))?;
+            Ok((first != u32::MAX).then(|| part.start + u64::from(first)))
+        })?;
+        found.map(AlgorithmError::fit_usize).transpose()
     }
 }
 
 impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
     /// The index of the [smallest](Self::min) item; of the first, if several are equal.
     pub fn position_min(self, queue: &Queue) -> Result<Option<usize>> {
-        found(self.best(queue, T::MIN_IDENTITY, |a, b| a.lt(b), |index| index)?)
+        self.position_of_best(queue, T::MIN_IDENTITY, |a, b| a.lt(b), End::First)
     }
 
     /// The index of the [largest](Self::max) item; of the last, if several are equal.
     pub fn position_max(self, queue: &Queue) -> Result<Option<usize>> {
-        const LAST: u64 = NOWHERE - 1;
-        match self.best(queue, T::MAX_IDENTITY, |a, b| a.gt(b), |index| LAST - index)? {
-            NOWHERE => Ok(None),
-            rank => found(LAST - rank),
-        }
+        self.position_of_best(queue, T::MAX_IDENTITY, |a, b| a.gt(b), End::Last)
     }
 
-    /// The lowest `rank(index)` among the items that no other `beats`. Any number beats NaN.
-    fn best(
+    /// Of the items that no other `beats`, the one nearest to `end`. Any number beats NaN.
+    fn position_of_best(
         self,
         queue: &Queue,
         worst: T,
         beats: fn(Expr<T>, Expr<T>) -> Expr<bool>,
-        rank: fn(Expr<u64>) -> Expr<u64>,
+        end: End,
+    ) -> Result<Option<usize>> {
+        let len = self.0.extent()?;
+        let distance = match u32::try_from(len) {
+            Ok(_) => self.distance_of_best::<u32>(queue, worst, beats, end)?,
+            Err(_) => self.distance_of_best::<u64>(queue, worst, beats, end)?,
+        };
+        let index =
+            (len > 0).then(|| if end == End::First { distance } else { len - 1 - distance });
+        index.map(AlgorithmError::fit_usize).transpose()
+    }
+
+    fn distance_of_best<N: Integer>(
+        self,
+        queue: &Queue,
+        worst: T,
+        beats: fn(Expr<T>, Expr<T>) -> Expr<bool>,
+        end: End,
     ) -> Result<u64> {
-        type Ranked<T> = (Expr<T>, Expr<u64>);
+        let last = self.0.extent()?.saturating_sub(1);
+        let placed = |index: Expr<u64>, item| {
+            (item, if end == End::First { index } else { Expr::captured(last) - index }.cast::<N>())
+        };
         let beats = |a: Expr<T>, b: Expr<T>| b.is_nan_or(beats(a, b)) & a.eq(a);
-        let better = |a: Ranked<T>, b: Ranked<T>| {
+        let better = |a: (Expr<T>, Expr<N>), b: (Expr<T>, Expr<N>)| {
             (beats(a.0, b.0) | (!beats(b.0, a.0) & a.1.lt(b.1))).select(a, b)
         };
-        let ranked = |index, item| (item, rank(index));
-        Ok(reduce(queue, &self.0, Order::Free, (worst, NOWHERE), ranked, better)?.1)
+        let none = (worst, N::MIN_IDENTITY);
+        Ok(reduce(queue, &self.0, Order::Free, none, placed, better)?.1.to_word())
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    First,
+    Last,
 }

@@ -5,7 +5,7 @@ use crate::{
     algorithm::{bindings::Bindings, map::map},
     error::{AlgorithmError, Result},
     expr::{Expr, IntoTraced, Number},
-    memory::{Buffer, Sink, ViewMut},
+    memory::Sink,
     queue::Queue,
 };
 
@@ -33,41 +33,35 @@ fn map_in_place<T: Number, R: IntoTraced<Traced = Expr<T>>>(
     map(queue, &new.0, bindings)
 }
 
-macro_rules! in_place_methods {
-    ($($target:ty),*) => {$(
-        impl<T: Number> $target {
-            /// Replaces each element with `f(element, item)`, where the items come from `other`,
-            /// which must be as long.
-            ///
-            /// ```
-            /// # use safecl::{Buffer, Context, Device, Queue};
-            /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
-            /// let x = Buffer::from_slice(&queue, &[1.0f32, 2.0])?;
-            /// let mut y = Buffer::from_slice(&queue, &[10.0f32, 20.0])?;
-            /// let a = 3.0;
-            /// y.update(&queue, x.iter(), |y, x| y + a * x)?;
-            /// assert_eq!(y.to_vec(&queue)?, [13.0, 26.0]);
-            /// # Ok::<(), safecl::Error>(())
-            /// ```
-            pub fn update<O: IntoIter<Chain: IndexedChain>, R: IntoTraced<Traced = Expr<T>>>(
-                &mut self,
-                queue: &Queue,
-                other: O,
-                f: impl Fn(Expr<T>, <O::Chain as Chain>::Item) -> R,
-            ) -> Result<()> {
-                update(queue, self, other, f)
-            }
+for_sinks! {
+    /// Replaces each element with `f(element, item)`, where the items come from `other`,
+    /// which must be as long.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[1.0f32, 2.0])?;
+    /// let mut y = Buffer::from_slice(&queue, &[10.0f32, 20.0])?;
+    /// let a = 3.0;
+    /// y.update(&queue, x.iter(), |y, x| y + a * x)?;
+    /// assert_eq!(y.to_vec(&queue)?, [13.0, 26.0]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
+    pub fn update<O: IntoIter<Chain: IndexedChain>, R: IntoTraced<Traced = Expr<T>>>(
+        &mut self,
+        queue: &Queue,
+        other: O,
+        f: impl Fn(Expr<T>, <O::Chain as Chain>::Item) -> R,
+    ) -> Result<()> {
+        update(queue, self, other, f)
+    }
 
-            /// Replaces each element with `f(element)`.
-            pub fn map_in_place<R: IntoTraced<Traced = Expr<T>>>(
-                &mut self,
-                queue: &Queue,
-                f: impl Fn(Expr<T>) -> R,
-            ) -> Result<()> {
-                map_in_place(queue, self, f)
-            }
-        }
-    )*};
+    /// Replaces each element with `f(element)`.
+    pub fn map_in_place<R: IntoTraced<Traced = Expr<T>>>(
+        &mut self,
+        queue: &Queue,
+        f: impl Fn(Expr<T>) -> R,
+    ) -> Result<()> {
+        map_in_place(queue, self, f)
+    }
 }
-
-in_place_methods!(Buffer<T>, ViewMut<'_, T>);

@@ -5,7 +5,6 @@ use crate::{
     algorithm::{
         bindings::Bindings,
         collect::{Collect, collect_all, collect_some},
-        map::map,
         scan::compact,
     },
     error::{AlgorithmError, Result},
@@ -44,7 +43,7 @@ impl<C: Chain<Item: Collect>> Iter<C> {
     pub fn collect(self, queue: &Queue) -> Result<<C::Item as Collect>::Buffers> {
         let len = checked_extent(&self.0)?;
         if !C::FILTERED {
-            return collect_all::<C::Item>(queue, len, |outputs| map(queue, &self.0, outputs));
+            return collect_all::<C::Item>(queue, len, |outputs| self.0.write(queue, outputs));
         }
         collect_some::<C::Item>(queue, len, |outputs| {
             let lift = |_, kept| (kept, Nothing);
@@ -56,6 +55,6 @@ impl<C: Chain<Item: Collect>> Iter<C> {
 impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
     /// Stores the items in a buffer or view of the same length.
     pub fn collect_into(self, queue: &Queue, target: &mut impl Sink<T>) -> Result<()> {
-        map(queue, &self.0, only_output("collect_into", &self.0, target)?)
+        self.0.write(queue, only_output("collect_into", &self.0, target)?)
     }
 }

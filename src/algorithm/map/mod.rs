@@ -5,7 +5,7 @@
 use super::{
     bindings::Bindings,
     device::STREAMS,
-    iter::Chain,
+    iter::{Chain, LOAD_PARAMETERS},
     module::{MAX_WORK_ITEMS, Module, Scalar, Template},
     plan::{Plan, Strategy},
     shape::{Shape, unroll_limit},
@@ -24,7 +24,7 @@ where
     C: Chain<Item: Traced>,
 {
     let trace = Trace::begin();
-    trace.function("Output", "load", "ulong index, Row row", || {
+    trace.function("Output", "load", LOAD_PARAMETERS, || {
         chain.trace(Expr::parameter("index"), &mut bindings).0
     });
     let graph = trace.finish()?;
@@ -40,9 +40,14 @@ where
 fn run(queue: &Queue, plan: &Plan, graph: &Graph, bindings: &Bindings<'_>, len: u64) -> Result<()> {
     let (widest, unroll) = (bindings.widest(), unroll_limit(graph));
     let shape = match plan.strategy {
+        Strategy::Cpu if unroll >= 6 && graph.is_straight() => {
+            Shape::serial(64 * unroll.min(256).next_power_of_two())
+        }
+        // Drivers can vectorise the rest only across work-items.
         Strategy::Cpu => Shape::tiled(plan.group((64 * unroll).min(4096)), widest, 1),
         _ => Shape::tiled(plan.group(256), widest, unroll.min(16 / widest).min(plan.max_items())),
     };
+    plan.check_loops(queue.device(), graph, |_| shape.items())?;
     let module = Module::traced(queue, &MAP, shape.group, &shape.defines(), graph, bindings)?;
 
     let tiles = len.div_ceil(shape.tile());

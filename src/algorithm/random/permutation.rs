@@ -17,7 +17,7 @@ use crate::{
     },
     error::{AlgorithmError, Result},
     expr::{Expr, Number, Table},
-    memory::{Buffer, Sink, ViewMut},
+    memory::Sink,
     queue::Queue,
 };
 
@@ -96,26 +96,20 @@ fn shuffle<T: Number>(queue: &Queue, target: &mut impl Sink<T>, random: &mut Ran
     order.with(&old).map(fetch).collect_into(queue, &mut target)
 }
 
-macro_rules! shuffle_method {
-    ($($target:ty),*) => {$(
-        impl<T: Number> $target {
-            /// Puts the elements in the order of the next [`Random::permutation`]. While it runs,
-            /// it takes as much device memory again, and on a CPU eight more bytes for each element.
-            ///
-            /// ```
-            /// # use safecl::{Context, Device, Queue, Random};
-            /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
-            /// let mut cards = safecl::range(0..52u8).collect(&queue)?;
-            /// cards.shuffle(&queue, &mut Random::new(1))?;
-            /// assert!(!cards.to_vec(&queue)?.is_sorted());
-            /// # Ok::<(), safecl::Error>(())
-            /// ```
-            #[doc(alias = "random_shuffle")]
-            pub fn shuffle(&mut self, queue: &Queue, random: &mut Random) -> Result<()> {
-                shuffle(queue, self, random)
-            }
-        }
-    )*};
+for_sinks! {
+    /// Puts the elements in the order of the next [`Random::permutation`]. While it runs,
+    /// it takes as much device memory again, and on a CPU eight more bytes for each element.
+    ///
+    /// ```
+    /// # use safecl::{Context, Device, Queue, Random};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut cards = safecl::range(0..52u8).collect(&queue)?;
+    /// cards.shuffle(&queue, &mut Random::new(1))?;
+    /// assert!(!cards.to_vec(&queue)?.is_sorted());
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
+    #[doc(alias = "random_shuffle")]
+    pub fn shuffle(&mut self, queue: &Queue, random: &mut Random) -> Result<()> {
+        shuffle(queue, self, random)
+    }
 }
-
-shuffle_method!(Buffer<T>, ViewMut<'_, T>);

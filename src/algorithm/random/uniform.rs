@@ -112,7 +112,7 @@ fn offset<T: Number>(stream: Stream, index: Expr<u64>, last: u64) -> Expr<u64> {
 
 /// Numbers the values of a type in order, without gaps. Both zeros of a float are 0.
 fn rank<T: Number>(value: T) -> i128 {
-    let (bits, sign) = (i128::from(value.to_word()), 1 << (T::KIND.bits() - 1));
+    let (bits, sign) = (i128::from(value.to_word()), i128::from(T::KIND.sign_bit()));
     match T::KIND {
         kind if kind.is_float() && bits >= sign => sign - bits,
         kind if kind.is_signed() && bits >= sign => bits - 2 * sign,
@@ -121,6 +121,6 @@ fn rank<T: Number>(value: T) -> i128 {
 }
 
 fn unrank<T: Number>(rank: i128) -> T {
-    let sign = 1 << (T::KIND.bits() - 1);
+    let sign = i128::from(T::KIND.sign_bit());
     T::from_word(if T::KIND.is_float() && rank < 0 { sign - rank } else { rank } as u64)
 }

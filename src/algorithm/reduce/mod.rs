@@ -5,7 +5,7 @@
 use super::{
     bindings::Bindings,
     device::{ACCUMULATOR, FOLD, STREAMS},
-    iter::{Chain, checked_extent},
+    iter::{Chain, LOAD_PARAMETERS, checked_extent},
     module::{Define, Module, Scalar, Template},
     plan::{Plan, Strategy, Warps},
     scratch::Scratch,
@@ -40,7 +40,7 @@ pub(super) fn reduce<C: Chain, A: Traced>(
     let len = checked_extent(chain)?;
     let mut bindings = Bindings::default();
     let trace = Trace::begin();
-    trace.function("Acc", "load", "ulong index, Row row", || {
+    trace.function("Acc", "load", LOAD_PARAMETERS, || {
         let index = Expr::parameter("index");
         let (item, kept) = chain.trace(index, &mut bindings);
         let lifted = only_if(kept, || lift(index, item));
@@ -86,21 +86,24 @@ fn run<'q>(
             shape = shape.with_longer_runs().with_one_row_unless_gpu(plan);
         }
         let tiles = len.div_ceil(shape.tile());
-        let turns = match plan.limits_loops {
-            true => tiles.min(unroll.min(16) as u64),
+        let turns = match plan.most_tiles(graph) {
+            Some(most) => tiles.min(most),
             // As many groups as run at once, so that the last has few slots to wait for.
-            false => tiles.div_ceil((plan.compute_units * 1024 / group.max(256)).max(16) as u64),
+            None => tiles.div_ceil((plan.compute_units * 1024 / group.max(256)).max(16) as u64),
         };
         (shape, turns * shape.tile())
     };
     let groups = len.div_ceil(share);
     plan.check_groups(groups, shape, len)?;
+    plan.check_loops(queue.device(), graph, |function| match function {
+        "combine" => share / shape.tile() * shape.combinations() + groups / shape.group as u64,
+        _ => share / shape.group as u64,
+    })?;
 
     let [run, rows] = shape.defines();
     let defines = [
         run,
         rows,
-        ("CPU", Define::flag(plan.strategy == Strategy::Cpu)),
         ("COMMUTATIVE", Define::flag(order == Order::Free)),
         ("REGROUP", Define::flag(needs_regrouping(accumulator))),
         ("HEAVY", Define::flag(unroll == 1)),

@@ -37,7 +37,7 @@ INLINE void fold_runs(Acc* runs, Inputs inputs, ulong first, ulong len, bool who
     UNROLL for (uint i = 0; i < ITEMS; i++) {
         const ulong index = first + strip_offset(i);
         Acc acc = identity(0 ENV);
-        if (whole || strip_offset(i) < count) acc = load(index, rows[i] ENV);
+        if (whole || strip_offset(i) < count) acc = load(index, rows[i], false ENV);
         runs[i / RUN] = i % RUN == 0 ? acc : combine(runs[i / RUN], acc ENV);
     }
 }

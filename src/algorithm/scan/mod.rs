@@ -200,6 +200,12 @@ impl<'a> Job<'a> {
         };
         let groups = len.div_ceil(share);
         plan.check_groups(groups, shape, len)?;
+        let group = shape.group as u64;
+        plan.check_loops(queue.device(), graph, |function| match function {
+            "combine" => shape.combinations() + 2 * (groups / group) + groups.min(group),
+            "lift" => 3 * shape.items(),
+            _ => shape.items(),
+        })?;
 
         let tile_bytes = shape.tile() * bindings.row_bytes() as u64;
         let [run, rows] = shape.defines();

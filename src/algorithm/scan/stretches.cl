@@ -24,8 +24,8 @@ KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint tota
 #else
 #define EMIT(index, output, acc) write_item(outputs, index, output)
 #endif
-#define STEP(index, THROUGH) {                                              \
-        const Item item = load(index, read_row(inputs, index) ENV);         \
+#define STEP(index, inner, THROUGH) {                                       \
+        const Item item = load(index, read_row(inputs, index), inner ENV);  \
         const Acc acc = lift(item ENV), through = THROUGH;                  \
         EMIT(index, finish(index, item, before, through ENV), acc);         \
         before = through;                                                   \
@@ -36,23 +36,23 @@ KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint tota
 #if COMPACT
     ulong written = before.f0;
 #endif
-    STEP(first, group > 0 ? combine(before, acc ENV) : acc)
+    STEP(first, false, group > 0 ? combine(before, acc ENV) : acc)
     ulong index = first + 1;
     do {
         const ulong stop = COMPACT ? min(index + BATCH, end) : end;
-        for (; index + RUN <= stop; index += RUN) {
+        for (; index + RUN <= min(stop, end - NEIGHBOURS); index += RUN) {
 #if REGROUP
             // Within a run, items do not wait for the total so far.
             const Acc before_run = before;
             Acc run = before;
             UNROLL for (uint j = 0; j < RUN; j++) {
-                STEP(index + j, combine(before_run, run = j == 0 ? acc : combine(run, acc ENV) ENV))
+                STEP(index + j, true, combine(before_run, run = j == 0 ? acc : combine(run, acc ENV) ENV))
             }
 #else
-            UNROLL for (uint j = 0; j < RUN; j++) STEP(index + j, combine(before, acc ENV))
+            UNROLL for (uint j = 0; j < RUN; j++) STEP(index + j, true, combine(before, acc ENV))
 #endif
         }
-        for (; index < stop; index++) STEP(index, combine(before, acc ENV))
+        for (; index < stop; index++) STEP(index, false, combine(before, acc ENV))
 #if COMPACT
         const uint fitting = items_from(written, kept, capacity);
         for (uint k = 0; k < fitting; k++) write_item(outputs, written + k, staged[k]);

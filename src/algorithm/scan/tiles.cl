@@ -94,7 +94,7 @@ KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint tota
     Row rows[ITEMS];
     Item items[ITEMS];
     read_strip(rows, inputs, first, len);
-    UNROLL for (uint i = 0; i < ITEMS; i++) items[i] = load(clamped_index(first, i, len), rows[i] ENV);
+    UNROLL for (uint i = 0; i < ITEMS; i++) items[i] = load(clamped_index(first, i, len), rows[i], false ENV);
     const uint chosen = chosen_items(items, count ENV);
 
     // For each run, the total of the strip before it. The strip's first run has none.

@@ -1,4 +1,4 @@
-use safecl::{Buffer, DeviceKind, Queue, Strategy, range};
+use safecl::{Buffer, DeviceKind, Expr, Queue, Strategy, range};
 
 use super::support::queues;
 use crate::support::{is_simulator, queue, skip};
@@ -43,27 +43,43 @@ fn ranges_of_more_than_32_bits() {
         let rare = all.filter(|n| (n << 33).eq(5 << 33)).collect(&queue).unwrap();
         let expected = [5, (1 << 31) + 5, (1 << 32) + 5];
         assert_eq!(rare.to_vec(&queue).unwrap(), expected);
+        let is_late = all.map(|n| n.ge((1 << 32) + 7));
+        assert_eq!(is_late.position(&queue, |late| late).unwrap(), Some((1 << 32) + 7));
+        let early = is_late.map(|late| (!late).cast::<u8>());
+        assert_eq!(early.position_min(&queue).unwrap(), Some((1 << 32) + 7));
     }
 }
 
+/// One test, so that its gigabytes are not needed several times at once.
 #[test]
 fn buffers_of_more_than_32_bits() {
     let queue = queue();
     let device = queue.device();
-    if device.kind() != DeviceKind::Gpu || device.global_mem_size() < 8 * PAST_32_BITS {
-        return skip("needs a GPU with 32 GiB");
+    if device.global_mem_size() < 4 * PAST_32_BITS || device.max_mem_alloc_size() < 5 << 30 {
+        return skip("needs a device with 16 GiB");
+    } else if !is_fast(&queue) {
+        return;
     }
     let len = PAST_32_BITS as usize;
-    let mut ones = Buffer::<u8>::zeroed(&queue, len).unwrap();
-    ones.map_in_place(&queue, |x| x + 1).unwrap();
-    let counts = ones.iter().scan(&queue, |a, b| a + b).unwrap();
-    let is_right = |(i, count): (safecl::Expr<u64>, _)| (i + 1).cast::<u8>().eq(count);
+    let mut counts = {
+        let mut ones = Buffer::<u8>::zeroed(&queue, len).unwrap();
+        ones.map_in_place(&queue, |x| x + 1).unwrap();
+        ones.iter().scan(&queue, |a, b| a + b).unwrap()
+    };
+    let is_right = |(i, count): (Expr<u64>, _)| (i + 1).cast::<u8>().eq(count);
     assert!(counts.iter().enumerate().all(&queue, is_right).unwrap());
 
     let rest = counts.iter().enumerate().filter(|(i, _)| i.ge(256));
     let rest = rest.map(|(_, count)| count).collect(&queue).unwrap();
     assert_eq!(rest.len(), len - 256);
     assert!(rest.iter().enumerate().all(&queue, is_right).unwrap());
+    drop(rest);
+
+    // Key 0 comes up so often that the others all go past 2^32.
+    let keys = range(0..PAST_32_BITS).map(|i| i.lt(255).select(255 - i, 0).cast::<u8>());
+    keys.collect_into(&queue, &mut counts).unwrap();
+    counts.sort(&queue).unwrap();
+    assert!(counts.iter().eq(&queue, keys.rev()).unwrap());
 }
 
 /// A CPU searches such lengths in parts.

@@ -75,6 +75,44 @@ fn a_long_loop_runs_to_its_end_or_is_refused() {
     }
 }
 
+/// These closures run many times in one work-item.
+#[test]
+fn loops_that_combine_or_compare_run_to_their_end_or_are_refused() {
+    let (queue, len) = (queue(), if is_simulator() { 40 } else { 20_000u32 });
+    let check = |outcome: safecl::Result<bool>, turns| match outcome {
+        Ok(is_right) => assert!(is_right, "{turns} turns"),
+        Err(_) if turns == 50 => panic!("{outcome:?}"),
+        refusal => assert_refused(refusal, &["llvmpipe", "cuts short"]),
+    };
+    for turns in if is_simulator() { [5, 50] } else { [50, 12_000u32] } {
+        // The identity, by a loop that no compiler can shorten.
+        let step = |turn: Expr<u32>, x: Expr<u32>| x * x + turn;
+        let after = (0..turns).fold(3u32, |x, turn| x.wrapping_mul(x).wrapping_add(turn));
+        let slowly = move |x: Expr<u32>| x + repeat(turns, x.min(0) + 3, step) - after;
+        let ones = range(0..len).map(|_| 1u32);
+
+        let total = ones.reduce(&queue, move |a, b| slowly(a) + b);
+        check(total.map(|total| total == Some(len)), turns);
+        let counts = ones.scan(&queue, move |a, b| slowly(a) + b);
+        check(counts.and_then(|counts| counts.iter().eq(&queue, range(1..len + 1))), turns);
+        let merged = range(0..len / 2).merge_by_key(&queue, range(len / 2..len), slowly);
+        check(merged.and_then(|merged| merged.iter().eq(&queue, range(0..len))), turns);
+    }
+}
+
+/// A function like this is compiled apart from its kernel.
+#[test]
+fn many_long_routines_in_one_closure() {
+    let queue = queue();
+    let x = range(1..100u32).map(|n| n.cast::<f32>() / 100.0);
+    let found = x.map(|x| (0..14).fold(x, |y, _| (y + 1.0).ln().powf(x).exp2() - 1.0));
+    let found = found.collect(&queue).unwrap().to_vec(&queue).unwrap();
+    for (found, x) in found.into_iter().zip((1..100).map(|n| n as f32 / 100.0)) {
+        let expected = (0..14).fold(x, |y, _| (y + 1.0).ln().powf(x).exp2() - 1.0);
+        assert!((found - expected).abs() < 1e-3 * expected, "{found}, not {expected}, at {x}");
+    }
+}
+
 /// The remainder of a huge float is a long loop inside the driver's library.
 #[test]
 fn float_remainders_count_as_loops() {
@@ -84,4 +122,6 @@ fn float_remainders_count_as_loops() {
     let total = |x: Expr<f32>| divisors.iter().fold(Expr::from(0.0), |sum, &d| sum + x % d);
     let expected: f32 = divisors.iter().map(|d| 1e30 % d).sum();
     assert_eq!(x.iter().map(total).sum(&queue).unwrap(), expected * len as f32);
+    let product = x.iter().reduce(&queue, |a, b| (a % 11.0) * (b % 11.0) % 11.0).unwrap();
+    assert_eq!(product, (0..len).map(|_| 1e30f32 % 11.0).reduce(|a, b| a * b % 11.0));
 }

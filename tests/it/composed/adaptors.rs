@@ -15,6 +15,11 @@ fn moving_adaptors_compose_as_in_std() {
         let items = x.iter().copied().rev().skip(skipped).chain(y.iter().map(|y| !y));
         let expected: Vec<_> = items.take(taken).collect();
         assert_gives(queue, "adaptors", found, expected.into_iter().rev());
+
+        let all = [&x[..], &y, &x].concat();
+        let mut target = Placed::new(queue, rng, &vec![0; all.len()]);
+        xs.chain(ys).chain(xs).collect_into(queue, &mut target.view_mut()).unwrap();
+        target.assert_holds(queue, "chain", &all);
     });
 }
 

@@ -53,6 +53,18 @@ fn the_first_index_out_of_bounds_is_named_and_nothing_is_written() {
 }
 
 #[test]
+fn narrow_indices_reach_as_far_as_their_type() {
+    for queue in &queues() {
+        let mut x = range(0..300u16).collect(queue).unwrap();
+        assert_gives(queue, "gather", x.gather(queue, range(254..255u8).map(|i| i + 1)), [255]);
+        assert_refused(x.gather(queue, range(-128..0i8)), &["index -128,"]);
+        assert_refused(x.scatter(queue, range(-1..2i8).zip(range(0..3u16))), &["index -1,"]);
+        let mut empty = x.slice_mut(..0).unwrap();
+        assert_refused(empty.scatter(queue, range(0..1u8).zip(range(0..1u16))), &["index 0,"]);
+    }
+}
+
+#[test]
 fn only_the_indices_that_pass_a_filter_count() {
     for queue in &queues() {
         let mut x = Buffer::from_slice(queue, &[1u8, 2, 3]).unwrap();

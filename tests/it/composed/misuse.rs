@@ -32,6 +32,16 @@ fn endless_ranges_are_refused_at_once() {
 }
 
 #[test]
+fn a_long_chain_with_a_refused_side_writes_nothing() {
+    let (own, other) = (&queue(), &queue());
+    let foreign = Buffer::from_slice(other, &[1u32]).unwrap();
+    let mut x = Buffer::<u32>::zeroed(own, 70_000).unwrap();
+    let refusal = range(1..70_000u32).chain(&foreign).collect_into(own, &mut x);
+    assert!(matches!(refusal, Err(Error::WrongContext(_))));
+    assert_eq!(x.to_vec(own).unwrap(), [0; 70_000]);
+}
+
+#[test]
 fn a_buffer_of_another_context_is_refused() {
     let (own, other) = (&queue(), &queue());
     let mut x = Buffer::from_slice(own, &[1u32, 2, 3]).unwrap();

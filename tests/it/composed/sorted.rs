@@ -6,11 +6,16 @@ use safecl::{Queue, range};
 use super::support::{Placed, Sorted, assert_gives, best, every_shape, for_each_len};
 use crate::support::assert_refused;
 
-/// Two sorted sequences that overlap much, little or not at all.
+/// Two sorted sequences that are nearly the same, or overlap much, little or not at all.
 fn two_sorted<T: Sorted>(rng: &mut Rng, len: usize) -> (Vec<T>, Vec<T>) {
-    let (all, style) = (T::sorted(rng, len), rng.u8(..5));
+    let (all, style) = (T::sorted(rng, len), rng.u8(..6));
     let mut sides = (Vec::new(), Vec::new());
     for (index, value) in all.into_iter().enumerate() {
+        if style == 5 && rng.u8(..) != 0 {
+            sides.0.push(value);
+            sides.1.push(value);
+            continue;
+        }
         let goes_left = match style {
             0 => index > len / 3,
             1 => rng.u8(..) != 0,
@@ -98,7 +103,7 @@ fn merge_by_key_is_stable() {
         let (a, b) = two_sorted::<u8>(rng, len);
         let (left, right) = (Placed::new(queue, rng, &a), Placed::new(queue, rng, &b));
         let left = left.view().iter().zip(range(0..a.len()));
-        let right = right.view().iter().zip(range(a.len()..len));
+        let right = right.view().iter().zip(range(a.len()..a.len() + b.len()));
         let (keys, origins) = left.merge_by_key(queue, right, |(key, _)| key / 4).unwrap();
         let mut expected: Vec<_> = a.into_iter().chain(b).zip(0..).collect();
         expected.sort_by_key(|(key, _)| key / 4);
