@@ -5,7 +5,7 @@ use std::{ffi::c_void, fmt, sync::Arc};
 use crate::{
     capabilities::Capabilities,
     context::Context,
-    device::Device,
+    device::{Device, DeviceKind},
     error::{Error, Result},
     event::{self, Event},
     ffi::sys,
@@ -190,6 +190,8 @@ impl QueueBuilder {
 
     /// Lets commands that share no buffer run in any order. Needs
     /// [`Capabilities::OUT_OF_ORDER_QUEUES`].
+    ///
+    /// On Intel's CPU runtime, whose out-of-order queues can hang, the queue stays in order.
     pub fn out_of_order(self, out_of_order: bool) -> Self {
         Self { out_of_order, ..self }
     }
@@ -210,7 +212,9 @@ impl QueueBuilder {
         let mut properties = if self.profiling { sys::CL_QUEUE_PROFILING_ENABLE } else { 0 };
         if self.out_of_order {
             self.device.require("an out-of-order queue", Capabilities::OUT_OF_ORDER_QUEUES)?;
-            properties |= sys::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+            if !(self.device.quirks().out_of_order_hangs && self.device.kind() == DeviceKind::Cpu) {
+                properties |= sys::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+            }
         }
         let lane = Lane::create(&self.context.0.handle, &self.device, properties)?;
         let state = QueueState::new(&self.context.0, lane, device_index, self.profiling)?;

@@ -40,6 +40,8 @@ pub(crate) struct Quirks {
     pub(crate) narrow_work_sizes: bool,
     /// `clFinish` and blocking calls do not wait for commands that were flushed before.
     pub(crate) finish_skips_flushed: bool,
+    /// On a CPU, a thread that runs an out-of-order queue can end up waiting for itself.
+    pub(crate) out_of_order_hangs: bool,
     /// Fills run at 60% of the memory's rate, and at 6% with a pattern of more than 4 bytes.
     pub(crate) slow_fills: bool,
     /// A fill is fastest with a pattern of one byte.
@@ -52,6 +54,8 @@ pub(crate) struct Quirks {
     pub(crate) crashes_at_exit: bool,
     /// Overlapping sub-buffers must be destroyed last to first, or the driver crashes.
     pub(crate) fragile_sub_buffers: bool,
+    /// Once a buffer has a sub-buffer, the driver adds its own, and frees them under their commands.
+    pub(crate) frees_used_sub_buffers: bool,
     /// Fills and rectangles cut their offsets to a signed 32-bit number, and go astray past that.
     pub(crate) narrow_offsets: bool,
     /// Asking for argument info fails the build if a kernel has no parameters.
@@ -101,6 +105,7 @@ impl Quirks {
             understates_group_size: matches!(driver, Driver::Nvidia | Driver::Rusticl),
             narrow_work_sizes: driver == Driver::Rusticl,
             finish_skips_flushed: driver == Driver::Rusticl,
+            out_of_order_hangs: driver == Driver::Intel,
             lone_buffer_image_crashes: driver == Driver::Pocl
                 && release.is_none_or(|release| release.major < 7),
             narrow_group_count: driver == Driver::Pocl,
@@ -108,6 +113,8 @@ impl Quirks {
             fastest_fill_is_bytewise: driver == Driver::Pocl,
             crashes_at_exit: cfg!(unix) && matches!(driver, Driver::Pocl | Driver::Rusticl),
             fragile_sub_buffers: driver == Driver::Nvidia,
+            frees_used_sub_buffers: driver == Driver::Pocl
+                && release.is_none_or(|release| release.major >= 7),
             narrow_offsets: driver == Driver::Nvidia,
             uses_released_sub_devices: driver == Driver::Pocl,
             cannot_describe_no_parameters: driver == Driver::Nvidia,

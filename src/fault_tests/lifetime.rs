@@ -126,7 +126,10 @@ fn a_launch_allocates_nothing() {
     let queue = Queue::new(&Context::new(&crate::Device::best().unwrap()).unwrap()).unwrap();
     let kernel = Program::build(queue.context(), SOURCE).unwrap().kernel("add").unwrap();
     let mut buffer = Buffer::zeroed(&queue, 512).unwrap();
-    let mut launch_twice = || [0, 256].map(|from| add(&kernel, &queue, &mut buffer, from).unwrap());
+    // A view that cannot be a sub-buffer needs events.
+    let start = if queue.device().quirks().frees_used_sub_buffers { 0 } else { 256 };
+    let mut launch_twice =
+        || [0, start].map(|from| add(&kernel, &queue, &mut buffer, from).unwrap());
     launch_twice();
     let before = heap::allocations_by_this_thread();
     launch_twice();

@@ -250,7 +250,8 @@ impl<'a> StandIn<'a> {
         }
         report!(
             Warning,
-            "copying a view of {} bytes at byte {} for a launch; the device wants multiples of {}",
+            "copying a view of {} bytes at byte {} for a launch, as the driver cannot pass it; \
+             most want multiples of the device's alignment, {}",
             span.bytes,
             span.offset,
             queue.device().mem_base_addr_align() / 8

@@ -167,7 +167,9 @@ impl<'a> Span<'a> {
         let block = self.allocation.block.as_ref().expect("a span with bytes has a block");
         let accepted = queue.context.devices.iter().all(|device| {
             let alignment = device.mem_base_addr_align() as usize / 8;
-            device.quirks().unaligned_sub_buffers || self.offset.is_multiple_of(alignment)
+            let quirks = device.quirks();
+            !quirks.frees_used_sub_buffers
+                && (quirks.unaligned_sub_buffers || self.offset.is_multiple_of(alignment))
         });
         // An adopted buffer may be a sub-buffer itself, and those cannot be nested.
         let nested = block.capacity == 0
