@@ -12,10 +12,10 @@ use crate::{
     queue::Queue,
 };
 
-/// Where loops end after 65,535 turns, half of those are for traced functions.
-const MAX_LIMITED_TURNS: u64 = 1 << 15;
-/// The other half are for the templates, whose longest loops go over a work-item's slots twice.
-const MAX_LIMITED_SLOTS: u64 = 16_000;
+/// Where loops end after 65,535 turns, nearly half of those are for traced functions.
+const MAX_LIMITED_TURNS: u64 = 32_000;
+/// The rest are for the templates, whose longest loops go over a work-item's slots twice.
+const MAX_LIMITED_SLOTS: u64 = 1 << 14;
 
 /// A way to spread an algorithm over a device.
 ///
