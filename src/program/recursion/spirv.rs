@@ -39,3 +39,26 @@ pub(super) fn call_graph(binary: &[u8]) -> (CallGraph<u32>, HashMap<u32, String>
     }
     (graph, names)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{OP_ENTRY_POINT, OP_FUNCTION, OP_FUNCTION_CALL, SPIRV_MAGIC, call_graph};
+
+    #[test]
+    fn a_long_cycle_is_found_behind_any_header_and_before_any_tail() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for length in (1..100).chain([100_000]) {
+            let mut words = vec![SPIRV_MAGIC, 0, 0, 0, 0, 3 << 16 | OP_ENTRY_POINT, 6, 0];
+            for id in 0..length {
+                words.extend([3 << 16 | OP_FUNCTION, 0, id]);
+                words.extend([4 << 16 | OP_FUNCTION_CALL, 0, 0, (id + 1) % length]);
+            }
+            let cycle = |binary: &[u8]| call_graph(binary).0.find_cycle().map(|cycle| cycle.len());
+            let mut binary = vec![1; random.usize(..16)];
+            binary.extend(words.into_iter().flat_map(u32::to_ne_bytes));
+            assert_eq!(cycle(&binary[..random.usize(..binary.len())]), None);
+            binary.extend((0..random.usize(..40)).map(|_| random.u8(..8)));
+            assert_eq!(cycle(&binary), Some(length as usize + 1));
+        }
+    }
+}
