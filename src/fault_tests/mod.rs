@@ -27,6 +27,14 @@ pub(crate) fn queue(fake: &Fake) -> Queue {
     Queue::new(&Context::new(&device(fake).unwrap()).unwrap()).unwrap()
 }
 
+/// Says aloud, past the test runner's capture, that the current test is cut short.
+fn skip(reason: impl std::fmt::Display) {
+    use std::io::Write;
+
+    let thread = std::thread::current();
+    let _ = writeln!(std::io::stderr(), "SKIPPED {}: {reason}", thread.name().unwrap_or("a test"));
+}
+
 /// Runs `scenario` again and again, with its first call failing, then its second, and so on.
 ///
 /// No run may leak. Each must end in an error, unless the failed call is one of `optional`, which

@@ -5,10 +5,10 @@ use std::sync::{
     atomic::{AtomicBool, Ordering::SeqCst},
 };
 
-use super::{Fake, device, fail_each_call, queue};
+use super::{Fake, device, fail_each_call, queue, skip};
 use crate::{
-    Addressing, Buffer, Capabilities, Context, Coordinates, Dim2, Error, Filter, Image1d,
-    Image1dArray, Image2d, Pipe, Pixel, Queue, QueuePool, Result, Sampler, Status, Svm, UserEvent,
+    Addressing, Buffer, Capabilities, Context, Coordinates, Dim2, Error, Filter, Image1d, Image2d,
+    Pipe, Pixel, Queue, QueuePool, Result, Sampler, Status, Svm, UserEvent,
     ffi::sys,
     pixel::{Rgba, Unorm16},
 };
@@ -20,8 +20,7 @@ const OPTIONAL: [&str; 5] =
 fn has(needed: Capabilities) -> bool {
     let has = device(&Fake::start()).unwrap().capabilities().contains(needed);
     if !has {
-        use std::io::Write;
-        let _ = writeln!(std::io::stderr(), "SKIPPED a fault test: the device lacks {needed}");
+        skip(format_args!("the device lacks {needed}"));
     }
     has
 }
@@ -156,22 +155,6 @@ fn an_image_that_does_not_fit_empties_the_pool_and_tries_again() {
     let _image = Image2d::<Rgba<u8>>::zeroed(&queue, [2, 2]).unwrap();
     let stats = queue.context().pool_stats();
     assert_eq!((stats.held_bytes, stats.used_bytes), (0, 16));
-}
-
-#[test]
-fn layers_that_nvidia_refuses_to_copy_pass_through_the_host() {
-    let fake = Fake::start();
-    fake.script(|call| match call.name {
-        "clEnqueueCopyBufferToImage" | "clEnqueueCopyImageToBuffer" => Some(sys::CL_INVALID_VALUE),
-        _ if call.asks("clGetPlatformInfo", sys::CL_PLATFORM_NAME) => call.answer(b"NVIDIA CUDA\0"),
-        _ => None,
-    });
-    let queue = queue(&fake);
-    let mut layers = Image1dArray::<Rgba<u8>>::zeroed(&queue, [2, 3]).unwrap();
-    let pixels = Buffer::from_slice(&queue, &[[1; 4], [2; 4]]).unwrap();
-    layers.copy_rect_from_buffer(&queue, [1, 1], &pixels, [1, 2]).unwrap();
-    let copied = layers.to_buffer(&queue).unwrap().to_vec(&queue).unwrap();
-    assert_eq!(copied, [0, 0, 0, 1, 0, 2].map(|value| [value; 4]));
 }
 
 #[test]

@@ -2,27 +2,27 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use super::{Fake, queue};
-use crate::{Buffer, Queue, Window, ffi::sys};
+use super::{Fake, device, queue, skip};
+use crate::{Buffer, Image1dArray, Queue, Window, ffi::sys, pixel::Rgba};
 
-fn queue_posing_as(fake: &Fake, platform: &'static [u8]) -> Queue {
+const NVIDIA: &[u8] = b"NVIDIA CUDA";
+
+fn queue_posing_as(fake: &Fake, platform: &'static [u8]) -> Option<Queue> {
+    if device(fake).unwrap().quirks().simulator {
+        skip("the simulator aborts unless it is known for what it is");
+        return None;
+    }
     fake.script(move |call| {
         call.asks("clGetPlatformInfo", sys::CL_PLATFORM_NAME).then(|| call.answer(platform))?
     });
-    queue(fake)
-}
-
-fn queue_posing_as_nvidia(fake: &Fake) -> Queue {
-    // The simulator must be known for what it is.
-    let simulator = super::device(fake).unwrap().quirks().simulator;
-    if simulator { queue(fake) } else { queue_posing_as(fake, b"NVIDIA CUDA") }
+    Some(queue(fake))
 }
 
 /// rusticl can end a marker just before it marks the earlier commands complete.
 #[test]
 fn an_event_that_lags_behind_its_queue_is_complete_after_finish() {
     let fake = Fake::start();
-    let queue = queue_posing_as(&fake, b"rusticl");
+    let Some(queue) = queue_posing_as(&fake, b"rusticl") else { return };
     let event = queue.marker().unwrap();
     let (lagging, awaited) = (event.as_raw().addr(), AtomicBool::new(false));
     fake.script(move |call| {
@@ -52,7 +52,7 @@ fn fills_are_right_on_a_driver_whose_own_are_slow() {
     }
 
     let fake = Fake::start();
-    let queue = queue_posing_as_nvidia(&fake);
+    let Some(queue) = queue_posing_as(&fake, NVIDIA) else { return };
     for bytes in [3_000_000, 17_000_003] {
         check(&queue, bytes, 0x0102u16);
         check(&queue, bytes, 1.5f64);
@@ -69,11 +69,9 @@ fn fills_are_right_on_a_driver_whose_own_are_slow() {
 fn far_rectangles_move_in_pieces() {
     const FAR: usize = 1 << 31;
     let fake = Fake::start();
-    let queue = queue_posing_as_nvidia(&fake);
+    let Some(queue) = queue_posing_as(&fake, NVIDIA) else { return };
     if queue.device().max_mem_alloc_size() < 3 << 30 {
-        return eprintln!(
-            "SKIPPED far_rectangles_move_in_pieces: the device's buffers are too small"
-        );
+        return skip("the device's buffers are too small");
     }
     // SAFETY: nothing is read that has not been written.
     let mut buffer = unsafe { Buffer::<u8>::uninit(&queue, FAR + (200 << 20)).unwrap() };
@@ -91,4 +89,19 @@ fn far_rectangles_move_in_pieces() {
         near.copy_rect_from(&queue, packed, &far, window, size).unwrap();
         assert_eq!((host, near.to_vec(&queue).unwrap()), (values, values.to_vec()));
     }
+}
+
+#[test]
+fn layers_that_nvidia_refuses_to_copy_pass_through_the_host() {
+    let fake = Fake::start();
+    let Some(queue) = queue_posing_as(&fake, NVIDIA) else { return };
+    fake.script(|call| {
+        matches!(call.name, "clEnqueueCopyBufferToImage" | "clEnqueueCopyImageToBuffer")
+            .then_some(sys::CL_INVALID_VALUE)
+    });
+    let mut layers = Image1dArray::<Rgba<u8>>::zeroed(&queue, [2, 3]).unwrap();
+    let pixels = Buffer::from_slice(&queue, &[[1; 4], [2; 4]]).unwrap();
+    layers.copy_rect_from_buffer(&queue, [1, 1], &pixels, [1, 2]).unwrap();
+    let copied = layers.to_buffer(&queue).unwrap().to_vec(&queue).unwrap();
+    assert_eq!(copied, [0, 0, 0, 1, 0, 2].map(|value| [value; 4]));
 }
