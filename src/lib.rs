@@ -118,8 +118,8 @@ pub use self::{
     element::*,
     error::{
         DeviceLog, Diagnostic, Error, LaunchError, LaunchProblem, MemoryError, OutOfMemory,
-        ProgramBuildFailure, Requirement, Result, Severity, SourceError, Status, UnknownKernel,
-        Unsupported,
+        ProgramBuildFailure, Refused, Requirement, Result, Severity, SourceError, Status,
+        UnknownKernel, Unsupported,
     },
     event::Event,
     image::{
@@ -134,8 +134,8 @@ pub use self::{
     },
     logging::{LogLevel, ParseLogLevelError, log_level, set_log_level},
     memory::{
-        Buffer, Extent, HostMemory, HostMemoryMut, Mapped, Pending, Pinned, Refused, Sink, Source,
-        View, ViewMut, Window,
+        Buffer, Extent, HostMemory, HostMemoryMut, Mapped, Pending, Pinned, Sink, Source, View,
+        ViewMut, Window,
     },
     native::{NativeArg, NativeArgs, NativeTask},
     pipe::Pipe,

@@ -102,10 +102,10 @@ fn row(queue: &Queue, data: &[u8]) -> Result<[[f64; 2]; 8]> {
         }),
         race(BUDGET, [&mut from_slice, &mut plain_from_slice]),
         race(BUDGET, [&mut to_vec, &mut plain_to_vec]),
-        writes(&|buffer| lend(&mut |host| Ok(buffer.start_write(queue, host)?)), &|| {
+        writes(&|buffer| lend(&mut |host| buffer.start_write(queue, host)), &|| {
             plain.start_write_and_wait(&host.borrow())
         }),
-        reads(&host, &|buffer| lend(&mut |host| Ok(buffer.start_read(queue, host)?)), &|host| {
+        reads(&host, &|buffer| lend(&mut |host| buffer.start_read(queue, host)), &|host| {
             plain.start_read_and_wait(host)
         }),
         writes(&|buffer| buffer.write(queue, &pinned.borrow()), &|| plain.write(&pinned.borrow())),

@@ -8,6 +8,7 @@ mod diagnostic;
 mod launch;
 mod memory;
 mod program;
+mod refused;
 mod status;
 mod unsupported;
 
@@ -21,6 +22,7 @@ pub use self::{
     launch::{LaunchError, LaunchProblem},
     memory::{MemoryError, OutOfMemory},
     program::{SourceError, UnknownKernel},
+    refused::Refused,
     status::Status,
     unsupported::{Requirement, Unsupported},
 };
@@ -99,6 +101,10 @@ pub enum Error {
     #[error("{0}")]
     InvalidInput(Box<str>),
 
+    /// A call that takes a value for its own failed. [`take_back`](Self::take_back) gives the value.
+    #[error(transparent)]
+    Refused(Refused),
+
     /// The closure of a native kernel panicked with this message, which poisons its context.
     #[error("a native kernel panicked: {0}")]
     NativeKernelPanic(Box<str>),
@@ -117,6 +123,7 @@ impl Error {
         match self {
             Self::Call { status, .. } | Self::Poisoned(status) => Some(*status),
             Self::ProgramBuildFailure(failure) => Some(failure.status()),
+            Self::Refused(refused) => refused.cause().status(),
             _ => None,
         }
     }

@@ -136,7 +136,7 @@ fn a_device_without_images_or_native_kernels_gets_no_such_call() {
     for error in [
         Image2d::<Rgba<u8>>::zeroed(&queue, [1, 1]).err(),
         Sampler::new(queue.context(), Coordinates::Pixels, Addressing::None, Filter::Nearest).err(),
-        queue.run_native((), |()| {}).err().map(Error::from),
+        queue.run_native((), |()| {}).err(),
     ] {
         assert!(matches!(error, Some(Error::Unsupported(_))), "{error:?}");
     }

@@ -4,7 +4,7 @@ use super::{Dim1Buffer, Pixel, description};
 use crate::{
     error::Result,
     ffi::{Handle, kind},
-    memory::{Buffer, Refused, Sink, ViewMut, sealed::Source as _},
+    memory::{Buffer, Sink, ViewMut, sealed::Source as _},
     runtime::Resource,
 };
 
@@ -32,8 +32,8 @@ impl<P: Pixel> Image1dBuffer<P> {
     ///
     /// # Errors
     ///
-    /// If a device lacks this format or this length, the buffer is handed back with the reason.
-    pub fn new(buffer: Buffer<P::Value>) -> Result<Self, Refused<Buffer<P::Value>>> {
+    /// If a device lacks this format or this length, the error [keeps](crate::Error::take_back) the buffer.
+    pub fn new(buffer: Buffer<P::Value>) -> Result<Self> {
         let (context, len) = (buffer.context(), buffer.len());
         let image = description::check::<P, Dim1Buffer>(&context, len).and_then(|()| {
             // SAFETY: the buffer holds this many pixels, and is kept beside the image.
@@ -41,7 +41,7 @@ impl<P: Pixel> Image1dBuffer<P> {
         });
         match image {
             Ok(image) => Ok(Self { image, buffer }),
-            Err(error) => Err(Refused::new(error, buffer)),
+            Err(error) => Err(error.keeping(buffer)),
         }
     }
 

@@ -6,7 +6,7 @@ use super::{Image, ImageKind, Pixel, region::Region};
 use crate::{
     error::Result,
     ffi::sys,
-    memory::{HostMemory, HostMemoryMut, Pending, Refused, Window, check_lengths, filled_vec},
+    memory::{HostMemory, HostMemoryMut, Pending, Window, check_lengths, filled_vec},
     queue::Queue,
     runtime::{
         Command,
@@ -96,8 +96,8 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     }
 
     /// Starts a [`read`](Self::read) into memory that the result owns until it is done. An error
-    /// hands `host` back.
-    pub fn start_read<H>(&self, queue: &Queue, host: H) -> Result<Pending<H>, Refused<H>>
+    /// [keeps](crate::Error::take_back) `host`.
+    pub fn start_read<H>(&self, queue: &Queue, host: H) -> Result<Pending<H>>
     where
         H: HostMemoryMut<Element = P::Value>,
     {
@@ -109,8 +109,8 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     }
 
     /// Starts a [`write`](Self::write) from memory that the result owns until it is done. An error
-    /// hands `host` back.
-    pub fn start_write<H>(&mut self, queue: &Queue, host: H) -> Result<Pending<H>, Refused<H>>
+    /// [keeps](crate::Error::take_back) `host`.
+    pub fn start_write<H>(&mut self, queue: &Queue, host: H) -> Result<Pending<H>>
     where
         H: HostMemory<Element = P::Value>,
     {

@@ -1,6 +1,6 @@
 use std::{ffi::c_void, marker::PhantomData};
 
-use super::{Refused, sealed, transfer};
+use super::{sealed, transfer};
 use crate::{
     context::Context,
     device::DeviceKind,
@@ -117,12 +117,12 @@ impl<T: Element> Buffer<T> {
     ///
     /// # Errors
     ///
-    /// If the bytes do not divide into whole `U`, the buffer is handed back with the reason.
-    pub fn into_reinterpreted<U: Element>(self) -> Result<Buffer<U>, Refused<Self>> {
+    /// If the bytes do not divide into whole `U`, the error [keeps](crate::Error::take_back) the buffer.
+    pub fn into_reinterpreted<U: Element>(self) -> Result<Buffer<U>> {
         match transfer::reinterpreted_len::<U>(sealed::Source::span(&self)) {
             // SAFETY: these are the same bytes, and any bytes are valid elements.
             Ok(len) => Ok(unsafe { Buffer::from_allocation(self.allocation, len) }),
-            Err(error) => Err(Refused::new(error, self)),
+            Err(error) => Err(error.keeping(self)),
         }
     }
 

@@ -3,8 +3,8 @@
 use std::ops::RangeBounds;
 
 use super::{
-    Buffer, Extent, HostMemory, HostMemoryMut, Mapped, Pending, Refused, Source, View, ViewMut,
-    Window, fill, rect, sealed::Source as _, transfer, view,
+    Buffer, Extent, HostMemory, HostMemoryMut, Mapped, Pending, Source, View, ViewMut, Window,
+    fill, rect, sealed::Source as _, transfer, view,
 };
 use crate::{element::Element, error::Result, queue::Queue};
 
@@ -48,12 +48,12 @@ macro_rules! reading_methods {
         }
 
         /// Starts a [`read`](Self::read) into memory that the result owns until it is done. An
-        /// error hands `host` back.
+        /// error [keeps](crate::Error::take_back) `host`.
         pub fn start_read<H: HostMemoryMut<Element = T>>(
             &self,
             queue: &Queue,
             host: H,
-        ) -> Result<Pending<H>, Refused<H>> {
+        ) -> Result<Pending<H>> {
             Pending::read(queue, self.span(), host)
         }
 
@@ -101,12 +101,12 @@ macro_rules! writing_methods {
         }
 
         /// Starts a [`write`](Self::write) from memory that the result owns until it is done. An
-        /// error hands `host` back.
+        /// error [keeps](crate::Error::take_back) `host`.
         pub fn start_write<H: HostMemory<Element = T>>(
             &mut self,
             queue: &Queue,
             host: H,
-        ) -> Result<Pending<H>, Refused<H>> {
+        ) -> Result<Pending<H>> {
             Pending::write(queue, self.span(), host)
         }
 

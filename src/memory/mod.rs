@@ -10,7 +10,6 @@ mod methods;
 mod pending;
 mod pinned;
 mod rect;
-mod refused;
 mod relocated;
 mod transfer;
 mod view;
@@ -21,7 +20,6 @@ pub use self::{
     mapped::Mapped,
     pending::{HostMemory, HostMemoryMut, Pending},
     pinned::Pinned,
-    refused::Refused,
     view::{Sink, Source, View, ViewMut},
     window::{Extent, Window},
 };

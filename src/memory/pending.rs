@@ -9,7 +9,7 @@ use std::{
     task::{self, Poll, ready},
 };
 
-use super::{Pinned, Refused, transfer::check_lengths};
+use super::{Pinned, transfer::check_lengths};
 use crate::{
     element::Element,
     error::Result,
@@ -82,7 +82,7 @@ pub struct Pending<H: Send + 'static> {
 assert_send_sync!(Pending<Vec<f32>>);
 
 impl<H: HostMemory> Pending<H> {
-    pub(super) fn read(queue: &Queue, span: Span<'_>, host: H) -> Result<Self, Refused<H>>
+    pub(super) fn read(queue: &Queue, span: Span<'_>, host: H) -> Result<Self>
     where
         H: HostMemoryMut,
     {
@@ -93,7 +93,7 @@ impl<H: HostMemory> Pending<H> {
         })
     }
 
-    pub(super) fn write(queue: &Queue, span: Span<'_>, host: H) -> Result<Self, Refused<H>> {
+    pub(super) fn write(queue: &Queue, span: Span<'_>, host: H) -> Result<Self> {
         Self::new(queue, host, |host| {
             check_lengths("write", host.len(), span.bytes / size_of::<H::Element>())?;
             // SAFETY: as in `read`, and an upload only reads.
@@ -109,7 +109,7 @@ impl<H: Send + 'static> Pending<H> {
         queue: &Queue,
         host: H,
         enqueue: impl FnOnce(&mut H) -> Result<Arc<Fence>>,
-    ) -> Result<Self, Refused<H>> {
+    ) -> Result<Self> {
         let mut host = MaybeUninit::new(host);
         // SAFETY: it has just been initialised.
         match enqueue(unsafe { host.assume_init_mut() }) {
@@ -118,7 +118,7 @@ impl<H: Send + 'static> Pending<H> {
                 Ok(Self { host: Some(host), event: Event::new(&queue.state.context, fence) })
             }
             // SAFETY: it is initialised, and no command uses it.
-            Err(error) => Err(Refused::new(error, unsafe { host.assume_init() })),
+            Err(error) => Err(error.keeping(unsafe { host.assume_init() })),
         }
     }
 

@@ -12,12 +12,11 @@ use std::{
 use super::NativeArgs;
 use crate::{
     capabilities::Capabilities,
-    element::ElementType,
     error::{Error, Requirement, Result},
     event::Event,
     ffi::{self, Raw},
     lock::Lock,
-    memory::{Lease, Pending, Refused},
+    memory::{Lease, Pending},
     queue::Queue,
     runtime::{Access, Command, ContextState, enqueue},
 };
@@ -50,7 +49,7 @@ struct Job<F, R> {
 impl Queue {
     /// Enqueues `closure`, to be called once with the elements of `args` as slices. It runs on a
     /// thread of the driver, ordered as a kernel with these arguments would be, and the host does
-    /// not wait. Needs [`Capabilities::EXEC_NATIVE_KERNEL`]. An error hands the closure back.
+    /// not wait. Needs [`Capabilities::EXEC_NATIVE_KERNEL`].
     ///
     /// A panic becomes [`Error::NativeKernelPanic`] and poisons the context, as the slices may be
     /// half written. OpenCL calls from within the closure get an error, since they could wait for
@@ -80,42 +79,37 @@ impl Queue {
     /// # }
     /// ```
     #[doc(alias = "clEnqueueNativeKernel")]
-    pub fn run_native<A, F, R>(&self, args: A, closure: F) -> Result<NativeTask<R>, Refused<F>>
+    pub fn run_native<A, F, R>(&self, args: A, closure: F) -> Result<NativeTask<R>>
     where
         A: NativeArgs,
         F: for<'s> FnMut(A::Slices<'s>) -> R + Send + 'static,
         R: Send + 'static,
     {
+        self.device().require("a native kernel", Capabilities::EXEC_NATIVE_KERNEL)?;
         let memories = args.memories();
         let accesses: Vec<_> =
             memories.iter().map(|&(span, writes, _)| Access { writes, ..span.read() }).collect();
+        self.state.admit(&accesses)?;
         let mut lease = Lease::new(self);
-        let place = |&(span, writes, element): &(_, _, &ElementType)| {
+        let places = memories.iter().map(|&(span, writes, element)| {
             let start = lease.map(span, writes)?;
             if start.0.addr().is_multiple_of(element.align()) {
                 return Ok((start, span.bytes));
             }
             let missing = format!("memory aligned to {} bytes for `{element}`", element.align());
             Err(self.device().unsupported("this native kernel", Requirement::Feature(missing)))
-        };
-        let places = (self.device().require("a native kernel", Capabilities::EXEC_NATIVE_KERNEL))
-            .and_then(|()| self.state.admit(&accesses))
-            .and_then(|()| memories.iter().map(place).collect());
-        let places = match places {
-            Ok(places) => places,
-            Err(error) => return Err(Refused::new(error, closure)),
-        };
+        });
         let outcome = Outcome::default();
         let job = Arc::new(Job {
             closure: Lock::new(Some(closure)),
-            places,
+            places: places.collect::<Result<_>>()?,
             outcome: outcome.clone(),
             leftovers: Lock::default(),
             context: self.state.context.clone(),
         });
 
         let mut address = Arc::as_ptr(&job);
-        let pending = Pending::new(self, job.clone() as Arc<dyn Send + Sync>, |_| {
+        let pending = Pending::new(self, job as Arc<dyn Send + Sync>, |_| {
             let command =
                 Command { after: &lease.after, ..Command::new("native kernel", &accesses) };
             let (function, block) = (run::<A, F, R> as *const (), (&raw mut address).cast());
@@ -136,9 +130,7 @@ impl Queue {
             drop(lease);
             Ok(fence)
         });
-        pending.map(|pending| NativeTask { pending, outcome }).map_err(|refused| {
-            Refused::new(refused.into(), job.closure.lock().take().expect("the closure never ran"))
-        })
+        Ok(NativeTask { pending: pending.map_err(Error::into_cause)?, outcome })
     }
 }
 

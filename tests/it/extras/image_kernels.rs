@@ -72,9 +72,7 @@ fn a_buffer_becomes_an_image_without_a_copy() {
         int x = get_global_id(0);
         write_imageui(out, x, read_imageui(in, x).wzyx);
     }";
-    let wrap = |len| {
-        Image1dBuffer::<Rgba<u16>>::new(Buffer::zeroed(&queue, len)?).map_err(safecl::Error::from)
-    };
+    let wrap = |len| Image1dBuffer::<Rgba<u16>>::new(Buffer::zeroed(&queue, len)?);
     let (mut out, mut input) = (wrap(100).unwrap(), wrap(100).unwrap());
     input.buffer_mut().fill(&queue, [1, 2, 3, 4]).unwrap();
     let swap = kernel(&queue, source, "swap");
@@ -82,7 +80,7 @@ fn a_buffer_becomes_an_image_without_a_copy() {
     unsafe { swap.launch(&second_queue(&queue), 100, (&mut out, &input)).unwrap() };
     assert_eq!(out.into_buffer().to_vec(&queue).unwrap(), [[4, 3, 2, 1]; 100]);
     let empty = Image1dBuffer::<Rgba<u16>>::new(Buffer::zeroed(&queue, 0).unwrap());
-    assert!(handed_back(empty, &["at least one pixel"]).is_empty());
+    assert!(handed_back::<_, Buffer<[u16; 4]>>(empty, &["at least one pixel"]).is_empty());
 }
 
 #[test]

@@ -242,10 +242,19 @@ fn sizes_and_regions_are_checked_and_a_refusal_changes_nothing() {
     let (mut host, window) = ([[0; 4]; 6], Window::new([3, 2]));
     assert_refused(image.read(&queue, &mut host), &["12 elements into 6"]);
     assert_eq!(
-        handed_back(image.start_write(&queue, host.to_vec()), &["6 elements into 12"]),
+        handed_back::<_, Vec<[u8; 4]>>(
+            image.start_write(&queue, host.to_vec()),
+            &["6 elements into 12"]
+        ),
         host
     );
-    assert_eq!(handed_back(image.start_read(&queue, host.to_vec()), &["12 elements into 6"]), host);
+    assert_eq!(
+        handed_back::<_, Vec<[u8; 4]>>(
+            image.start_read(&queue, host.to_vec()),
+            &["12 elements into 6"]
+        ),
+        host
+    );
     assert_refused(
         image.read_rect(&queue, [3, 0], &mut host, window, [2, 2]),
         &["source's shape [4, 3, 1]"],

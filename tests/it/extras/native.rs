@@ -8,10 +8,10 @@ use safecl::{Buffer, Capabilities, Error, Queue};
 use super::support::{
     SLOW_INCREMENT, assert_poisoned, queue_with, second_queue, slow_turns, within_a_minute,
 };
-use crate::support::{assert_refused, handed_back, is_simulator, kernel};
+use crate::support::{assert_refused, is_simulator, kernel};
 
 pub fn native_queue() -> Option<Queue> {
-    queue_with(Capabilities::EXEC_NATIVE_KERNEL, |queue| Ok(queue.run_native((), |()| {})?))
+    queue_with(Capabilities::EXEC_NATIVE_KERNEL, |queue| queue.run_native((), |()| {}))
 }
 
 #[test]
@@ -48,10 +48,7 @@ fn views_empty_buffers_and_repeats_arrive_as_slices() {
     assert_eq!(task.unwrap().wait().unwrap(), (0, vec![1, 2, 3, 4]));
     assert_eq!(y.to_vec(&queue).unwrap(), [0.0, 0.0, 2.0, 3.0]);
     assert_eq!(queue.run_native((), |()| 5).unwrap().wait().unwrap(), 5);
-    let captured = vec![1, 2];
-    let refused = crate::support::queue().run_native((&y,), move |_| captured.clone());
-    let closure = handed_back(refused, &["different contexts"]);
-    assert_eq!(queue.run_native((&y,), closure).unwrap().wait().unwrap(), [1, 2]);
+    assert_refused(crate::support::queue().run_native((&y,), |_| {}), &["different contexts"]);
 }
 
 #[test]
@@ -96,7 +93,7 @@ fn a_panic_becomes_an_error_and_hides_the_half_written_data() {
     let noted = ran.clone();
     let later = queue.run_native((&x,), move |_| noted.store(true, SeqCst));
     assert_poisoned(x.to_vec(&queue));
-    assert_poisoned(later.map_err(Error::from).and_then(|task| task.wait()));
+    assert_poisoned(later.and_then(|task| task.wait()));
     assert!(!ran.load(SeqCst));
     let error: safecl::Result<()> = panicking.unwrap().wait();
     assert!(
@@ -174,7 +171,7 @@ fn elements_aligned_beyond_the_devices_memory_are_refused() {
     // The driver's address may happen to be aligned.
     match queue.run_native((&pages,), |(pages,)| pages.as_ptr().is_aligned()) {
         Ok(task) => assert!(task.wait().unwrap()),
-        refused => _ = handed_back(refused, &["aligned to 65536 bytes"]),
+        refused => assert_refused(refused, &["aligned to 65536 bytes"]),
     }
     queue.finish().unwrap();
 }

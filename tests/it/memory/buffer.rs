@@ -93,7 +93,7 @@ fn bytes_can_be_reinterpreted_on_purpose() {
         &["16 bytes at byte 4", "Float4"],
     );
 
-    let mut buffer = handed_back(buffer.into_reinterpreted::<Float4>(), &["36 bytes"]);
+    let mut buffer: Buffer<f32> = handed_back(buffer.into_reinterpreted::<Float4>(), &["36 bytes"]);
     buffer.truncate(8);
     let vectors = buffer.into_reinterpreted::<Float4>().unwrap().to_vec(&queue).unwrap();
     assert_eq!(vectors, [Float4::splat(1.0), Float4::splat(2.0)]);
@@ -109,8 +109,12 @@ fn bad_sizes_are_refused_and_change_nothing() {
     assert_refused(buffer.slice_mut(..=usize::MAX), &["out of bounds"]);
     assert_refused(buffer.copy_within(&queue, 1.., usize::MAX), &["out of bounds"]);
     assert_refused(buffer.write(&queue, &[0; 4]), &["write 4 elements into 3"]);
-    let host = handed_back(buffer.start_write(&queue, vec![8, 9]), &["write 2 elements into 3"]);
-    assert_eq!(handed_back(buffer.start_read(&queue, host), &["read 3 elements into 2"]), [8, 9]);
+    let host: Vec<u32> =
+        handed_back(buffer.start_write(&queue, vec![8, 9]), &["write 2 elements into 3"]);
+    assert_eq!(
+        handed_back::<_, Vec<u32>>(buffer.start_read(&queue, host), &["read 3 elements into 2"]),
+        [8, 9]
+    );
     assert_refused(
         buffer.copy_from(&queue, &Buffer::zeroed(&queue, 2).unwrap()),
         &["copy 2 elements into 3"],
@@ -129,8 +133,11 @@ fn another_contexts_queue_is_refused() {
         assert_refused(buffer.to_vec(&other), &parts);
         assert_refused(buffer.fill(&other, 1), &parts);
         assert_refused(buffer.map_host(&other), &parts);
-        let host = handed_back(buffer.start_read(&other, vec![7; len]), &parts);
-        assert_eq!(handed_back(buffer.start_write(&other, host), &parts), vec![7; len]);
+        let host: Vec<u32> = handed_back(buffer.start_read(&other, vec![7; len]), &parts);
+        assert_eq!(
+            handed_back::<_, Vec<u32>>(buffer.start_write(&other, host), &parts),
+            vec![7; len]
+        );
         assert_refused(buffer.to_buffer(&other), &parts);
     }
     assert_refused(other.wait_for(&own.marker().unwrap()), &["event", "different contexts"]);

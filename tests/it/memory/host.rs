@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use safecl::{Buffer, Double16, Error, Pinned, Queue, Refused};
+use safecl::{Buffer, Double16, Error, Pinned, Queue};
 
 use crate::support::{assert_refused, queue};
 
@@ -81,19 +81,14 @@ fn transfers_hand_their_memory_back_and_keep_their_order() {
 }
 
 #[test]
-fn a_refusal_passes_through_any_error_type() {
-    fn read<E>(queue: &Queue, host: Vec<u8>) -> Result<Vec<u8>, E>
-    where
-        E: From<Error> + From<Refused<Vec<u8>>>,
-    {
-        Ok(Buffer::filled(queue, 2, 7)?.start_read(queue, host)?.wait()?)
-    }
-
+fn a_refusal_keeps_its_value_until_it_is_taken() {
     let queue = queue();
-    assert_eq!(read::<Error>(&queue, vec![0; 2]).unwrap(), [7, 7]);
-    assert!(matches!(read(&queue, vec![0]), Err(Error::Memory(_))));
-    let boxed = read::<Box<dyn std::error::Error + Send + Sync>>(&queue, vec![0]).unwrap_err();
-    assert!(boxed.to_string().starts_with("cannot read 2 elements into 1"), "{boxed}");
+    let read = |host: Vec<u8>| Buffer::filled(&queue, 2, 7)?.start_read(&queue, host)?.wait();
+    let error = read(vec![5]).unwrap_err();
+    assert!(matches!(&error, Error::Refused(kept) if matches!(kept.cause(), Error::Memory(_))));
+    assert_eq!(error.take_back::<Vec<i8>>(), None);
+    assert_eq!(error.take_back(), Some(vec![5u8]));
+    assert_eq!(error.take_back::<Vec<u8>>(), None);
 }
 
 #[test]
