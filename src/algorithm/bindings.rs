@@ -6,6 +6,7 @@ use std::{ops::Range, ptr};
 
 use smallvec::SmallVec;
 
+use super::module::start_of;
 use crate::{
     capabilities::Capabilities,
     error::{AlgorithmError, Result},
@@ -30,12 +31,7 @@ struct Binding<'a> {
 
 impl<'a> Binding<'a> {
     fn new<T: Number>(view: View<'a, T>) -> Self {
-        Self {
-            kind: T::KIND,
-            span: view.span,
-            start: (view.span.offset / size_of::<T>()) as u64,
-            len: view.len() as u64,
-        }
+        Self { kind: T::KIND, span: view.span, start: start_of(&view), len: view.len() as u64 }
     }
 
     fn is_same(&self, other: &Self) -> bool {

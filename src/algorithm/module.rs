@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     device::FloatConfig,
+    element::Element,
     error::Result,
     expr::{CAPTURED_ARGUMENTS, Graph, Kind},
     kernel::{Arg, Kernel, NdRange},
@@ -58,6 +59,11 @@ pub(crate) trait Scalar: bytemuck::Pod {
 
 impl Scalar for u32 {}
 impl Scalar for u64 {}
+
+/// The index in its allocation of the first element of `view`. Kernels take whole allocations.
+pub(crate) fn start_of<T: Element>(view: &(impl Source<T> + ?Sized)) -> u64 {
+    (view.as_view().span.offset / size_of::<T>()) as u64
+}
 
 /// A queue's kernels. Each queue has its own, since setting arguments locks a kernel.
 #[derive(Default)]

@@ -5,7 +5,7 @@ use super::{
     shape::{Shape, unroll_limit},
 };
 use crate::{
-    device::{Device, DeviceKind, Driver},
+    device::{Device, DeviceKind},
     error::{AlgorithmError, Error, LaunchProblem, Requirement, Result},
     expr::Graph,
     lock::Lock,
@@ -57,7 +57,7 @@ fn is_real_cpu(device: &Device) -> bool {
 fn nvidia_generation(device: &Device) -> Option<(u32, u32)> {
     const MAJOR: u32 = 0x4000;
     const MINOR: u32 = 0x4001;
-    if device.quirks().driver != Driver::Nvidia {
+    if !device.quirks().takes_ptx {
         return None;
     }
     device.info(MAJOR).ok().zip(device.info(MINOR).ok())
@@ -67,8 +67,7 @@ fn hardware_warps(device: &Device) -> Option<Warps> {
     const AMD: u32 = 0x1002;
     let has = |extension| device.has_extension(extension);
     let shuffles = has("cl_intel_subgroups") || has("cl_khr_subgroup_shuffle");
-    // PoCL 7 mixes up the words of shuffles that follow each other.
-    if device.max_work_group_size() < 32 || device.quirks().driver == Driver::Pocl {
+    if device.max_work_group_size() < 32 || device.quirks().mixes_up_shuffles {
         None
     } else if let Some(generation) = nvidia_generation(device) {
         // The PTX needs Volta or later.

@@ -8,7 +8,6 @@ use smallvec::{SmallVec, smallvec};
 
 use super::shape::words;
 use crate::{
-    device::Driver,
     error::Result,
     expr::{Traced, kinds},
     ffi::{Handle, kind, sys},
@@ -61,8 +60,7 @@ impl ResultBuffer {
     }
 }
 
-/// A buffer that kernels write across the bus, from `cl_nv_create_buffer`. On NVIDIA, fetching even
-/// one word from the card's own memory takes longer than a short kernel does.
+/// A buffer that kernels write across the bus, from `cl_nv_create_buffer`.
 fn nvidia_host_memory(queue: &Queue, bytes: usize) -> Option<Handle<kind::Memory>> {
     type Create = unsafe extern "system" fn(
         *mut c_void,
@@ -75,7 +73,7 @@ fn nvidia_host_memory(queue: &Queue, bytes: usize) -> Option<Handle<kind::Memory
     const CL_MEM_LOCATION_HOST_NV: u64 = 1;
 
     let device = queue.device();
-    if device.quirks().driver != Driver::Nvidia || !device.has_extension("cl_nv_create_buffer") {
+    if !device.quirks().slow_small_reads || !device.has_extension("cl_nv_create_buffer") {
         return None;
     }
     let (api, name) = (device.api(), c"clCreateBufferNV");

@@ -69,6 +69,15 @@ pub(crate) struct Quirks {
     /// The compiler crashes on `fmod` in an unrolled sum of floats.
     #[cfg(feature = "algorithms")]
     pub(crate) crashes_vectorising_fmod: bool,
+    /// The compiler takes inline PTX.
+    #[cfg(feature = "algorithms")]
+    pub(crate) takes_ptx: bool,
+    /// The words of sub-group shuffles that follow each other get mixed up.
+    #[cfg(feature = "algorithms")]
+    pub(crate) mixes_up_shuffles: bool,
+    /// Fetching even one word from the device's own memory takes longer than a short kernel does.
+    #[cfg(feature = "algorithms")]
+    pub(crate) slow_small_reads: bool,
     /// A build that starts during another moves to a thread that runs kernels, and blocks it until
     /// the first has ended. The optimiser has also hung, and only while builds overlapped.
     pub(crate) builds_must_take_turns: bool,
@@ -123,6 +132,12 @@ impl Quirks {
             unreliable_werror: matches!(driver, Driver::Nvidia | Driver::Oclgrind),
             #[cfg(feature = "algorithms")]
             crashes_vectorising_fmod: driver == Driver::Intel,
+            #[cfg(feature = "algorithms")]
+            takes_ptx: driver == Driver::Nvidia,
+            #[cfg(feature = "algorithms")]
+            mixes_up_shuffles: driver == Driver::Pocl,
+            #[cfg(feature = "algorithms")]
+            slow_small_reads: driver == Driver::Nvidia,
             builds_must_take_turns: driver == Driver::Intel && !platform_name.contains("Graphics"),
             refuses_debug_option: driver == Driver::Rusticl,
             caching_pays: matches!(driver, Driver::Nvidia | Driver::Intel),

@@ -6,7 +6,7 @@ use crate::{
     algorithm::{
         bindings::Bindings,
         map::map,
-        module::{Define, Module, Scalar, Template},
+        module::{Define, Module, Scalar, Template, start_of},
         plan::{Plan, Strategy},
         shape::Shape,
     },
@@ -22,7 +22,7 @@ static REVERSE: Template = Template { name: "reverse", sources: &[include_str!("
 /// Reverses the elements, or with a `middle`, moves the element there to the front.
 fn turn<T: Number>(queue: &Queue, elements: ViewMut<'_, T>, middle: Option<usize>) -> Result<()> {
     queue.state.admit(&[elements.span.read()])?;
-    let (start, len) = ((elements.span.offset / size_of::<T>()) as u64, elements.len() as u64);
+    let (start, len) = (start_of(&elements), elements.len() as u64);
     let middle = middle.map(|middle| middle as u64);
     if len < 2 || middle.is_some_and(|middle| middle == 0 || middle == len) {
         return Ok(());

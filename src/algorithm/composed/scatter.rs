@@ -14,7 +14,7 @@ use super::{
 use crate::{
     algorithm::{
         iter::{Chain, IntoIter, Iter},
-        module::{Define, Scalar, Template},
+        module::{Define, Scalar, Template, start_of},
         plan::{Plan, Strategy},
     },
     error::Result,
@@ -55,11 +55,6 @@ fn scatter<T: Number, I: Integer>(
     }
 }
 
-/// Where the target starts in its allocation, and its length.
-fn bounds<T: Number>(target: &ViewMut<'_, T>) -> [u64; 2] {
-    [target.span.offset / size_of::<T>(), target.len()].map(|number| number as u64)
-}
-
 /// `plan` is the one for CPUs, and there are items.
 fn by_parts<T: Number, I: Integer>(
     queue: &Queue,
@@ -67,7 +62,7 @@ fn by_parts<T: Number, I: Integer>(
     target: ViewMut<'_, T>,
     items: impl Chain<Item = (Expr<I>, Expr<T>)>,
 ) -> Result<()> {
-    let (places, [start, len]) = (target.len(), bounds(&target));
+    let (places, start, len) = (target.len(), start_of(&target), target.len() as u64);
     let items =
         Iter(items).map(|(index, value)| (index.cast::<u64>(), value, is_outside(index, places)));
     let walk = Walk::trace(queue, &items.0)?;
@@ -119,7 +114,8 @@ fn by_sorting<T: Number, I: Integer>(
     indices.sort_with_values(queue, &mut values)?;
     let winners = indices.iter().zip(&values).rev().dedup_by_key(|(index, _)| index);
     let winners = winners.map(|(index, value)| (index.cast::<u64>(), value));
-    let (walk, [start, len]) = (Walk::trace(queue, &winners.0)?, bounds(&target));
+    let (walk, start, len) =
+        (Walk::trace(queue, &winners.0)?, start_of(&target), target.len() as u64);
     let args = [Arg::allocation(target.span, true), start.arg(), len.arg()];
     let defines = [("Value", Define::Type(T::KIND))];
     // SAFETY: the kernel compares each index with `len`. The stored indices are sorted, so

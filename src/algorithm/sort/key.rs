@@ -17,10 +17,9 @@ pub enum Direction {
 impl Direction {
     /// The bits of a key in which 1 comes before 0. See `digits.cl`.
     pub(super) fn flipped_bits(self, key: Kind) -> u64 {
-        let sign = u64::from(key.is_signed() || key.is_float()) << (key.bits() - 1);
         match self {
-            Self::Ascending => sign,
-            Self::Descending => !sign,
+            Self::Ascending => key.sign_bit(),
+            Self::Descending => !key.sign_bit(),
         }
     }
 }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     algorithm::{
         iter::{RangeIndex, range},
-        module::{Define, Module, Scalar, Template},
+        module::{Define, Module, Scalar, Template, start_of},
         plan::Plan,
         shape::Shape,
     },
@@ -54,12 +54,7 @@ pub(super) fn sort_with_offsets<O: Offset, K: Number, V: Element>(
     if word_dividing(size_of::<V>()).bytes() < size_of::<V>()
         && let Some(values) = values
     {
-        // Wide values are moved only once, after their indices have been sorted.
-        let unsorted = values.to_buffer(queue)?;
-        let mut order = range(O::ZERO..O::from_word(keys.len() as u64)).collect(queue)?;
-        sort_with_offsets::<O, K, O>(queue, keys, Some(order.as_view_mut()), direction)?;
-        // SAFETY: `order` is a permutation of the indices of `values` and of its copy.
-        return unsafe { gather(queue, &unsorted, &order, values) };
+        return sort_wide::<O, K, V>(queue, keys, values, direction);
     }
     Plan::fit(queue, |plan| {
         let values = values.as_mut().map(Sink::as_view_mut);
@@ -70,11 +65,6 @@ pub(super) fn sort_with_offsets<O: Offset, K: Number, V: Element>(
 /// The allocation behind `sink`, as an argument that the kernel may write.
 fn memory<T: Element>(sink: &mut impl Sink<T>) -> Arg<'_> {
     Arg::allocation(sink.as_view_mut().span, true)
-}
-
-/// The index in its allocation of the first element of `view`.
-fn start_of<T>(view: &ViewMut<'_, T>) -> u64 {
-    (view.span.offset / size_of::<T>()) as u64
 }
 
 /// Sorts keys with values that are one word each. Whatever can be refused comes before the first
@@ -182,23 +172,20 @@ unsafe fn make_passes<O: Offset>(
     Ok(())
 }
 
-/// Sets `to[i]` to `from[order[i]]`.
-///
-/// # Safety
-///
-/// `order` is as long as `to`, and holds indices of `from`.
-unsafe fn gather<O: Offset, V: Element>(
+/// Sorts keys with values of several words, which are moved only once, after their indices have
+/// been sorted. Whatever can be refused comes before the first key is moved.
+fn sort_wide<O: Offset, K: Number, V: Element>(
     queue: &Queue,
-    from: &Buffer<V>,
-    order: &Buffer<O>,
-    mut to: ViewMut<'_, V>,
+    mut keys: ViewMut<'_, K>,
+    mut values: ViewMut<'_, V>,
+    direction: Direction,
 ) -> Result<()> {
     static GATHER: Template = Template { name: "gather", sources: &[include_str!("gather.cl")] };
-    let (len, start, word) = (to.len() as u64, start_of(&to), word_dividing(size_of::<V>()));
+    let (len, start, word) =
+        (values.len() as u64, start_of(&values), word_dividing(size_of::<V>()));
     let words = (size_of::<V>() / word.bytes()) as u64;
-    let [from, order] =
-        [from.as_view().span, order.as_view().span].map(|span| Arg::allocation(span, false));
-    let args = [from, order, memory(&mut to), start.arg(), len.arg(), words.arg()];
+    let unsorted = values.to_buffer(queue)?;
+    let mut order = range(O::ZERO..O::from_word(len)).collect(queue)?;
     Plan::fit(queue, |plan| {
         let shape = Shape { group: plan.group(256), run: 1, rows: 16 };
         let groups = (len * words).div_ceil(shape.tile());
@@ -206,10 +193,20 @@ unsafe fn gather<O: Offset, V: Element>(
         let defines = [
             ("Word", Define::Type(word)),
             ("Offset", Define::Type(O::KIND)),
-            ("ITEMS", Define::Number(shape.rows as u64)),
+            ("ITEMS", Define::Number(shape.items())),
         ];
         let module = Module::new(queue, &GATHER, shape.group, &defines)?;
-        // SAFETY: the indices are in bounds, and each word of `to` is written once.
+        // The sort is stable, so a second attempt changes nothing.
+        sort_with_offsets::<O, K, O>(
+            queue,
+            keys.as_view_mut(),
+            Some(order.as_view_mut()),
+            direction,
+        )?;
+        let [from, order] = [unsorted.as_view().span, order.as_view().span]
+            .map(|span| Arg::allocation(span, false));
+        let args = [from, order, memory(&mut values), start.arg(), len.arg(), words.arg()];
+        // SAFETY: `order` is a permutation of the indices, so each word of `values` is written once.
         unsafe { module.launch("gather", groups, &args) }
     })
 }

@@ -80,6 +80,29 @@ fn buffers_of_more_than_32_bits() {
     keys.collect_into(&queue, &mut counts).unwrap();
     counts.sort(&queue).unwrap();
     assert!(counts.iter().eq(&queue, keys.rev()).unwrap());
+    drop(counts);
+
+    match device.global_mem_size() >= 12 * PAST_32_BITS && device.kind() == DeviceKind::Gpu {
+        true => sort_pairs_past_32_bits(&queue),
+        false => skip("sorting as many pairs needs a GPU with 48 GiB"),
+    }
+}
+
+fn sort_pairs_past_32_bits(queue: &Queue) {
+    // Key 0 comes up so often that the others all go past 2^32.
+    let key = |i: Expr<u64>| (i % (1 << 20)).eq(0).select(4097 - i / (1 << 20), 0).cast::<u16>();
+    let pairs = range(0..PAST_32_BITS).map(|i| (key(i), (i % 251).cast::<u8>()));
+    let (mut keys, mut values) = pairs.collect(queue).unwrap();
+    keys.sort_with_values(queue, &mut values).unwrap();
+
+    const ZEROS: u64 = PAST_32_BITS - 4097;
+    let source = |i: Expr<u64>| {
+        i.lt(ZEROS).select(i + i / ((1 << 20) - 1) + 1, (PAST_32_BITS - 1 - i) << 20u32)
+    };
+    let sorted = keys.iter().zip(&values).enumerate();
+    let is_right =
+        sorted.map(|(i, (k, v))| k.eq(key(source(i))) & v.eq((source(i) % 251).cast::<u8>()));
+    assert!(is_right.all(queue, |right| right).unwrap());
 }
 
 /// A CPU searches such lengths in parts.
