@@ -87,26 +87,30 @@ pub(crate) struct Module<'a> {
 }
 
 impl<'a> Module<'a> {
-    /// A template as it is. Besides `defines`, it sees `GROUP`, `WARP`, `LOOK_BACK` and `CPU`.
+    /// A template as it is, for the `plan` that chose `group` and `defines`: another thread may
+    /// have changed the queue's since. Besides `defines`, it sees `GROUP`, `WARP`, `LOOK_BACK` and
+    /// `CPU`.
     pub(crate) fn new(
         queue: &'a Queue,
+        plan: &Plan,
         template: &Template,
         group: usize,
         defines: &[(&str, Define)],
     ) -> Result<Self> {
-        Self::get(queue, template, group, defines, None)
+        Self::get(queue, plan, template, group, defines, None)
     }
 
     /// A template around traced functions. Each kernel's last parameters are those of `bindings`.
     pub(super) fn traced(
         queue: &'a Queue,
+        plan: &Plan,
         template: &Template,
         group: usize,
         defines: &[(&str, Define)],
         graph: &'a Graph,
         bindings: &'a Bindings<'a>,
     ) -> Result<Self> {
-        let mut module = Self::get(queue, template, group, defines, Some((graph, bindings)))?;
+        let mut module = Self::get(queue, plan, template, group, defines, Some((graph, bindings)))?;
         if let Some(overflow @ [_, ..]) = graph.captured().get(CAPTURED_ARGUMENTS..) {
             module.overflow = Some(Buffer::from_slice(queue, overflow)?);
         }
@@ -115,12 +119,13 @@ impl<'a> Module<'a> {
 
     fn get(
         queue: &'a Queue,
+        plan: &Plan,
         template: &Template,
         group: usize,
         defines: &[(&str, Define)],
         traced: Traced<'a>,
     ) -> Result<Self> {
-        let recipe = Recipe { template, plan: Plan::of(queue), group, defines, traced };
+        let recipe = Recipe { template, plan: *plan, group, defines, traced };
         let (cache, key) = (queue.attachment::<Kernels>(), recipe.key());
         let cached = cache.0.lock().get(&key).cloned();
         let kernels = match cached {

@@ -184,7 +184,7 @@ fn launch(
     // A group of one finds its own split.
     let (template, split_count) =
         if shape.group == 1 { (&STRETCHES, 0) } else { (&TILES, tiles - 1) };
-    let module = Module::traced(queue, template, shape.group, &defines, graph, bindings)?;
+    let module = Module::traced(queue, plan, template, shape.group, &defines, graph, bindings)?;
     // SAFETY: `split` writes each of the splits that `merge` reads.
     let mut splits = unsafe { Buffer::<u64>::uninit(queue, split_count.max(1) as usize)? };
     let args = [left_len.arg(), right_len.arg(), Arg::allocation(splits.as_view_mut().span, true)];

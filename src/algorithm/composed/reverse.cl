@@ -36,11 +36,18 @@ KERNEL void reverse(global Word* elements, ulong start, ulong middle, ulong len,
 
 // One group moves the element at `middle` to the front, where one tile holds all the pairs.
 KERNEL void rotate_tile(global Word* elements, ulong start, ulong middle, ulong len) {
-    if (CPU) ONLY_WORK_ITEM;
-    swap_tile(elements + start, middle, 0);
-    swap_tile(elements + start + middle, len - middle, 0);
-#if GROUP > 1
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    elements += start;
+#if CPU
+    ONLY_WORK_ITEM;
+    swap_tile(elements, middle, 0);
+    swap_tile(elements + middle, len - middle, 0);
+    swap_tile(elements, len, 0);
+#else
+    // A tile of pairs leaves at most one element over. They cannot wait in registers, since PoCL 7
+    // may repeat a load after a barrier.
+    local Word staged[2 * GROUP * ITEMS + 1];
+    for (uint i = thread_id(); i < len; i += GROUP) staged[i] = elements[i];
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (uint i = thread_id(); i < len; i += GROUP) elements[i] = staged[(i + (uint)middle) % (uint)len];
 #endif
-    swap_tile(elements + start, len, 0);
 }

@@ -36,7 +36,7 @@ fn turn<T: Number>(queue: &Queue, elements: ViewMut<'_, T>, middle: Option<usize
         plan.check_groups(tiles(len) + 1, shape, len)?;
         let defines =
             [("Word", Define::Type(T::KIND.unsigned())), ("ITEMS", Define::Number(shape.items()))];
-        let module = Module::new(queue, &REVERSE, shape.group, &defines)?;
+        let module = Module::new(queue, plan, &REVERSE, shape.group, &defines)?;
         let memory = Arg::allocation(elements.span, true);
         let reverse_parts = |middle: u64| {
             let first_tiles = tiles(middle);
@@ -46,7 +46,7 @@ fn turn<T: Number>(queue: &Queue, elements: ViewMut<'_, T>, middle: Option<usize
         };
         match middle {
             None => reverse_parts(0),
-            // SAFETY: the same holds on each side of the one group's barrier.
+            // SAFETY: the one group reads the view before it writes it, each element once.
             Some(middle) if tiles(len) == 1 => unsafe {
                 module.launch("rotate_tile", 1, &[memory, start.arg(), middle.arg(), len.arg()])
             },

@@ -89,7 +89,7 @@ impl<'a> Walk<'a> {
         plan.check_loops(queue.device(), graph, |_| turns * shape.items())?;
 
         let defines = [&shape.defines()[..], defines].concat();
-        let module = Module::traced(queue, template, shape.group, &defines, graph, bindings)?;
+        let module = Module::traced(queue, plan, template, shape.group, &defines, graph, bindings)?;
         // SAFETY: the streams are read only below `len`, and the caller vouches for the rest.
         unsafe { module.launch(template.name, groups, &[&[len.arg(), share.arg()], args].concat()) }
     }

@@ -48,7 +48,7 @@ fn run(queue: &Queue, plan: &Plan, graph: &Graph, bindings: &Bindings<'_>, len: 
         _ => Shape::tiled(plan.group(256), widest, unroll.min(16 / widest).min(plan.max_items())),
     };
     plan.check_loops(queue.device(), graph, |_| shape.items())?;
-    let module = Module::traced(queue, &MAP, shape.group, &shape.defines(), graph, bindings)?;
+    let module = Module::traced(queue, plan, &MAP, shape.group, &shape.defines(), graph, bindings)?;
 
     let tiles = len.div_ceil(shape.tile());
     let tiles_at_once = MAX_WORK_ITEMS / shape.group as u64;

@@ -108,7 +108,7 @@ fn run<'q>(
         ("REGROUP", Define::flag(needs_regrouping(accumulator))),
         ("HEAVY", Define::flag(unroll == 1)),
     ];
-    let module = Module::traced(queue, &REDUCE, shape.group, &defines, graph, bindings)?;
+    let module = Module::traced(queue, plan, &REDUCE, shape.group, &defines, graph, bindings)?;
     let scratch = Scratch::take(queue, plan, groups, accumulator)?;
     let [slots, epoch, result] = scratch.args();
     // SAFETY: the kernels read the streams only below `len`, and there is a slot for each group.

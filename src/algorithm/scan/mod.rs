@@ -217,7 +217,7 @@ impl<'a> Job<'a> {
             ("REGROUP", Define::flag(needs_regrouping(&self.accumulator))),
             ("HEAVY", Define::flag(unroll_limit(graph) == 1)),
         ];
-        let module = Module::traced(queue, template, shape.group, &defines, graph, bindings)?;
+        let module = Module::traced(queue, plan, template, shape.group, &defines, graph, bindings)?;
         // The levels of the look-back tree above the tiles have a fifteenth as many nodes, or fewer.
         let scratch = Scratch::take(queue, plan, groups + groups / 15, &self.accumulator)?;
         let [slots, epoch, result] = scratch.args();

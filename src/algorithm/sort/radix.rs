@@ -91,7 +91,7 @@ fn sort_words<O: Offset, K: Number, V: Element>(
         ("WIDE_OFFSETS", Define::flag(widths.offset == 8)),
         ("ITEMS", Define::Number(layout.items as u64)),
     ];
-    let module = Module::new(queue, layout.method.template(), layout.group, &defines)?;
+    let module = Module::new(queue, plan, layout.method.template(), layout.group, &defines)?;
 
     let starts = [start_of(&keys), values.as_ref().map_or(0, start_of)];
     let (length, flip) = (len as u64, direction.flipped_bits(K::KIND));
@@ -195,7 +195,7 @@ fn sort_wide<O: Offset, K: Number, V: Element>(
             ("Offset", Define::Type(O::KIND)),
             ("ITEMS", Define::Number(shape.items())),
         ];
-        let module = Module::new(queue, &GATHER, shape.group, &defines)?;
+        let module = Module::new(queue, plan, &GATHER, shape.group, &defines)?;
         // The sort is stable, so a second attempt changes nothing.
         sort_with_offsets::<O, K, O>(
             queue,
