@@ -188,3 +188,17 @@ fn a_pool_goes_on_without_devices_whose_driver_refuses_calls() {
     assert_eq!(outcome.failures.len(), 2);
     assert_eq!(outcome.results.iter().flatten().count(), 19);
 }
+
+#[test]
+fn a_pool_retires_a_device_that_refuses_to_start_a_transfer() {
+    let fake = Fake::start();
+    let pool = QueuePool::new(&[device(&fake).unwrap()]).unwrap();
+    let gone = Status::DEVICE_NOT_AVAILABLE.code();
+    fake.script(move |call| (call.name == "clEnqueueWriteBuffer").then_some(gone));
+    let outcome = pool.map(
+        0..3,
+        |queue| Buffer::<u32>::zeroed(queue, 1),
+        |queue, buffer, job| buffer.start_write(queue, vec![job])?.wait(),
+    );
+    assert_eq!(outcome.failures.len(), 1);
+}

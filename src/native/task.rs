@@ -99,10 +99,12 @@ impl Queue {
             let missing = format!("memory aligned to {} bytes for `{element}`", element.align());
             Err(self.device().unsupported("this native kernel", Requirement::Feature(missing)))
         });
+        // Apart from the job, so that a refusal drops the closure only after the lease.
+        let places = places.collect::<Result<_>>()?;
         let outcome = Outcome::default();
         let job = Arc::new(Job {
             closure: Lock::new(Some(closure)),
-            places: places.collect::<Result<_>>()?,
+            places,
             outcome: outcome.clone(),
             leftovers: Lock::default(),
             context: self.state.context.clone(),

@@ -65,12 +65,12 @@ fn by_parts<T: Number, I: Integer>(
     let (places, start, len) = (target.len(), start_of(&target), target.len() as u64);
     let items =
         Iter(items).map(|(index, value)| (index.cast::<u64>(), value, is_outside(index, places)));
-    let walk = Walk::trace(queue, &items.0)?;
+    let mut walk = Walk::trace(queue, &items.0)?;
+    // With no limit on a group's share, there are at most as many groups as cores.
+    walk.max_share = u64::MAX;
     let cores = (walk.len >> 14).min(plan.compute_units as u64).clamp(1, MAX_CORES);
-    // The walk adds groups of its own, so that each counts its items in 32 bits.
-    let lines = 1 + cores.max(walk.len.div_ceil(Walk::MAX_SHARE));
     // SAFETY: the kernel writes the two words that are read.
-    let mut notes = unsafe { Buffer::<u64>::uninit(queue, (lines * LINE_WORDS) as usize)? };
+    let mut notes = unsafe { Buffer::<u64>::uninit(queue, ((1 + cores) * LINE_WORDS) as usize)? };
     let [target, written] =
         [target.span, notes.as_view_mut().span].map(|span| Arg::allocation(span, true));
     let defines = [("Value", Define::Type(T::KIND)), ("LINE_WORDS", Define::Number(LINE_WORDS))];

@@ -37,12 +37,11 @@ pub(super) struct Walk<'a> {
     graph: Graph,
     bindings: Bindings<'a>,
     pub len: u64,
+    /// The most items for a group. At first, as many as it can count in 32 bits.
+    pub max_share: u64,
 }
 
 impl<'a> Walk<'a> {
-    /// A group counts its items in 32 bits.
-    pub const MAX_SHARE: u64 = 1 << 31;
-
     pub fn trace(queue: &'a Queue, chain: &'a impl Chain<Item: Traced>) -> Result<Self> {
         let len = checked_extent(chain)?;
         let mut bindings = Bindings::default();
@@ -51,7 +50,7 @@ impl<'a> Walk<'a> {
         let graph = trace.finish()?;
         bindings.check(queue, &graph)?;
         bindings.assert_fits(len, 0, &[]);
-        Ok(Self { queue, graph, bindings, len })
+        Ok(Self { queue, graph, bindings, len, max_share: 1 << 31 })
     }
 
     /// Launches the kernel that has the template's name, with `args` after its `WALK_PARAMS`.
@@ -68,7 +67,7 @@ impl<'a> Walk<'a> {
         groups: u64,
         args: &[Arg<'_>],
     ) -> Result<()> {
-        let Self { queue, ref graph, ref bindings, len } = *self;
+        let Self { queue, ref graph, ref bindings, len, max_share } = *self;
         if len == 0 {
             return Ok(());
         }
@@ -81,7 +80,7 @@ impl<'a> Walk<'a> {
                 unroll.min(plan.max_items()).min(16),
             ),
         };
-        let most_turns = plan.most_tiles(graph).unwrap_or(Self::MAX_SHARE / shape.tile());
+        let most_turns = plan.most_tiles(graph).unwrap_or(max_share / shape.tile());
         let turns = len.div_ceil(shape.tile()).div_ceil(groups.max(1)).min(most_turns);
         let share = turns * shape.tile();
         let groups = len.div_ceil(share);

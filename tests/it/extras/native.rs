@@ -168,8 +168,22 @@ fn elements_aligned_beyond_the_devices_memory_are_refused() {
     let take = kernel(&queue, "kernel void take(global void* x) {}", "take");
     // SAFETY: the kernel does nothing.
     assert_refused(unsafe { take.launch(&queue, 1, (&pages,)) }, &["aligned to 65536 bytes"]);
+
+    /// A refusal drops the closure, and so this, which must find nothing locked.
+    struct RunsAnother(safecl::Queue);
+    impl Drop for RunsAnother {
+        fn drop(&mut self) {
+            let bytes = Buffer::<u8>::zeroed(&self.0, 1).unwrap();
+            self.0.run_native((&bytes,), |_| {}).unwrap().wait().unwrap();
+        }
+    }
+    let owned = RunsAnother(queue.clone());
+    let is_aligned = move |(pages,): (&[Page],)| {
+        let _ = &owned;
+        pages.as_ptr().is_aligned()
+    };
     // The driver's address may happen to be aligned.
-    match queue.run_native((&pages,), |(pages,)| pages.as_ptr().is_aligned()) {
+    match queue.run_native((&pages,), is_aligned) {
         Ok(task) => assert!(task.wait().unwrap()),
         refused => assert_refused(refused, &["aligned to 65536 bytes"]),
     }
