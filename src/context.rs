@@ -138,7 +138,7 @@ impl Context {
     }
 
     /// This context's one `T`, made on first use. It must not hold the context.
-    pub(crate) fn attachment<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+    pub(crate) fn attachment<T: Default + Send + Sync + 'static>(&self) -> &T {
         self.0.attachments.get()
     }
 

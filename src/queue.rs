@@ -155,7 +155,7 @@ impl Queue {
 
     /// This queue's one `T`, made on first use. It must not hold the queue.
     #[cfg(feature = "algorithms")]
-    pub(crate) fn attachment<T: Default + Send + Sync + 'static>(&self) -> Arc<T> {
+    pub(crate) fn attachment<T: Default + Send + Sync + 'static>(&self) -> &T {
         self.state.attachments.get()
     }
 }

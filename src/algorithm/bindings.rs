@@ -4,13 +4,11 @@
 
 use std::{ops::Range, ptr};
 
-use smallvec::SmallVec;
-
-use super::module::start_of;
+use super::module::{Scalar, start_of};
 use crate::{
     capabilities::Capabilities,
     error::{AlgorithmError, Result},
-    expr::{Expr, Graph, Kind, Number, Table},
+    expr::{Expr, Graph, Key, Kind, Number, Table},
     kernel::Arg,
     memory::{Sink, View},
     queue::Queue,
@@ -162,10 +160,9 @@ impl<'a> Bindings<'a> {
     }
 
     /// Appends what [`source`](Self::source) depends on, besides the graph.
-    pub(super) fn write_key(&self, key: &mut Vec<u8>) {
-        for stream in &self.streams {
-            key.extend([stream.kind as u8, self.output_under(stream).map_or(u8::MAX, |k| k as u8)]);
-        }
+    pub(super) fn write_key(&self, key: &mut Key) {
+        let output = |stream| self.output_under(stream).map_or(u64::MAX, |k| k as u64);
+        key.extend(self.streams.iter().map(|stream| [stream.kind as u64, output(stream)]));
     }
 
     /// The bytes that are streamed in for each item.
@@ -192,9 +189,9 @@ impl<'a> Bindings<'a> {
         if graph.uses_f64() {
             queue.device().require("computing with `f64`", Capabilities::FP64)?;
         }
-        let all = self.in_step().chain(&self.tables);
-        let accesses: SmallVec<[_; 8]> = all.map(|binding| binding.span.read()).collect();
-        queue.state.admit(&accesses)
+        queue.state.admit(&[])?;
+        let mut all = self.in_step().chain(&self.tables);
+        all.try_for_each(|binding| queue.state.admit(&[binding.span.read()]))
     }
 
     /// What the safety of a launch rests on: the streams have `read` items, and the outputs have
@@ -206,16 +203,20 @@ impl<'a> Bindings<'a> {
         assert!(sizes.eq(fields.iter().map(|field| field.bytes())));
     }
 
-    pub(super) fn push_args<'s>(&'s self, args: &mut impl Extend<Arg<'s>>) {
-        let number = |number: &'s u64| Arg::bytes(bytemuck::bytes_of(number));
+    #[inline(always)]
+    pub(super) fn for_each_arg<'s>(&'s self, mut visit: impl FnMut(Arg<'s>)) {
         for Binding { span, start, .. } in &self.outputs {
-            args.extend([Arg::allocation(*span, true), number(start)]);
+            visit(Arg::allocation(*span, true));
+            visit(start.arg());
         }
         for stream in self.streams.iter().filter(|stream| self.output_under(stream).is_none()) {
-            args.extend([Arg::allocation(stream.span, false), number(&stream.start)]);
+            visit(Arg::allocation(stream.span, false));
+            visit(stream.start.arg());
         }
         for Binding { span, start, len, .. } in &self.tables {
-            args.extend([Arg::allocation(*span, false), number(start), number(len)]);
+            visit(Arg::allocation(*span, false));
+            visit(start.arg());
+            visit(len.arg());
         }
     }
 }

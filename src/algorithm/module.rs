@@ -2,10 +2,12 @@
 
 #![allow(unsafe_code)]
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use smallvec::SmallVec;
-use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
 use super::{
     bindings::Bindings,
@@ -16,7 +18,7 @@ use crate::{
     device::FloatConfig,
     element::Element,
     error::Result,
-    expr::{CAPTURED_ARGUMENTS, Graph, Kind},
+    expr::{CAPTURED_ARGUMENTS, Graph, Key, Kind, text_key},
     kernel::{Arg, Kernel, NdRange},
     lock::Lock,
     logging::report,
@@ -67,7 +69,29 @@ pub(crate) fn start_of<T: Element>(view: &(impl Source<T> + ?Sized)) -> u64 {
 
 /// A queue's kernels. Each queue has its own, since setting arguments locks a kernel.
 #[derive(Default)]
-struct Kernels(Lock<HashMap<Vec<u8>, Arc<[Kernel]>, Xxh3DefaultBuilder>>);
+struct Kernels {
+    /// By the bytes of their keys, which are compared in less time than they would be hashed.
+    known: BTreeMap<Box<[u8]>, Arc<[Kernel]>>,
+    /// Kept so that the next lookup need not allocate.
+    key: Key,
+}
+
+impl Kernels {
+    fn of(queue: &Queue, recipe: &Recipe<'_>) -> Result<Arc<[Kernel]>> {
+        let cache = queue.attachment::<Lock<Self>>();
+        let key = {
+            let Self { known, key } = &mut *cache.lock();
+            recipe.write_key(key);
+            let key: &[u8] = bytemuck::cast_slice(key);
+            match known.get(key) {
+                Some(kernels) => return Ok(kernels.clone()),
+                None => Box::from(key),
+            }
+        };
+        let kernels = recipe.compile(queue)?;
+        Ok(cache.lock().known.entry(key).or_insert(kernels).clone())
+    }
+}
 
 /// A context's programs, by options and source.
 #[derive(Default)]
@@ -83,7 +107,7 @@ pub(crate) struct Module<'a> {
     kernels: Arc<[Kernel]>,
     traced: Traced<'a>,
     /// The captured values that are not arguments.
-    overflow: Option<Buffer<u64>>,
+    overflow: Option<Box<Buffer<u64>>>,
 }
 
 impl<'a> Module<'a> {
@@ -95,7 +119,7 @@ impl<'a> Module<'a> {
         plan: &Plan,
         template: &Template,
         group: usize,
-        defines: &[(&str, Define)],
+        defines: &[(&'static str, Define)],
     ) -> Result<Self> {
         Self::get(queue, plan, template, group, defines, None)
     }
@@ -106,13 +130,13 @@ impl<'a> Module<'a> {
         plan: &Plan,
         template: &Template,
         group: usize,
-        defines: &[(&str, Define)],
+        defines: &[(&'static str, Define)],
         graph: &'a Graph,
         bindings: &'a Bindings<'a>,
     ) -> Result<Self> {
         let mut module = Self::get(queue, plan, template, group, defines, Some((graph, bindings)))?;
         if let Some(overflow @ [_, ..]) = graph.captured().get(CAPTURED_ARGUMENTS..) {
-            module.overflow = Some(Buffer::from_slice(queue, overflow)?);
+            module.overflow = Some(Box::new(Buffer::from_slice(queue, overflow)?));
         }
         Ok(module)
     }
@@ -122,42 +146,38 @@ impl<'a> Module<'a> {
         plan: &Plan,
         template: &Template,
         group: usize,
-        defines: &[(&str, Define)],
+        defines: &[(&'static str, Define)],
         traced: Traced<'a>,
     ) -> Result<Self> {
         let recipe = Recipe { template, plan: *plan, group, defines, traced };
-        let (cache, key) = (queue.attachment::<Kernels>(), recipe.key());
-        let cached = cache.0.lock().get(&key).cloned();
-        let kernels = match cached {
-            Some(kernels) => kernels,
-            None => {
-                let kernels = recipe.compile(queue)?;
-                cache.0.lock().entry(key).or_insert(kernels).clone()
-            }
-        };
+        let kernels = Kernels::of(queue, &recipe)?;
         Ok(Self { queue, group, kernels, traced, overflow: None })
     }
 
-    /// Enqueues `groups` groups of the kernel `name`.
+    /// Enqueues `groups` groups of the kernel `name`, at least one.
     ///
     /// # Safety
     ///
     /// The contract of [`Kernel::launch`], and `args` match the kernel's first parameters.
     pub(crate) unsafe fn launch(&self, name: &str, groups: u64, args: &[Arg<'_>]) -> Result<()> {
+        assert!(groups > 0);
         let kernel = self.kernels.iter().find(|kernel| kernel.name() == name);
         let kernel = kernel.expect("the template has this kernel");
-        let mut args = SmallVec::<[_; 24]>::from_slice(args);
+        let mut all = SmallVec::<[_; 24]>::new();
+        args.iter().for_each(|arg| all.push(*arg));
         if let Some((graph, bindings)) = self.traced {
-            bindings.push_args(&mut args);
-            args.extend(graph.captured().iter().take(CAPTURED_ARGUMENTS).map(Scalar::arg));
-            args.extend(
-                self.overflow.iter().map(|values| Arg::allocation(values.as_view().span, false)),
-            );
+            bindings.for_each_arg(|arg| all.push(arg));
+            for value in graph.captured().iter().take(CAPTURED_ARGUMENTS) {
+                all.push(value.arg());
+            }
+            if let Some(values) = &self.overflow {
+                all.push(Arg::allocation(values.as_view().span, false));
+            }
         }
         let range = NdRange::new(groups as usize * self.group).local(self.group);
         // SAFETY: the caller vouches for the kernel. Traced functions are total, and check their
         // reads from tables.
-        unsafe { kernel.launch(self.queue, range, &args[..]) }
+        unsafe { kernel.launch_own(self.queue, range, &all) }
     }
 }
 
@@ -166,12 +186,12 @@ struct Recipe<'a> {
     template: &'a Template,
     plan: Plan,
     group: usize,
-    defines: &'a [(&'a str, Define)],
+    defines: &'a [(&'static str, Define)],
     traced: Traced<'a>,
 }
 
 impl Recipe<'_> {
-    fn all_defines(&self) -> impl Iterator<Item = (&str, Define)> {
+    fn all_defines(&self) -> impl Iterator<Item = (&'static str, Define)> {
         let number = |number: usize| Define::Number(number as u64);
         let warps = match self.plan.warps {
             Warps::Ptx => "WARP_PTX",
@@ -188,26 +208,20 @@ impl Recipe<'_> {
         own.into_iter().chain(self.defines.iter().copied())
     }
 
-    /// Stands for the source, and is much quicker to make.
-    fn key(&self) -> Vec<u8> {
-        let mut key = Vec::with_capacity(1024);
-        key.extend_from_slice(self.template.name.as_bytes());
-        for (name, define) in self.all_defines() {
-            key.push(b'#');
-            key.extend_from_slice(name.as_bytes());
-            let (variant, value) = match define {
-                Define::Number(number) => (0, number),
-                Define::Type(kind) => (1, kind as u64),
+    fn write_key(&self, key: &mut Key) {
+        key.clear();
+        key.extend([text_key(self.template.name), [self.defines.len() as u64, 0]]);
+        self.all_defines().for_each(|(name, define)| {
+            let value = match define {
+                Define::Number(number) => [0, number],
+                Define::Type(kind) => [1, kind as u64],
             };
-            key.push(variant);
-            key.extend(value.to_le_bytes());
-        }
+            key.extend([text_key(name), value]);
+        });
         if let Some((graph, bindings)) = self.traced {
-            key.push(0);
-            graph.write_key(&mut key);
-            bindings.write_key(&mut key);
+            graph.write_key(key);
+            bindings.write_key(key);
         }
-        key
     }
 
     fn source(&self) -> String {
@@ -277,7 +291,7 @@ impl Recipe<'_> {
 #[cfg(test)]
 mod tests {
     use super::{Kernels, Programs};
-    use crate::{Buffer, Context, Device, Queue};
+    use crate::{Buffer, Context, Device, Queue, lock::Lock};
 
     #[test]
     fn a_chain_is_compiled_once_for_all_values_lengths_offsets_and_queues() {
@@ -290,7 +304,7 @@ mod tests {
             let total = view.iter().map(|x| x * factor).sum(queue).unwrap();
             assert_eq!(total, 499 * factor * factor);
             programs.push(context.attachment::<Programs>().0.lock().len());
-            assert_eq!(queue.attachment::<Kernels>().0.lock().len(), programs[0]);
+            assert_eq!(queue.attachment::<Lock<Kernels>>().lock().known.len(), programs[0]);
         }
         assert_eq!(programs, [programs[0]; 6]);
     }

@@ -1,7 +1,5 @@
 //! The memory in which a kernel's groups leave their totals. See `device/accumulator.cl`.
 
-use std::sync::Arc;
-
 use super::{module::Scalar, plan::Plan, result::ResultBuffer, shape::words};
 use crate::{
     error::{AlgorithmError, Result},
@@ -21,6 +19,7 @@ const MAX_KEPT_WORDS: usize = 1 << 20;
 struct Memory {
     /// A ticket counter at zero, and then words that no epoch above `epoch` has written.
     slots: Buffer<u64>,
+    /// It never goes back, since `result` keeps the words of earlier runs.
     epoch: u32,
     result: ResultBuffer,
 }
@@ -33,17 +32,19 @@ impl Memory {
 
 /// One for each algorithm that has been in progress on the queue at the same time.
 #[derive(Default)]
-struct Idle(Lock<Vec<Memory>>);
+#[expect(clippy::vec_box, reason = "each call takes one out and puts it back")]
+struct Idle(Lock<Vec<Box<Memory>>>);
 
 /// Slots for one run of an algorithm, all of them not ready, and room for its result.
 pub(super) struct Scratch<'q> {
     queue: &'q Queue,
-    idle: Arc<Idle>,
-    memory: Option<Memory>,
+    idle: &'q Idle,
+    memory: Option<Box<Memory>>,
+    has_slots: bool,
 }
 
 impl<'q> Scratch<'q> {
-    /// At least `count` slots for accumulators with these fields.
+    /// At least `count` slots for accumulators with these fields. A lone group needs none.
     pub(super) fn take(
         queue: &'q Queue,
         plan: &Plan,
@@ -55,37 +56,45 @@ impl<'q> Scratch<'q> {
         let needed = LINE as u64 + count * stride as u64;
         let idle = queue.attachment::<Idle>();
         let used = idle.0.lock().pop();
-        let mut memory = match used.filter(|used| used.result.len() >= each) {
-            Some(used) => used,
-            None => Memory {
+        let mut memory = match used {
+            Some(used) if used.result.len() >= each && used.epoch < u32::MAX => used,
+            _ => Box::new(Memory {
                 slots: Memory::new_slots(queue, needed)?,
                 epoch: 0,
                 result: ResultBuffer::new(queue, each)?,
-            },
+            }),
         };
-        if (memory.slots.len() as u64) < needed || memory.epoch == u32::MAX {
-            (memory.slots, memory.epoch) = (Memory::new_slots(queue, needed)?, 0);
+        if (memory.slots.len() as u64) < needed {
+            memory.slots = Memory::new_slots(queue, needed)?;
         }
         memory.epoch += 1;
-        Ok(Self { queue, idle, memory: Some(memory) })
+        Ok(Self { queue, idle, memory: Some(memory), has_slots: count > 1 })
     }
 
-    /// The arguments for `SLOTS_PARAMS`.
-    pub(super) fn args(&self) -> [Arg<'_>; 3] {
-        let Memory { slots, epoch, result } = self.memory.as_ref().expect("taken only by `drop`");
-        [Arg::allocation(slots.as_view().span, true), epoch.arg(), result.arg()]
+    fn memory(&self) -> &Memory {
+        self.memory.as_ref().expect("taken only by `drop`")
     }
 
-    /// Waits for the kernels, and reads the leading fields of the total that they reported.
-    pub(super) fn total<A: Traced>(mut self) -> Result<A::Host> {
-        self.memory.as_mut().expect("taken only by `drop`").result.read::<A>(self.queue)
+    /// The arguments for `SLOTS_PARAMS`. Each buffer slows a launch down, so unused ones are null.
+    pub(super) fn args(&self, reports: bool) -> [Arg<'_>; 3] {
+        let Memory { slots, epoch, result } = self.memory();
+        let slots = Arg::allocation(slots.as_view().span, true);
+        let only_if = |used, arg| if used { arg } else { Arg::NULL };
+        [only_if(self.has_slots, slots), epoch.arg(), only_if(reports, result.arg())]
+    }
+
+    /// Waits for the leading fields of the total that the kernels report.
+    pub(super) fn total<A: Traced>(self) -> Result<A::Host> {
+        let Memory { epoch, result, .. } = self.memory();
+        result.read::<A>(self.queue, *epoch)
     }
 }
 
 impl Drop for Scratch<'_> {
     fn drop(&mut self) {
-        let kept = self.memory.take().filter(|memory| memory.slots.len() <= MAX_KEPT_WORDS);
-        self.idle.0.lock().extend(kept);
+        if let Some(kept) = self.memory.take_if(|memory| memory.slots.len() <= MAX_KEPT_WORDS) {
+            self.idle.0.lock().push(kept);
+        }
     }
 }
 

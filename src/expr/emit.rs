@@ -33,7 +33,8 @@ impl Graph {
                 let kinds: Vec<_> = results.map(|node| node.kind).collect();
                 source += &structure(function.result, &kinds);
             }
-            if self.is_bulky(function) {
+            let is_bulky = self.is_bulky(function);
+            if is_bulky {
                 for node in
                     self.nodes[function.nodes.clone()].iter().filter(|n| n.is_long_routine())
                 {
@@ -42,7 +43,7 @@ impl Graph {
                     }
                 }
             }
-            source += &Printer::new(self, self.is_bulky(function)).function(function);
+            source += &Printer::new(self, is_bulky).function(function);
         }
         source
     }

@@ -8,6 +8,15 @@ use super::kind::Kind;
 /// may allow only 1,024 bytes of arguments.
 pub(crate) const CAPTURED_ARGUMENTS: usize = 32;
 
+/// Stands for generated source, and is much quicker to make.
+pub(crate) type Key = Vec<[u64; 2]>;
+
+/// Where a constant text lies tells what it says.
+#[inline]
+pub(crate) fn text_key(text: &'static str) -> [u64; 2] {
+    [text.as_ptr().addr() as u64, text.len() as u64]
+}
+
 /// What a node does. Unless a variant says otherwise, its `args` are the nodes of its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
 pub(super) enum Op {
@@ -134,6 +143,13 @@ impl Node {
         self.op >= Op::Cbrt || (self.kind.is_float() && matches!(self.op, Op::Rem | Op::Pow))
     }
 
+    fn cost(&self) -> usize {
+        match self.op {
+            Op::Rem if self.kind.is_float() => self.own_turns() as usize / 3,
+            op => op.cost(),
+        }
+    }
+
     /// The most turns of the loop inside the operation. `fmod` makes one for each binade.
     fn own_turns(&self) -> u64 {
         match (self.op, self.kind) {
@@ -163,6 +179,8 @@ pub(crate) struct Graph {
     /// The element type of each table.
     pub(super) tables: Vec<Kind>,
     pub(super) captured: Vec<u64>,
+    cost: usize,
+    uses_f64: bool,
 }
 
 impl Graph {
@@ -171,32 +189,52 @@ impl Graph {
         &self.captured
     }
 
-    /// Appends bytes that two graphs share only if their source is the same.
-    pub(crate) fn write_key(&self, key: &mut Vec<u8>) {
-        key.extend((self.nodes.len() as u32).to_le_bytes());
-        for node in &self.nodes {
-            key.extend([node.op as u8, node.kind as u8]);
-            key.extend_from_slice(bytemuck::bytes_of(&node.args));
+    /// Empties it, and keeps its memory.
+    pub(super) fn clear(&mut self) {
+        let Self { nodes, functions, names, tables, captured, cost, uses_f64 } = self;
+        nodes.clear();
+        functions.clear();
+        names.clear();
+        tables.clear();
+        captured.clear();
+        (*cost, *uses_f64) = (0, false);
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, node: Node) {
+        self.cost += node.cost();
+        self.uses_f64 |= node.kind == Kind::F64;
+        self.nodes.push(node);
+    }
+
+    /// Appends what two graphs share only if their source is the same.
+    pub(crate) fn write_key(&self, key: &mut Key) {
+        let join = |low: usize, high: usize| low as u64 | (high as u64) << 32;
+        key.push([
+            join(self.nodes.len(), self.functions.len()),
+            join(self.names.len(), self.tables.len()),
+        ]);
+        key.extend(self.nodes.iter().map(|&Node { op, kind, args }| {
+            let [a, b, c] = args.map(|arg| arg as usize);
+            [join(op as usize | (kind as usize) << 8, a), join(b, c)]
+        }));
+        for Function { result, name, parameters, nodes } in &self.functions {
+            let [result, name, parameters] = [*result, name, parameters].map(text_key);
+            key.extend([result, name, parameters, [nodes.start as u64, nodes.end as u64]]);
         }
-        key.push(self.tables.len() as u8);
-        key.extend(self.tables.iter().map(|&kind| kind as u8));
-        let signatures = self.functions.iter();
-        let signatures = signatures.flat_map(|f| [f.result, f.name, f.parameters]);
-        for text in signatures.chain(self.names.iter().copied()) {
-            key.extend_from_slice(text.as_bytes());
-            key.push(0);
-        }
+        key.extend(self.names.iter().copied().map(text_key));
+        key.extend(self.tables.iter().map(|&kind| [kind as u64, 0]));
     }
 
     pub(crate) fn uses_f64(&self) -> bool {
-        self.nodes.iter().any(|node| node.kind == Kind::F64)
+        self.uses_f64
     }
 
     /// Whether it is free of loops and of long routines, either of which stops a loop vectoriser.
     pub(crate) fn is_straight(&self) -> bool {
         self.nodes
             .iter()
-            .all(|node| node.op != Op::Loop && node.op < Op::Cbrt && node.own_turns() == 0)
+            .all(|node| node.op != Op::Loop && !node.is_long_routine() && node.own_turns() == 0)
     }
 
     /// Whether a function has so many divisions and long routines that a compiler takes many
@@ -208,7 +246,7 @@ impl Graph {
 
     /// Roughly how many instructions go into one item.
     pub(crate) fn cost(&self) -> usize {
-        self.nodes.iter().map(|node| node.op.cost().max(node.own_turns() as usize / 3)).sum()
+        self.cost
     }
 
     /// The most turns of loops in `calls(name)` calls of each function, from what is known before

@@ -23,9 +23,9 @@ mod value;
 pub(crate) use self::{
     control::only_if,
     emit::struct_bytes,
-    graph::{CAPTURED_ARGUMENTS, Graph},
+    graph::{CAPTURED_ARGUMENTS, Graph, Key, text_key},
     kind::Kind,
-    trace::{Trace, call},
+    trace::{Recording, Trace, call},
     traced::{Nothing, captured, fields, for_tuples, kinds},
 };
 pub use self::{

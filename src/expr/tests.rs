@@ -1,15 +1,15 @@
 use std::{cell::Cell, panic};
 
-use super::{Expr, Graph, Trace, call, repeat};
+use super::{Expr, Key, Recording, Trace, call, repeat};
 use crate::error::AlgorithmError;
 
-fn trace(f: impl Fn(Expr<f32>) -> Expr<f32>) -> Result<Graph, AlgorithmError> {
+fn trace(f: impl Fn(Expr<f32>) -> Expr<f32>) -> Result<Recording, AlgorithmError> {
     let trace = Trace::begin();
     trace.function("Out", "f", "float x", || call(&f, |f| f(Expr::parameter("x"))));
     trace.finish()
 }
 
-fn key(f: impl Fn(Expr<f32>) -> Expr<f32>) -> Vec<u8> {
+fn key(f: impl Fn(Expr<f32>) -> Expr<f32>) -> Key {
     let mut key = Vec::new();
     trace(f).unwrap().write_key(&mut key);
     key

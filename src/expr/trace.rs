@@ -4,6 +4,7 @@ use std::{
     cell::{Cell, RefCell},
     marker::PhantomData,
     mem,
+    ops::Deref,
 };
 
 use super::{
@@ -27,7 +28,7 @@ pub struct Handle {
     _not_send: PhantomData<*const ()>,
 }
 
-#[derive(Default)]
+#[derive(Debug, Default)]
 struct Recorder {
     id: u64,
     graph: Graph,
@@ -43,18 +44,29 @@ struct Recorder {
 }
 
 thread_local! {
-    static RECORDER: RefCell<Recorder> = RefCell::default();
+    static RECORDER: RefCell<Box<Recorder>> = RefCell::default();
+    /// Kept so that the next trace need not allocate.
+    static SPARE: Cell<Option<Box<Recorder>>> = const { Cell::new(None) };
     static LAST_ID: Cell<u64> = const { Cell::new(0) };
 }
 
 impl Recorder {
+    fn restart(&mut self, new_id: u64) {
+        let Self { id, graph, in_scope, loops, capturing, wanted, error } = self;
+        graph.clear();
+        in_scope.clear();
+        loops.clear();
+        (*id, *capturing, *wanted, *error) = (new_id, false, None, None);
+    }
+
+    #[inline]
     fn push(&mut self, op: Op, kind: Kind, args: [u32; 3]) -> Handle {
         let node = self.graph.nodes.len();
         if node == MAX_OPERATIONS {
             self.fail(AlgorithmError::TooManyOperations { limit: node });
         }
         if self.is_recording() {
-            self.graph.nodes.push(Node { op, kind, args });
+            self.graph.push(Node { op, kind, args });
             self.in_scope.push(true);
         }
         Handle { trace: self.id, node: node as u32, kind, _not_send: PhantomData }
@@ -190,23 +202,15 @@ pub(super) fn capturing<R>(capturing: bool, body: impl FnOnce() -> R) -> R {
 /// Records operations on this thread until it is finished or dropped.
 pub(crate) struct Trace {
     /// A closure may itself run an algorithm, which suspends the trace that called it.
-    outer: Recorder,
+    outer: Option<Box<Recorder>>,
 }
 
 impl Trace {
     pub(crate) fn begin() -> Self {
         LAST_ID.set(LAST_ID.get() + 1);
-        let recorder = Recorder {
-            id: LAST_ID.get(),
-            graph: Graph {
-                nodes: Vec::with_capacity(64),
-                names: Vec::with_capacity(16),
-                ..Graph::default()
-            },
-            in_scope: Vec::with_capacity(64),
-            ..Recorder::default()
-        };
-        Self { outer: RECORDER.replace(recorder) }
+        let mut recorder = SPARE.take().unwrap_or_default();
+        recorder.restart(LAST_ID.get());
+        Self { outer: Some(RECORDER.replace(recorder)) }
     }
 
     /// Records the C function `result name(parameters ENV_PARAMS)`, where `result` names a struct
@@ -234,16 +238,39 @@ impl Trace {
         });
     }
 
-    pub(crate) fn finish(self) -> Result<Graph, AlgorithmError> {
-        RECORDER.with_borrow_mut(|recorder| match recorder.error.take() {
+    pub(crate) fn finish(mut self) -> Result<Recording, AlgorithmError> {
+        let mut recorder = self.end();
+        match recorder.as_mut().and_then(|recorder| recorder.error.take()) {
             Some(error) => Err(error),
-            None => Ok(mem::take(&mut recorder.graph)),
-        })
+            None => Ok(Recording(recorder)),
+        }
+    }
+
+    fn end(&mut self) -> Option<Box<Recorder>> {
+        self.outer.take().map(|outer| RECORDER.replace(outer))
     }
 }
 
 impl Drop for Trace {
     fn drop(&mut self) {
-        RECORDER.set(mem::take(&mut self.outer));
+        self.end();
+    }
+}
+
+/// The graph of a finished trace.
+#[derive(Debug)]
+pub(crate) struct Recording(Option<Box<Recorder>>);
+
+impl Deref for Recording {
+    type Target = Graph;
+
+    fn deref(&self) -> &Graph {
+        &self.0.as_ref().expect("taken only by `drop`").graph
+    }
+}
+
+impl Drop for Recording {
+    fn drop(&mut self) {
+        SPARE.set(self.0.take());
     }
 }

@@ -77,7 +77,10 @@ fn a_reused_block_does_not_keep_a_dropped_queue() {
         fake.live_objects()
     };
     let before = objects_with_one_buffer();
-    drop(Buffer::<u8>::zeroed(&Queue::new(first.context()).unwrap(), 64).unwrap());
+    let second = Queue::new(first.context()).unwrap();
+    // Until the marker that a second queue brings has ended, the pool counts the block as busy.
+    first.finish().unwrap();
+    drop((Buffer::<u8>::zeroed(&second, 64).unwrap(), second));
     assert_eq!(objects_with_one_buffer(), before);
 }
 

@@ -92,6 +92,10 @@ impl<'a> Value<'a> {
 }
 
 impl<'a> Arg<'a> {
+    /// A null pointer of any type, unchecked.
+    #[cfg(feature = "algorithms")]
+    pub(crate) const NULL: Self = Self { ty: None, value: Value::Null };
+
     /// A value of any type, unchecked.
     #[cfg(feature = "algorithms")]
     #[inline]

@@ -25,8 +25,7 @@ impl Kernel {
         }
         self.check_count(args.count())?;
 
-        let (device, info) = (queue.device(), &self.0.work_groups[queue.state.device_index]);
-        let mut local_bytes = u128::from(info.local_mem_size);
+        let (device, mut local_bytes) = (queue.device(), 0u128);
         args.try_each(
             #[inline(always)]
             |index, Arg { ty, value }| {
@@ -56,6 +55,19 @@ impl Kernel {
                 Ok(())
             },
         )?;
+        self.check_sizes(queue, range, local_bytes)
+    }
+
+    /// `local_bytes` are those that the arguments add to the kernel's own.
+    #[inline(always)]
+    pub(super) fn check_sizes(
+        &self,
+        queue: &Queue,
+        range: &NdRange,
+        local_bytes: u128,
+    ) -> Result<CheckedRange> {
+        let (device, info) = (queue.device(), &self.0.work_groups[queue.state.device_index]);
+        let local_bytes = local_bytes.saturating_add(info.local_mem_size.into());
         let limit = device.local_mem_size();
         if local_bytes > limit.into() {
             return Err(self.refuse(None, LaunchProblem::LocalMemory { bytes: local_bytes, limit }));

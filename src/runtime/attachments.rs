@@ -1,19 +1,20 @@
-use std::{any::Any, sync::Arc};
+use std::{any::Any, sync::OnceLock};
 
-use crate::lock::Lock;
-
-/// Caches that higher layers keep with a context or a queue, one of each type.
+/// Caches that higher layers keep with a context or a queue, one of each type. The list only
+/// grows, so finding one takes no lock.
 #[derive(Default)]
-pub(crate) struct Attachments(Lock<Vec<Arc<dyn Any + Send + Sync>>>);
+pub(crate) struct Attachments(OnceLock<(Box<dyn Any + Send + Sync>, Box<Self>)>);
 
 impl Attachments {
-    pub(crate) fn get<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
-        let mut all = self.0.lock();
-        let found = all.iter().find(|attachment| attachment.is::<T>());
-        found.and_then(|attachment| Arc::clone(attachment).downcast().ok()).unwrap_or_else(|| {
-            let new = Arc::<T>::default();
-            all.push(new.clone());
-            new
-        })
+    #[inline]
+    pub(crate) fn get<T: Any + Default + Send + Sync>(&self) -> &T {
+        let mut list = self;
+        loop {
+            let (first, rest) = list.0.get_or_init(|| (Box::<T>::default(), Box::default()));
+            match first.downcast_ref() {
+                Some(found) => return found,
+                None => list = rest,
+            }
+        }
     }
 }

@@ -22,40 +22,37 @@ pub(crate) struct PinnedBlock {
 impl PinnedBlock {
     /// The contents are uninitialised. `bytes` must not be 0.
     pub(crate) fn new(context: &ContextState, bytes: usize) -> Result<Self> {
-        let lane = context.service_lane()?;
         let api = context.handle.api();
         let flags = sys::CL_MEM_READ_WRITE | sys::CL_MEM_ALLOC_HOST_PTR;
-        // SAFETY: the new reference is ours, and the mapping covers exactly the new buffer.
-        let create = || unsafe {
-            let memory = Handle::own(
-                api,
-                api.clCreateBuffer(context.handle.raw(), flags, bytes, null_mut())?,
-            );
-            let (queue, access) = (lane.handle.raw(), sys::CL_MAP_READ | sys::CL_MAP_WRITE);
-            let start = api.clEnqueueMapBuffer(
-                queue,
-                memory.raw(),
-                1,
-                access,
-                0,
-                bytes,
-                0,
-                null(),
-                null_mut(),
-            )?;
-            Ok((Raw(start), memory))
+        // SAFETY: the new reference is ours, to a buffer of this size that nothing else uses.
+        let block = unsafe {
+            api.clCreateBuffer(context.handle.raw(), flags, bytes, null_mut())
+                .and_then(|raw| Self::map(context, Handle::own(api, raw), bytes))
         };
-        match create() {
-            Ok((start, memory)) => {
-                let block = Self { start, bytes, memory, lane };
-                // Another thread's flush can make the map return early on some drivers.
-                block.lane.finish().map(|()| block)
-            }
-            Err(error) if means_out_of_memory(&error) => {
-                Err(OutOfMemory::Host { requested: bytes as u128 }.into())
-            }
-            Err(error) => Err(error),
-        }
+        block.map_err(|error| match means_out_of_memory(&error) {
+            true => OutOfMemory::Host { requested: bytes as u128 }.into(),
+            false => error,
+        })
+    }
+
+    /// # Safety
+    ///
+    /// `memory` must be a buffer of this context with `bytes` bytes, which no command is using.
+    pub(crate) unsafe fn map(
+        context: &ContextState,
+        memory: Handle<kind::Memory>,
+        bytes: usize,
+    ) -> Result<Self> {
+        let lane = context.service_lane()?;
+        let (api, queue, raw) = (memory.api(), lane.handle.raw(), memory.raw());
+        let access = sys::CL_MAP_READ | sys::CL_MAP_WRITE;
+        // SAFETY: the mapping covers exactly the buffer.
+        let start = unsafe {
+            api.clEnqueueMapBuffer(queue, raw, 1, access, 0, bytes, 0, null(), null_mut())?
+        };
+        let block = Self { start: Raw(start), bytes, memory, lane };
+        // Another thread's flush can make the map return early on some drivers.
+        block.lane.finish().map(|()| block)
     }
 
     pub(crate) fn start(&self) -> *mut u8 {

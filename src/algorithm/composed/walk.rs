@@ -11,7 +11,7 @@ use crate::{
         shape::{Shape, unroll_limit},
     },
     error::Result,
-    expr::{Graph, Trace, Traced},
+    expr::{Recording, Trace, Traced},
     kernel::Arg,
     queue::Queue,
 };
@@ -34,7 +34,7 @@ pub(super) use walking;
 /// A traced chain.
 pub(super) struct Walk<'a> {
     queue: &'a Queue,
-    graph: Graph,
+    graph: Recording,
     bindings: Bindings<'a>,
     pub len: u64,
     /// The most items for a group. At first, as many as it can count in 32 bits.
@@ -63,7 +63,7 @@ impl<'a> Walk<'a> {
         &self,
         plan: &Plan,
         template: &Template,
-        defines: &[(&str, Define)],
+        defines: &[(&'static str, Define)],
         groups: u64,
         args: &[Arg<'_>],
     ) -> Result<()> {

@@ -46,8 +46,9 @@ INLINE Acc warp_scan(Acc acc, local uint* exchange ENV_PARAMS) {
 #define LINE_WORDS 16
 #define SLOT_WORDS (LOOK_BACK ? (ACC_WORDS + LINE_WORDS - 1) / LINE_WORDS * LINE_WORDS : ACC_WORDS)
 
-typedef struct { global ulong* words; ulong epoch; global uint* result; } Slots;
-#define SLOTS_PARAMS global ulong* scratch, uint epoch, global uint* result
+typedef struct { global ulong* words; ulong epoch; volatile global ulong* result; } Slots;
+// `scratch` is null for a lone group, and `result` for a kernel that does not report.
+#define SLOTS_PARAMS global ulong* scratch, uint epoch, global ulong* result
 // The first line of the scratch buffer is for the ticket counter.
 #define SLOTS {scratch + LINE_WORDS, epoch, result}
 
@@ -59,11 +60,11 @@ INLINE void publish(Slots slots, ulong slot, Acc acc) {
     }
 }
 
-// Leaves the grand total for the host.
+// Leaves the grand total for the host, which may be watching for the epoch while the kernel runs.
 INLINE void report(Slots slots, Acc acc) {
     uint words[ACC_WORDS];
     to_words(acc, words);
-    UNROLL for (uint w = 0; w < ACC_WORDS; w++) slots.result[w] = words[w];
+    UNROLL for (uint w = 0; w < ACC_WORDS; w++) slots.result[w] = slots.epoch << 32 | words[w];
 }
 
 // Reads a slot. Without LOOK_BACK, an earlier kernel has filled it and there is no waiting.
@@ -94,8 +95,8 @@ INLINE Acc fold_slots(Slots slots, ulong first, ulong end ENV_PARAMS) {
 INLINE ulong group_ticket(global ulong* scratch, local uint* ticket) {
 #if LOOK_BACK && !defined(WARP_PTX)
     if (thread_id() == 0) {
-        *ticket = atomic_inc((global uint*)scratch);
-        if (*ticket == get_num_groups(0) - 1) atomic_xchg((global uint*)scratch, 0);
+        *ticket = scratch ? atomic_inc((global uint*)scratch) : 0;
+        if (scratch && *ticket == get_num_groups(0) - 1) atomic_xchg((global uint*)scratch, 0);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     return *ticket;

@@ -110,7 +110,7 @@ fn run<'q>(
     ];
     let module = Module::traced(queue, plan, &REDUCE, shape.group, &defines, graph, bindings)?;
     let scratch = Scratch::take(queue, plan, groups, accumulator)?;
-    let [slots, epoch, result] = scratch.args();
+    let [slots, epoch, result] = scratch.args(true);
     // SAFETY: the kernels read the streams only below `len`, and there is a slot for each group.
     unsafe {
         module.launch("reduce", groups, &[slots, epoch, result, len.arg(), share.arg()])?;

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     error::Result,
-    expr::{Expr, Graph, Integer, Kind, Trace, Traced, fields, kinds, struct_bytes},
+    expr::{Expr, Integer, Kind, Recording, Trace, Traced, fields, kinds, struct_bytes},
     queue::Queue,
 };
 
@@ -105,7 +105,7 @@ fn compact_counting<'a, N: Integer, C: Chain<Item: Traced>, A: Traced, O: Traced
 /// A traced scan, with the types left behind.
 struct Job<'a> {
     len: u64,
-    graph: Graph,
+    graph: Recording,
     bindings: Bindings<'a>,
     accumulator: SmallVec<[Kind; 8]>,
     output: SmallVec<[Kind; 8]>,
@@ -220,7 +220,7 @@ impl<'a> Job<'a> {
         let module = Module::traced(queue, plan, template, shape.group, &defines, graph, bindings)?;
         // The levels of the look-back tree above the tiles have a fifteenth as many nodes, or fewer.
         let scratch = Scratch::take(queue, plan, groups + groups / 15, &self.accumulator)?;
-        let [slots, epoch, result] = scratch.args();
+        let [slots, epoch, result] = scratch.args(capacity.is_some());
         let capacity = capacity.unwrap_or(len);
         let pass = |groups, totals_only: u32| {
             let args =

@@ -116,7 +116,7 @@ KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint tota
         tile_total = combine(tile_total, warp_totals[w] ENV);
     }
 
-    if ((LOOK_BACK || totals_only) && thread_id() == 0) publish(slots, tile, tile_total);
+    if ((LOOK_BACK ? get_num_groups(0) > 1 : totals_only) && thread_id() == 0) publish(slots, tile, tile_total);
     if (!LOOK_BACK && totals_only) return;
     if (ONLY_COUNTS) emit_strip(outputs, staged, items, chosen, before_run, no_prefix(), first, count ENV);
 
