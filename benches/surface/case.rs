@@ -31,7 +31,7 @@ pub struct Operation {
     pub name: &'static str,
     pub growth: Growth,
     pub needs: Capabilities,
-    /// The usual lengths are divided by this, where an element is a lot of work.
+    /// Lengths are divided by this, where an element is a lot of work.
     pub divisor: usize,
     /// Times the operation, and panics if its result is wrong.
     pub measure: fn(&Case) -> Result<Measured>,

@@ -5,13 +5,15 @@ use std::{path::PathBuf, time::Duration};
 use crate::case::{Growth, Operation};
 
 const USAGE: &str =
-    "arguments: [PART-OF-A-NAME]... [LENGTH]... [--quick] [--list] [--peer PROGRAM]...";
+    "arguments: [PART-OF-A-NAME]... [LENGTH]... [--exact] [--quick] [--list] [--peer PROGRAM]...";
 
 #[derive(Default)]
 pub struct Options {
     /// Prints the names, and times nothing.
     pub list: bool,
     pub peers: Vec<PathBuf>,
+    /// Whether a filter is a whole name.
+    exact: bool,
     quick: bool,
     filters: Vec<String>,
     lengths: Vec<usize>,
@@ -24,6 +26,7 @@ impl Options {
             match (word.as_str(), word.parse()) {
                 ("--bench", _) => {}
                 ("--quick", _) => options.quick = true,
+                ("--exact", _) => options.exact = true,
                 ("--list", _) => options.list = true,
                 ("--peer", _) => options.peers.push(words.next().ok_or(USAGE)?.into()),
                 (_, Ok(len @ 1..)) => options.lengths.push(len),
@@ -38,7 +41,10 @@ impl Options {
         &self,
         all: impl Iterator<Item = &'a Operation> + Clone,
     ) -> Result<Vec<&'a Operation>, String> {
-        let matches = |operation: &Operation, filter: &String| operation.name.contains(filter);
+        let matches = |operation: &Operation, filter: &String| match self.exact {
+            true => operation.name == filter,
+            false => operation.name.contains(filter),
+        };
         for filter in &self.filters {
             if !all.clone().any(|operation| matches(operation, filter)) {
                 return Err(format!("no operation has `{filter}` in its name; try --list"));
@@ -63,7 +69,7 @@ impl Options {
         match operation.growth {
             Growth::Fixed => vec![1],
             _ if self.lengths.is_empty() => vec![1237.min(large.div_ceil(10)), large, 10 * large],
-            _ => self.lengths.clone(),
+            _ => self.lengths.iter().map(|len| len.div_ceil(operation.divisor)).collect(),
         }
     }
 

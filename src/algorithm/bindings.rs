@@ -76,8 +76,13 @@ impl<'a> Bindings<'a> {
             // SAFETY: kernels trace only items that exist, and `at` leads only to others.
             return unsafe { self.table(view).get_unchecked(index, exists) };
         }
-        self.streams.push(Binding::new(view));
-        Expr::field("row", self.streams.len() - 1)
+        let new = Binding::new(view);
+        let known = self.streams.iter().position(|stream| stream.is_same(&new));
+        let field = known.unwrap_or_else(|| {
+            self.streams.push(new);
+            self.streams.len() - 1
+        });
+        Expr::field("row", field)
     }
 
     /// Runs `trace` with its streams read at `index`.

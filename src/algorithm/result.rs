@@ -1,4 +1,4 @@
-//! The few words in which a kernel reports to the host. See `report` in `device/accumulator.cl`.
+//! The few words in which a kernel reports to the host. See `report_word` in `device/warp.cl`.
 
 #![allow(unsafe_code)]
 

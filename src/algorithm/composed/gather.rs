@@ -1,7 +1,11 @@
 //! Reading elements by their indices.
 
 use crate::{
-    algorithm::iter::{Chain, IntoIter, Iter},
+    algorithm::{
+        collect::collect_all,
+        iter::{Chain, IntoIter, Iter, checked_extent},
+        reduce::map_and_test,
+    },
     error::{AlgorithmError, Error, Result},
     expr::{Expr, Integer, Number, Primitive},
     memory::{Buffer, Source, View},
@@ -16,36 +20,44 @@ pub(super) fn is_outside<I: Integer>(index: Expr<I>, len: usize) -> Expr<bool> {
     index.bit_pattern().gt(Expr::captured(last))
 }
 
-/// Waits for the device, and refuses the first index that is not in `0..len`.
-pub(super) fn check_indices<I: Integer>(
+/// The error for the first of `indices` that is not in `0..len`, once a kernel has seen one.
+#[cold]
+pub(super) fn out_of_bounds<I: Integer>(
     queue: &Queue,
     operation: &'static str,
     indices: impl Chain<Item = Expr<I>>,
     len: usize,
-) -> Result<()> {
-    let judged = Iter(&indices).map(|index| (index.cast::<u64>(), is_outside(index, len)));
-    if judged.filter(|(_, outside)| outside).count(queue)? == 0 {
-        return Ok(());
+) -> Error {
+    let judged = Iter(indices).map(|index| (index.cast::<u64>(), is_outside(index, len)));
+    match judged.find(queue, |(_, outside)| outside) {
+        Ok(Some((index, _))) => {
+            let index = if I::KIND.is_signed() { (index as i64).into() } else { index.into() };
+            AlgorithmError::IndexOutOfBounds { operation, index, len: len as u64 }.into()
+        }
+        Ok(None) => Error::invalid_input(format_args!(
+            "`{operation}` was given an index out of bounds, by a closure that changes between calls"
+        )),
+        Err(error) => error,
     }
-    let first = judged.find(queue, |(_, outside)| outside)?;
-    first.map_or(Ok(()), |(index, _)| Err(out_of_bounds::<I>(operation, index, len)))
 }
 
-/// The error for an index of type `I`, which was cast to `u64`.
-pub(super) fn out_of_bounds<I: Integer>(operation: &'static str, index: u64, len: usize) -> Error {
-    let index = if I::KIND.is_signed() { (index as i64).into() } else { index.into() };
-    AlgorithmError::IndexOutOfBounds { operation, index, len: len as u64 }.into()
-}
-
-fn gather<T: Number, I: Integer>(
+fn gather<T: Number, I: Integer, C: Chain<Item = Expr<I>>>(
     queue: &Queue,
     elements: View<'_, T>,
-    indices: impl Chain<Item = Expr<I>>,
+    indices: C,
 ) -> Result<Buffer<T>> {
-    let fetched = Iter(&indices).with(&elements).map(|(i, table)| table.get_or(i, T::default()));
-    let fetched = fetched.collect(queue)?;
-    check_indices(queue, "gather", indices, elements.len())?;
-    Ok(fetched)
+    if C::FILTERED {
+        return gather(queue, elements, Iter(indices).collect(queue)?.iter().0);
+    }
+    let len = elements.len();
+    let fetched = Iter(&indices).with(&elements);
+    let fetched = fetched.map(|(i, table)| (table.get_or(i, T::default()), is_outside(i, len)));
+    collect_all::<Expr<T>>(queue, checked_extent(&indices)?, |outputs| {
+        match map_and_test(queue, &fetched.0, outputs)? {
+            true => Err(out_of_bounds(queue, "gather", &indices, len)),
+            false => Ok(()),
+        }
+    })
 }
 
 for_sources! {

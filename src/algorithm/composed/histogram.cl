@@ -7,7 +7,8 @@ INLINE void add_count(global uint* counts, ulong bin, uint count) {
 #else
     global uint *high = counts + 2 * bin, *low = high + 1;
 #endif
-    if (count != 0 && atomic_add(low, count) > ~count) atomic_inc(high);
+    // An atomic whose result is not needed is quicker.
+    if (count != 0 && atomic_add(low, count) > ~count && CARRIES) atomic_inc(high);
 }
 
 KERNEL void histogram(WALK_PARAMS, global uint* counts, ulong bins INPUT_PARAMS ENV_PARAMS) {

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::walk::{Walk, walking};
+use super::walk::{Deal, Walk, walking};
 use crate::{
     algorithm::{
         iter::{Chain, Iter},
@@ -38,9 +38,12 @@ fn count(queue: &Queue, walk: &Walk<'_>, bins: usize) -> Result<Buffer<u64>> {
         // Each group clears its bins and adds them up, which must not outweigh its items.
         let worthwhile = walk.len / least_share.max(2 * bins.min(local_bins) as u64);
         let groups = worthwhile.min(each_unit * plan.compute_units as u64);
-        let defines = [("LOCAL_BINS", Define::Number(local_bins as u64))];
+        let defines = [
+            ("LOCAL_BINS", Define::Number(local_bins as u64)),
+            ("CARRIES", Define::flag(walk.len > u32::MAX.into())),
+        ];
         // SAFETY: the kernel compares each bin with `bins`, and writes `counts` with atomics only.
-        unsafe { walk.launch(plan, &HISTOGRAM, &defines, groups, &args) }
+        unsafe { walk.launch(plan, &HISTOGRAM, &defines, Deal::Among(groups), &args) }
     })?;
     Ok(counts)
 }

@@ -51,3 +51,31 @@ KERNEL void rotate_tile(global Word* elements, ulong start, ulong middle, ulong 
     for (uint i = thread_id(); i < len; i += GROUP) elements[i] = staged[(i + (uint)middle) % (uint)len];
 #endif
 }
+
+// A rotation by `step` that moves most elements only once. In rows of `step` elements, a work-item
+// takes DEPTH of one column. It moves each up by a row, except the first, whose place is another's.
+// That one waits in `saved` for the next kernel. With `backward`, elements count from the end.
+#define SHIFT_PARAMS global Word* elements, ulong start, ulong len, ulong step, uint backward, global Word* saved
+#define ELEMENT(index) elements[start + (backward ? len - 1 - (index) : (index))]
+
+INLINE ulong column_top(ulong step) {
+    const ulong id = get_global_id(0);
+    return id + id / step * step * (DEPTH - 1);
+}
+
+KERNEL void shift_columns(SHIFT_PARAMS) {
+    const ulong top = column_top(step);
+    Word column[DEPTH];
+    UNROLL for (uint row = 0; row < DEPTH; row++) {
+        if (top + row * step < len) column[row] = ELEMENT(top + row * step);
+    }
+    if (top < len) saved[get_global_id(0)] = column[0];
+    UNROLL for (uint row = 1; row < DEPTH; row++) {
+        if (top + row * step < len) ELEMENT(top + (row - 1) * step) = column[row];
+    }
+}
+
+KERNEL void place_saved(SHIFT_PARAMS) {
+    const ulong top = column_top(step);
+    if (top < len) ELEMENT(top < step ? top + len - step : top - step) = saved[get_global_id(0)];
+}

@@ -1,4 +1,4 @@
-//! Reversing, rotating and swapping in place, without temporary memory.
+//! Reversing, rotating and swapping in place.
 
 #![allow(unsafe_code)]
 
@@ -6,18 +6,23 @@ use crate::{
     algorithm::{
         bindings::Bindings,
         map::map,
-        module::{Define, Module, Scalar, Template, start_of},
+        module::{Define, MAX_WORK_ITEMS, Module, Scalar, Template, start_of},
         plan::{Plan, Strategy},
         shape::Shape,
     },
     error::{AlgorithmError, Result},
     expr::Number,
     kernel::Arg,
-    memory::{Sink, ViewMut},
+    memory::{Buffer, Sink, ViewMut},
     queue::Queue,
 };
 
 static REVERSE: Template = Template { name: "reverse", sources: &[include_str!("reverse.cl")] };
+
+/// How many elements of a column a work-item moves. See `shift_columns`.
+const DEPTH: u64 = 8;
+/// Shorter rows waste most of each access to memory.
+const MIN_STEP_BYTES: u64 = 128;
 
 /// Reverses the elements, or with a `middle`, moves the element there to the front.
 fn turn<T: Number>(queue: &Queue, elements: ViewMut<'_, T>, middle: Option<usize>) -> Result<()> {
@@ -34,8 +39,11 @@ fn turn<T: Number>(queue: &Queue, elements: ViewMut<'_, T>, middle: Option<usize
         };
         let tiles = |len: u64| (len / 2).div_ceil(shape.tile());
         plan.check_groups(tiles(len) + 1, shape, len)?;
-        let defines =
-            [("Word", Define::Type(T::KIND.unsigned())), ("ITEMS", Define::Number(shape.items()))];
+        let defines = [
+            ("Word", Define::Type(T::KIND.unsigned())),
+            ("ITEMS", Define::Number(shape.items())),
+            ("DEPTH", Define::Number(DEPTH)),
+        ];
         let module = Module::new(queue, plan, &REVERSE, shape.group, &defines)?;
         let memory = Arg::allocation(elements.span, true);
         let reverse_parts = |middle: u64| {
@@ -50,7 +58,28 @@ fn turn<T: Number>(queue: &Queue, elements: ViewMut<'_, T>, middle: Option<usize
             Some(middle) if tiles(len) == 1 => unsafe {
                 module.launch("rotate_tile", 1, &[memory, start.arg(), middle.arg(), len.arg()])
             },
-            Some(middle) => reverse_parts(middle).and_then(|()| reverse_parts(0)),
+            Some(middle) => {
+                let step = middle.min(len - middle);
+                let columns = len.div_ceil(step * DEPTH) * step;
+                if plan.strategy == Strategy::Cpu
+                    || step * (size_of::<T>() as u64) < MIN_STEP_BYTES
+                    || columns > MAX_WORK_ITEMS / 2
+                {
+                    return reverse_parts(middle).and_then(|()| reverse_parts(0));
+                }
+                // SAFETY: the first kernel writes those that the second reads.
+                let mut saved = unsafe { Buffer::<T>::uninit(queue, columns as usize)? };
+                let saved = Arg::allocation(saved.as_view_mut().span, true);
+                let backward = u32::from(step < middle);
+                let args = [memory, start.arg(), len.arg(), step.arg(), backward.arg(), saved];
+                let groups = columns.div_ceil(shape.group as u64);
+                // SAFETY: no two columns share an element, and each is cut off at `len`. Those
+                // that start below it are among the first `columns`.
+                unsafe {
+                    module.launch("shift_columns", groups, &args)?;
+                    module.launch("place_saved", groups, &args)
+                }
+            }
         }
     })
 }
@@ -70,6 +99,7 @@ for_sinks! {
     }
 
     /// Moves the first `count` elements to the end. More than there are is an error.
+    /// On a GPU, it takes up to half as much memory again.
     ///
     /// ```
     /// # use safecl::{Buffer, Context, Device, Queue};

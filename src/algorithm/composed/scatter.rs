@@ -1,26 +1,27 @@
 //! Writing values by their indices, with the result of doing so one by one.
 //!
-//! No element is written by two work-items. On a CPU, each core owns a part of the target.
-//! Elsewhere the last item for each index is picked first: by atomics on an array as long as the
-//! target, or by a sort if the items are too few to pay for that array.
+//! No element is written by two work-items. On a CPU, and for few items anywhere, each group owns a
+//! part of the target. Otherwise the last item for each index is picked first: by atomics on an
+//! array as long as the target, or by a sort if that array outgrows the cache or the items.
 
 #![allow(unsafe_code)]
 
 use super::{
     access::{computed, item_at},
-    gather::{check_indices, is_outside, out_of_bounds},
-    walk::{Walk, walking},
+    gather::{is_outside, out_of_bounds},
+    walk::{Deal, Walk, walking},
 };
 use crate::{
     algorithm::{
-        iter::{Chain, IntoIter, Iter},
+        iter::{Chain, IntoIter, Iter, checked_extent},
         module::{Define, Scalar, Template, start_of},
         plan::{Plan, Strategy},
+        scratch::Scratch,
     },
     error::Result,
-    expr::{Expr, Integer, Number},
+    expr::{Expr, Integer, Kind, Number},
     kernel::Arg,
-    memory::{Buffer, Sink, ViewMut},
+    memory::{Buffer, Sink, Source, ViewMut},
     queue::Queue,
 };
 
@@ -32,95 +33,153 @@ static CLAIM: Template = walking!("claim", "claim.cl");
 const MAX_SPREAD: u64 = 16;
 /// Every core that takes part reads all the items, so more would gain nothing.
 const MAX_CORES: u64 = 8;
-/// This far apart, two cores do not fight over a cache line.
-const LINE_WORDS: u64 = 16;
+/// One core fills this much of a target sooner than two can pick their items.
+const BYTES_FOR_A_CORE: u64 = 1 << 20;
+/// Past this many elements, atomics miss a GPU's cache so often that a sort is quicker.
+const MAX_CLAIMED: u64 = 12 << 20;
+/// On a GPU, going through more tiles in one group takes longer than further launches do.
+const MAX_REPEATED_TILES: u64 = 2;
+/// The most elements that a group of a GPU owns.
+const MAX_PART: u64 = 1 << 12;
+
+/// How a scatter ended.
+enum Outcome {
+    Written,
+    /// An index is out of bounds, and the target is as it was.
+    Stray,
+}
+
+impl Outcome {
+    fn reported(scratch: Scratch<'_>) -> Result<Self> {
+        Ok(if scratch.total::<Expr<bool>>()? { Self::Stray } else { Self::Written })
+    }
+}
 
 fn scatter<T: Number, I: Integer>(
-    queue: &Queue,
-    target: ViewMut<'_, T>,
-    items: impl Chain<Item = (Expr<I>, Expr<T>)>,
-) -> Result<()> {
-    queue.state.admit(&[target.span.read()])?;
-    let (plan, len) = (Plan::of(queue), items.extent()?);
-    if plan.strategy == Strategy::Cpu && len > 0 && !target.is_empty() {
-        return by_parts(queue, &plan, target, items);
-    }
-    check_indices(queue, "scatter", Iter(&items).map(|(index, _)| index).0, target.len())?;
-    if target.is_empty() {
-        Ok(())
-    } else if target.len() as u64 <= len * MAX_SPREAD && len < u32::MAX.into() {
-        by_claims(queue, target, items)
-    } else {
-        by_sorting(queue, target, items)
-    }
-}
-
-/// `plan` is the one for CPUs, and there are items.
-fn by_parts<T: Number, I: Integer>(
-    queue: &Queue,
-    plan: &Plan,
-    target: ViewMut<'_, T>,
-    items: impl Chain<Item = (Expr<I>, Expr<T>)>,
-) -> Result<()> {
-    let (places, start, len) = (target.len(), start_of(&target), target.len() as u64);
-    let items =
-        Iter(items).map(|(index, value)| (index.cast::<u64>(), value, is_outside(index, places)));
-    let mut walk = Walk::trace(queue, &items.0)?;
-    // With no limit on a group's share, there are at most as many groups as cores.
-    walk.max_share = u64::MAX;
-    let cores = (walk.len >> 14).min(plan.compute_units as u64).clamp(1, MAX_CORES);
-    // SAFETY: the kernel writes the two words that are read.
-    let mut notes = unsafe { Buffer::<u64>::uninit(queue, ((1 + cores) * LINE_WORDS) as usize)? };
-    let [target, written] =
-        [target.span, notes.as_view_mut().span].map(|span| Arg::allocation(span, true));
-    let defines = [("Value", Define::Type(T::KIND)), ("LINE_WORDS", Define::Number(LINE_WORDS))];
-    // SAFETY: each group writes only to its own part of the target, and its own line of `notes`.
-    unsafe {
-        walk.launch(plan, &PARTS, &defines, cores, &[target, start.arg(), len.arg(), written])?
-    };
-    let mut verdict = [0; 2];
-    notes.slice(..2)?.read(queue, &mut verdict)?;
-    match verdict {
-        [0, _] => Ok(()),
-        [_, index] => Err(out_of_bounds::<I>("scatter", index, places)),
-    }
-}
-
-fn by_claims<T: Number, I: Integer>(
     queue: &Queue,
     mut target: ViewMut<'_, T>,
     items: impl Chain<Item = (Expr<I>, Expr<T>)>,
 ) -> Result<()> {
+    queue.state.admit(&[target.span.read()])?;
+    let (len, places) = (checked_extent(&items)?, target.len());
+    let indices = Iter(&items).map(|(index, _)| index).0;
+    let is_dense = (1..=MAX_CLAIMED.min(len * MAX_SPREAD)).contains(&(places as u64));
+    let outcome = if let Some(outcome) = by_parts(queue, target.as_view_mut(), &items)? {
+        outcome
+    } else if is_dense && len < u32::MAX.into() {
+        by_claims(queue, target, &items)?
+    } else if Iter(&indices).any(queue, |index| is_outside(index, places))? {
+        Outcome::Stray
+    } else if size_of::<I>() > 4 && u32::try_from(places).is_ok() {
+        // A sort makes a pass for each byte of its keys.
+        let narrow = Iter(&items).map(|(index, value)| (index.cast::<u32>(), value));
+        by_sorting(queue, target, narrow.0)?
+    } else {
+        by_sorting(queue, target, &items)?
+    };
+    match outcome {
+        Outcome::Written => Ok(()),
+        Outcome::Stray => Err(out_of_bounds(queue, "scatter", indices, places)),
+    }
+}
+
+/// Gives `None` where this method does not suit.
+fn by_parts<T: Number, I: Integer>(
+    queue: &Queue,
+    target: ViewMut<'_, T>,
+    items: impl Chain<Item = (Expr<I>, Expr<T>)>,
+) -> Result<Option<Outcome>> {
+    let (start, places) = (start_of(&target), target.len() as u64);
+    let judged = |(index, value): (Expr<I>, _)| {
+        (index.cast::<u64>(), value, is_outside(index, places as usize))
+    };
+    let items = Iter(items).map(judged);
+    let walk = Walk::trace(queue, &items.0)?;
+    if walk.len == 0 || places == 0 {
+        return Ok(None);
+    }
+    Plan::fit(queue, |plan| {
+        let units = plan.compute_units as u64;
+        let max_part = MAX_PART.min(plan.local_bytes as u64 / 8);
+        let is_small = walk.len <= MAX_REPEATED_TILES * walk.shape(plan, Deal::ToEach(1)).tile()
+            && places <= 2 * units * max_part;
+        let part = match plan.strategy {
+            Strategy::Cpu => {
+                let cores = (walk.len >> 14).min(places * size_of::<T>() as u64 / BYTES_FOR_A_CORE);
+                places.div_ceil(cores.clamp(1, units.min(MAX_CORES)))
+            }
+            _ if is_small && !plan.limits_loops => max_part,
+            _ => return Ok(None),
+        };
+        let scratch = Scratch::take(queue, plan, 0, &[Kind::Bool])?;
+        let [_, epoch, result] = scratch.args(true);
+        let target = Arg::allocation(target.span, true);
+        let args = [target, start.arg(), places.arg(), part.arg(), epoch, result];
+        let defines = [("Value", Define::Type(T::KIND)), ("MAX_PART", Define::Number(max_part))];
+        // SAFETY: each group writes only to its own part, and there one work-item to an element.
+        unsafe { walk.launch(plan, &PARTS, &defines, Deal::ToEach(places.div_ceil(part)), &args)? };
+        Outcome::reported(scratch).map(Some)
+    })
+}
+
+/// There are items, and the target is not empty.
+fn by_claims<T: Number, I: Integer>(
+    queue: &Queue,
+    target: ViewMut<'_, T>,
+    items: impl Chain<Item = (Expr<I>, Expr<T>)>,
+) -> Result<Outcome> {
     let places = target.len() as u64;
     let indices = Iter(&items).map(|(index, _)| index.cast::<u64>());
     let walk = Walk::trace(queue, &indices.0)?;
-    let mut winners = Buffer::<u32>::zeroed(queue, target.len())?;
+    let mut winners = Buffer::<u32>::zeroed(queue, target.len() + 1)?;
     let args = [Arg::allocation(winners.as_view_mut().span, true), places.arg()];
-    // SAFETY: the kernel compares each index with `places`, and writes with atomics only.
-    Plan::fit(queue, |plan| unsafe { walk.launch(plan, &CLAIM, &[], u64::MAX, &args) })?;
+    // SAFETY: the kernel clamps each index to `places`, and writes with atomics only.
+    Plan::fit(queue, |plan| unsafe { walk.launch(plan, &CLAIM, &[], Deal::FINEST, &args) })?;
+
     let won = computed(places, (winners.iter().0, &items), |(winners, items), place, bindings| {
         let (winner, _) = winners.trace(place, bindings);
-        (winner.ne(0), item_at(items, winner.cast::<u64>() - 1, bindings).1)
+        (place, item_at(items, winner.cast::<u64>() - 1, bindings).1, winner.ne(0))
     });
-    target.update(queue, won, |old, (is_written, value)| is_written.select(value, old))
+    let won = won.filter(|(_, _, is_won)| is_won).map(|(place, value, _)| (place, value));
+    let scratch = Scratch::take(queue, &Plan::of(queue), 0, &[Kind::Bool])?;
+    let [_, epoch, result] = scratch.args(true);
+    let claims = Arg::allocation(winners.as_view().span, false);
+    // SAFETY: each item's place is its own index, and `winners` is one longer than the target.
+    unsafe { write_distinct(queue, target, won.0, [claims, epoch, result])? };
+    Outcome::reported(scratch)
 }
 
+/// No index is out of bounds.
 fn by_sorting<T: Number, I: Integer>(
     queue: &Queue,
     target: ViewMut<'_, T>,
     items: impl Chain<Item = (Expr<I>, Expr<T>)>,
-) -> Result<()> {
+) -> Result<Outcome> {
     let (mut indices, mut values) = Iter(items).collect(queue)?;
     indices.sort_with_values(queue, &mut values)?;
     let winners = indices.iter().zip(&values).rev().dedup_by_key(|(index, _)| index);
     let winners = winners.map(|(index, value)| (index.cast::<u64>(), value));
-    let (walk, start, len) =
-        (Walk::trace(queue, &winners.0)?, start_of(&target), target.len() as u64);
-    let args = [Arg::allocation(target.span, true), start.arg(), len.arg()];
+    // SAFETY: the stored indices are sorted, so `dedup_by_key` leaves each at most once.
+    unsafe { write_distinct(queue, target, winners.0, [Arg::NULL, 0u32.arg(), Arg::NULL])? };
+    Ok(Outcome::Written)
+}
+
+/// # Safety
+///
+/// No two items have the same place, and `gate` is the last three parameters of `scatter.cl`.
+unsafe fn write_distinct<T: Number>(
+    queue: &Queue,
+    target: ViewMut<'_, T>,
+    items: impl Chain<Item = (Expr<u64>, Expr<T>)>,
+    gate: [Arg<'_>; 3],
+) -> Result<()> {
+    let (walk, start, len) = (Walk::trace(queue, &items)?, start_of(&target), target.len() as u64);
+    let args = [[Arg::allocation(target.span, true), start.arg(), len.arg()], gate];
     let defines = [("Value", Define::Type(T::KIND))];
-    // SAFETY: the kernel compares each index with `len`. The stored indices are sorted, so
-    // `dedup_by_key` leaves each at most once.
-    Plan::fit(queue, |plan| unsafe { walk.launch(plan, &SCATTER, &defines, u64::MAX, &args) })
+    // SAFETY: the kernel compares each place with `len`, and the caller vouches for the rest.
+    Plan::fit(queue, |plan| unsafe {
+        walk.launch(plan, &SCATTER, &defines, Deal::FINEST, args.as_flattened())
+    })
 }
 
 for_sinks! {

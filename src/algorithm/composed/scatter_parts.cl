@@ -1,25 +1,46 @@
-// The scatter for CPUs. Each group owns a part of the target, and goes through all the items in order.
-//
-// If `item.f2` says that an index is out of bounds, nothing is written. `notes[0]` says whether that
-// is so, and `notes[1]` is then the first such index. Each group has a later line of `notes` to itself.
+// A scatter in one launch. Each group owns `part` elements of the target, and goes through all the
+// items. If `item.f2` says that an index is out of bounds, nothing is written, and that is reported.
 
-KERNEL void scatter_parts(WALK_PARAMS, global Value* target, ulong start, ulong target_len, global ulong* notes
-                          INPUT_PARAMS ENV_PARAMS) {
-    ONLY_WORK_ITEM;
+KERNEL void scatter_parts(WALK_PARAMS, global Value* target, ulong start, ulong target_len, ulong part,
+                          uint epoch, global ulong* result INPUT_PARAMS ENV_PARAMS) {
+    if (CPU) ONLY_WORK_ITEM;
     const Inputs inputs = INPUTS;
-    const ulong group = get_group_id(0);
+    const ulong own = get_group_id(0) * part, own_len = min(part, target_len - own);
+    target += start + own;
+#define PLACE (item.f0 - own)
+#define IS_OWN (item.f3 & (PLACE < own_len))
 
+#if CPU
     uint strays = 0;
     FOR_EACH_ITEM(0, len, strays |= item.f3 & item.f2;)
-    if (group == 0) notes[0] = strays, notes[1] = 0;
-    if (strays) {
-        if (group == 0) FOR_EACH_ITEM(0, len, if (item.f3 & item.f2) { notes[1] = item.f0; break; })
+    if (own == 0) report_word(result, epoch, strays);
+    if (strays) return;
+
+    if (own_len == target_len) {
+        FOR_EACH_ITEM(0, len, if (IS_OWN) target[PLACE] = item.f1;)
         return;
     }
-
-    const ulong part = (target_len + get_num_groups(0) - 1) / get_num_groups(0);
-    const ulong own = min(group * part, target_len), own_len = min(part, target_len - own);
-    // The items of other parts are written here, so there is no branch to mispredict.
-    global Value* const waste = (global Value*)(notes + (group + 1) * LINE_WORDS);
-    FOR_EACH_ITEM(0, len, *(item.f3 & (item.f0 - own < own_len) ? target + start + item.f0 : waste) = item.f1;)
+    // A bit for each of 64 items says whether it is this part's. A branch would be mispredicted.
+    for (ulong first = 0; first < len; first += 64) {
+        ulong owned = 0;
+        FOR_EACH_ITEM(first, min(first + 64, len), owned |= (ulong)IS_OWN << (index - first);)
+        for (; owned; owned &= owned - 1) {
+            const ulong next = first + popcount(~owned & (owned - 1));
+            FOR_EACH_ITEM(next, next + 1, if (IS_OWN) target[PLACE] = item.f1;)
+        }
+    }
+#else
+    // For each element, one more than the index of the last item that goes there.
+    local uint winners[MAX_PART], strays;
+    for (uint place = thread_id(); place < own_len; place += GROUP) winners[place] = 0;
+    if (thread_id() == 0) strays = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FOR_EACH_ITEM(0, len, {
+        if (IS_OWN) atomic_max(winners + PLACE, (uint)index + 1);
+        if (item.f3 & item.f2) atomic_or(&strays, 1);
+    })
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (own == 0 && thread_id() == 0) report_word(result, epoch, strays);
+    if (!strays) FOR_EACH_ITEM(0, len, if (IS_OWN && winners[PLACE] == index + 1) target[PLACE] = item.f1;)
+#endif
 }

@@ -7,7 +7,7 @@ use crate::{
         bindings::Bindings,
         iter::{Chain, checked_extent, trace_load},
         module::{Define, Module, Scalar, Template},
-        plan::{Plan, Strategy},
+        plan::{Plan, Strategy, Warps},
         shape::{Shape, unroll_limit},
     },
     error::Result,
@@ -31,14 +31,29 @@ macro_rules! walking {
 }
 pub(super) use walking;
 
+/// As many items as a group can count in 32 bits.
+const MAX_SHARE: u64 = 1 << 31;
+
+/// How the items are dealt out to groups.
+#[derive(Clone, Copy)]
+pub(super) enum Deal {
+    /// In shares, to about this many. There are more where loops must be short.
+    Among(u64),
+    /// All of them to each of this many, which is for devices whose loops have no limit.
+    ToEach(u64),
+}
+
+impl Deal {
+    /// A tile to each group.
+    pub const FINEST: Self = Self::Among(u64::MAX);
+}
+
 /// A traced chain.
 pub(super) struct Walk<'a> {
     queue: &'a Queue,
     graph: Recording,
     bindings: Bindings<'a>,
     pub len: u64,
-    /// The most items for a group. At first, as many as it can count in 32 bits.
-    pub max_share: u64,
 }
 
 impl<'a> Walk<'a> {
@@ -50,11 +65,23 @@ impl<'a> Walk<'a> {
         let graph = trace.finish()?;
         bindings.check(queue, &graph)?;
         bindings.assert_fits(len, 0, &[]);
-        Ok(Self { queue, graph, bindings, len, max_share: 1 << 31 })
+        Ok(Self { queue, graph, bindings, len })
+    }
+
+    pub fn shape(&self, plan: &Plan, deal: Deal) -> Shape {
+        let (group, items) = match deal {
+            // With few groups, only their size brings more work-items in.
+            Deal::ToEach(_) if plan.warps == Warps::Ptx => (1024, 4),
+            _ => (256, 16),
+        };
+        let items = unroll_limit(&self.graph).min(plan.max_items()).min(items);
+        match plan.strategy {
+            Strategy::Cpu => Shape::serial(1),
+            _ => Shape::tiled(plan.group(group), self.bindings.widest(), items),
+        }
     }
 
     /// Launches the kernel that has the template's name, with `args` after its `WALK_PARAMS`.
-    /// `groups` is how many groups are wanted; there are more where loops must be short.
     ///
     /// # Safety
     ///
@@ -64,26 +91,24 @@ impl<'a> Walk<'a> {
         plan: &Plan,
         template: &Template,
         defines: &[(&'static str, Define)],
-        groups: u64,
+        deal: Deal,
         args: &[Arg<'_>],
     ) -> Result<()> {
-        let Self { queue, ref graph, ref bindings, len, max_share } = *self;
+        let Self { queue, ref graph, ref bindings, len } = *self;
         if len == 0 {
             return Ok(());
         }
-        let unroll = unroll_limit(graph);
-        let shape = match plan.strategy {
-            Strategy::Cpu => Shape::serial(1),
-            _ => Shape::tiled(
-                plan.group(256),
-                bindings.widest(),
-                unroll.min(plan.max_items()).min(16),
-            ),
+        let shape = self.shape(plan, deal);
+        let tiles = len.div_ceil(shape.tile());
+        let (groups, turns) = match deal {
+            Deal::Among(groups) => {
+                let most_turns = plan.most_tiles(graph).unwrap_or(MAX_SHARE / shape.tile());
+                let turns = tiles.div_ceil(groups.max(1)).min(most_turns);
+                (tiles.div_ceil(turns), turns)
+            }
+            Deal::ToEach(groups) => (groups, tiles),
         };
-        let most_turns = plan.most_tiles(graph).unwrap_or(max_share / shape.tile());
-        let turns = len.div_ceil(shape.tile()).div_ceil(groups.max(1)).min(most_turns);
         let share = turns * shape.tile();
-        let groups = len.div_ceil(share);
         plan.check_groups(groups, shape, len)?;
         plan.check_loops(queue.device(), graph, |_| turns * shape.items())?;
 

@@ -46,7 +46,7 @@ INLINE Acc warp_scan(Acc acc, local uint* exchange ENV_PARAMS) {
 #define LINE_WORDS 16
 #define SLOT_WORDS (LOOK_BACK ? (ACC_WORDS + LINE_WORDS - 1) / LINE_WORDS * LINE_WORDS : ACC_WORDS)
 
-typedef struct { global ulong* words; ulong epoch; volatile global ulong* result; } Slots;
+typedef struct { global ulong* words; ulong epoch; global ulong* result; } Slots;
 // `scratch` is null for a lone group, and `result` for a kernel that does not report.
 #define SLOTS_PARAMS global ulong* scratch, uint epoch, global ulong* result
 // The first line of the scratch buffer is for the ticket counter.
@@ -60,11 +60,11 @@ INLINE void publish(Slots slots, ulong slot, Acc acc) {
     }
 }
 
-// Leaves the grand total for the host, which may be watching for the epoch while the kernel runs.
+// Leaves the grand total for the host.
 INLINE void report(Slots slots, Acc acc) {
     uint words[ACC_WORDS];
     to_words(acc, words);
-    UNROLL for (uint w = 0; w < ACC_WORDS; w++) slots.result[w] = slots.epoch << 32 | words[w];
+    UNROLL for (uint w = 0; w < ACC_WORDS; w++) report_word(slots.result + w, slots.epoch, words[w]);
 }
 
 // Reads a slot. Without LOOK_BACK, an earlier kernel has filled it and there is no waiting.

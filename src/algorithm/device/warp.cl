@@ -145,3 +145,8 @@ INLINE void prefetch_line(global const void* address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 #endif
 }
+
+// Leaves a word of a result for the host, which may be watching for the epoch while the kernel runs.
+INLINE void report_word(global ulong* address, ulong epoch, uint word) {
+    *(volatile global ulong*)address = epoch << 32 | word;
+}

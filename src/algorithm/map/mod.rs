@@ -4,7 +4,7 @@
 
 use super::{
     bindings::Bindings,
-    device::STREAMS,
+    device::{STREAMS, WRITE},
     iter::{Chain, LOAD_PARAMETERS},
     module::{MAX_WORK_ITEMS, Module, Scalar, Template},
     plan::{Plan, Strategy},
@@ -16,7 +16,7 @@ use crate::{
     queue::Queue,
 };
 
-static MAP: Template = Template { name: "map", sources: &[STREAMS, include_str!("map.cl")] };
+static MAP: Template = Template { name: "map", sources: &[STREAMS, WRITE, include_str!("map.cl")] };
 
 /// Writes the items of a chain without filters to the outputs in `bindings`, which are as long.
 pub(super) fn map<'a, C>(queue: &Queue, chain: &'a C, mut bindings: Bindings<'a>) -> Result<()>
@@ -24,7 +24,7 @@ where
     C: Chain<Item: Traced>,
 {
     let trace = Trace::begin();
-    trace.function("Output", "load", LOAD_PARAMETERS, || {
+    trace.function("Output", "produce", LOAD_PARAMETERS, || {
         chain.trace(Expr::parameter("index"), &mut bindings).0
     });
     let graph = trace.finish()?;

@@ -4,7 +4,7 @@
 
 use super::{
     bindings::Bindings,
-    device::{ACCUMULATOR, FOLD, STREAMS},
+    device::{ACCUMULATOR, FOLD, STREAMS, WRITE},
     iter::{Chain, LOAD_PARAMETERS, checked_extent},
     module::{Define, Module, Scalar, Template},
     plan::{Plan, Strategy, Warps},
@@ -17,8 +17,10 @@ use crate::{
     queue::Queue,
 };
 
-static REDUCE: Template =
-    Template { name: "reduce", sources: &[STREAMS, ACCUMULATOR, FOLD, include_str!("reduce.cl")] };
+static REDUCE: Template = Template {
+    name: "reduce",
+    sources: &[STREAMS, ACCUMULATOR, FOLD, WRITE, include_str!("reduce.cl")],
+};
 
 /// Whether the operands of a reduction may be swapped, which saves exchanges between lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,16 +48,45 @@ pub(super) fn reduce<C: Chain, A: Traced>(
         let lifted = only_if(kept, || lift(index, item));
         kept.map_or(lifted, |kept| kept.select(lifted, identity))
     });
+    bindings.assert_fits(len, 0, &[]);
+    fold(queue, trace, &bindings, len, order, identity, combine)
+}
+
+/// [`map`](super::map::map) of the first part of each item, which also tells whether the second
+/// held for any. The chain has no filters.
+pub(super) fn map_and_test<'a, V: Traced>(
+    queue: &Queue,
+    chain: &'a impl Chain<Item = (V, Expr<bool>)>,
+    mut bindings: Bindings<'a>,
+) -> Result<bool> {
+    let len = checked_extent(chain)?;
+    let trace = Trace::begin();
+    let mut item = || chain.trace(Expr::parameter("index"), &mut bindings).0;
+    trace.function("Output", "produce", LOAD_PARAMETERS, || item().0);
+    trace.function("Acc", "load", LOAD_PARAMETERS, || item().1);
+    bindings.assert_fits(len, len, &kinds::<V>());
+    fold(queue, trace, &bindings, len, Order::Free, false, |a: Expr<bool>, b| a | b)
+}
+
+/// Finishes and runs a `trace` that has a `load` for `len` items.
+fn fold<A: Traced>(
+    queue: &Queue,
+    trace: Trace,
+    bindings: &Bindings<'_>,
+    len: u64,
+    order: Order,
+    identity: A::Host,
+    combine: impl FnOnce(A, A) -> A,
+) -> Result<A::Host> {
     trace.function("Acc", "identity", "int none", || identity.into_traced());
     trace.function("Acc", "combine", "Acc a, Acc b", || combine(fields("a"), fields("b")));
     let graph = trace.finish()?;
     bindings.check(queue, &graph)?;
-    bindings.assert_fits(len, 0, &[]);
     if len == 0 {
         return Ok(identity);
     }
     let accumulator = kinds::<A>();
-    Plan::fit(queue, |plan| run(queue, plan, &graph, &bindings, len, order, &accumulator))?
+    Plan::fit(queue, |plan| run(queue, plan, &graph, bindings, len, order, &accumulator))?
         .total::<A>()
 }
 
@@ -73,8 +104,11 @@ fn run<'q>(
         let run = if order == Order::Kept { 8 } else { 32 };
         (Shape::serial(run.min(unroll)), cpu_share(graph, len))
     } else {
+        // Items that are also written take more registers.
+        let bytes_at_once = if bindings.capacity() > 0 { 0 } else { 64 };
         let bytes_per_item = bindings.row_bytes().max(2);
-        let items = (64 / bytes_per_item).max(16 / widest).min(unroll).min(plan.max_items());
+        let items =
+            (bytes_at_once / bytes_per_item).max(16 / widest).min(unroll).min(plan.max_items());
         let group = match plan.warps {
             Warps::Ptx if unroll >= 16 && words(accumulator) <= 4 => 512,
             Warps::Ptx | Warps::SubGroup(_) => 256,
@@ -111,7 +145,8 @@ fn run<'q>(
     let module = Module::traced(queue, plan, &REDUCE, shape.group, &defines, graph, bindings)?;
     let scratch = Scratch::take(queue, plan, groups, accumulator)?;
     let [slots, epoch, result] = scratch.args(true);
-    // SAFETY: the kernels read the streams only below `len`, and there is a slot for each group.
+    // SAFETY: the kernels read the streams and write the outputs only below `len`, each output once,
+    // and there is a slot for each group.
     unsafe {
         module.launch("reduce", groups, &[slots, epoch, result, len.arg(), share.arg()])?;
         if groups > 1 && !plan.look_back {

@@ -1,6 +1,14 @@
 // Reduction. Each group folds `share` items into a slot, and then one group folds the slots: the
 // last to start if it may wait for the others, and otherwise a second kernel.
 // Which operands meet depends only on the length, so floats give the same bits every time.
+//
+// If there are outputs, which needs COMMUTATIVE, the groups also write each item to them.
+
+#ifndef Output_FIELDS
+#define OUTPUT_PARAMS
+#define OUTPUTS {0}
+typedef struct { int none; } Outputs;
+#endif
 
 #if WARPS > WARP
 #error one warp must be able to fold the totals of all
@@ -43,7 +51,8 @@ INLINE void fold_runs(Acc* runs, Inputs inputs, ulong first, ulong len, bool who
 }
 
 // The total of this warp's part of the group's share, in its last lane.
-INLINE Acc fold_share(Inputs inputs, ulong group, ulong share, ulong len, local uint* exchange ENV_PARAMS) {
+INLINE Acc fold_share(Outputs outputs, Inputs inputs, ulong group, ulong share, ulong len,
+                      local uint* exchange ENV_PARAMS) {
 #if COMMUTATIVE
     // All groups sweep through memory together.
     ulong first = group * TILE + warp_id() * STRIP;
@@ -54,6 +63,9 @@ INLINE Acc fold_share(Inputs inputs, ulong group, ulong share, ulong len, local 
 #endif
     Acc total = identity(0 ENV);
     for (ulong done = 0; done < share; done += TILE, first += step) {
+#ifdef Output_FIELDS
+        write_tile(outputs, inputs, first - warp_id() * STRIP, len ENV);
+#endif
         Acc runs[ROWS];
         // A second copy of heavy code would only slow the compiler down.
         if (!HEAVY && first + STRIP <= len) {
@@ -79,19 +91,24 @@ INLINE Acc fold_share(Inputs inputs, ulong group, ulong share, ulong len, local 
 
 #endif
 
-KERNEL void reduce(SLOTS_PARAMS, ulong len, ulong share INPUT_PARAMS ENV_PARAMS) {
+KERNEL void reduce(SLOTS_PARAMS, ulong len, ulong share OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS) {
     EXCHANGE_MEMORY_FOR(ACC_WORDS);
     local Acc totals[WARPS];
     local uint ticket;
     const Inputs inputs = INPUTS;
+    const Outputs outputs = OUTPUTS;
     const Slots slots = SLOTS;
     const ulong group = group_ticket(scratch, &ticket), groups = get_num_groups(0);
 
 #if CPU
     ONLY_WORK_ITEM;
-    const Acc total = fold_stretch(inputs, group * share, min((group + 1) * share, len) ENV);
+    const ulong first = group * share, end = min(first + share, len);
+#ifdef Output_FIELDS
+    write_stretch(outputs, inputs, first, end ENV);
+#endif
+    const Acc total = fold_stretch(inputs, first, end ENV);
 #else
-    const Acc total = group_total(fold_share(inputs, group, share, len, exchange ENV), totals, exchange ENV);
+    const Acc total = group_total(fold_share(outputs, inputs, group, share, len, exchange ENV), totals, exchange ENV);
 #endif
     if (thread_id() == GROUP - 1) {
         if (groups == 1) report(slots, total);
@@ -107,7 +124,7 @@ KERNEL void reduce(SLOTS_PARAMS, ulong len, ulong share INPUT_PARAMS ENV_PARAMS)
 }
 
 #if !LOOK_BACK
-KERNEL void reduce_slots(SLOTS_PARAMS, ulong count INPUT_PARAMS ENV_PARAMS) {
+KERNEL void reduce_slots(SLOTS_PARAMS, ulong count OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS) {
     EXCHANGE_MEMORY_FOR(ACC_WORDS);
     local Acc totals[WARPS];
     const Slots slots = SLOTS;

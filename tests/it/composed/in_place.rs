@@ -7,7 +7,7 @@ fn reverse_and_rotate<T: Sample>(queues: Vec<safecl::Queue>) {
         xs.view_mut().reverse(queue).unwrap();
         x.reverse();
         xs.assert_holds(queue, "reverse", &x);
-        for count in [0, len.min(1), rng.usize(..=len), len] {
+        for count in [0, len.min(1), len.min(131), rng.usize(..=len), len] {
             xs.view_mut().rotate_left(queue, count).unwrap();
             x.rotate_left(count);
             xs.view_mut().rotate_right(queue, count / 2).unwrap();

@@ -3,11 +3,11 @@ use safecl::{Buffer, range};
 use super::support::{
     Placed, Sample, assert_gives, best, every_shape, for_each_len, in_runs, queues,
 };
-use crate::support::assert_refused;
+use crate::support::{assert_refused, is_simulator};
 
 #[test]
 fn gather_reads_by_index() {
-    for_each_len(best(), |queue, rng, len| {
+    for_each_len(every_shape(), |queue, rng, len| {
         let x: Vec<_> = (0..=rng.usize(..=len)).map(|_| f32::any(rng)).collect();
         let indices: Vec<_> = (0..len).map(|_| rng.i32(0..x.len() as i32)).collect();
         let (xs, device) = (Placed::new(queue, rng, &x), Placed::new(queue, rng, &indices));
@@ -35,6 +35,34 @@ fn scatter_keeps_the_last_value_for_each_index() {
             }
             xs.assert_holds(queue, "scatter", &x);
         }
+    });
+}
+
+#[test]
+fn scatter_reaches_all_of_a_large_target() {
+    let (queue, mut rng) = (&best()[0], fastrand::Rng::with_seed(5));
+    // Past these, a CPU shares the target among its cores, and a GPU sorts the items.
+    for places in if is_simulator() { [300, 5000] } else { [1 << 20, 9 << 20] } {
+        let indices = in_runs(&mut rng, places / 9, |rng| rng.u64(..places as u64));
+        let (mut x, mut xs) = (vec![0; places], Buffer::zeroed(queue, places).unwrap());
+        let device = Buffer::from_slice(queue, &indices).unwrap();
+        xs.scatter(queue, device.iter().zip(range(1..indices.len() as u32 + 1))).unwrap();
+        indices.iter().zip(1..).for_each(|(&index, value)| x[index as usize] = value);
+        assert_gives(queue, "scatter", Ok(xs), x);
+    }
+}
+
+#[test]
+fn a_stray_index_among_many_is_found() {
+    for_each_len(every_shape(), |queue, rng, len| {
+        let mut indices: Vec<_> = (0..len as u32).collect();
+        let Some(stray) = rng.choice(&mut indices) else { return };
+        *stray = len as u32;
+        let indices = Buffer::from_slice(queue, &indices).unwrap();
+        let (mut x, named) = (Buffer::zeroed(queue, len).unwrap(), format!("index {len},"));
+        assert_refused(x.gather(queue, &indices), &[&named]);
+        assert_refused(x.scatter(queue, indices.iter().map(|index| (index, 1u8))), &[&named]);
+        assert!(x.to_vec(queue).unwrap().iter().all(|&element| element == 0));
     });
 }
 
@@ -69,6 +97,7 @@ fn only_the_indices_that_pass_a_filter_count() {
     for queue in &queues() {
         let mut x = Buffer::from_slice(queue, &[1u8, 2, 3]).unwrap();
         let wide = Buffer::from_slice(queue, &[1 << 32, 2, u64::MAX]).unwrap();
+        assert_gives(queue, "gather", x.gather(queue, wide.iter().filter(|i| i.lt(3))), [3]);
         let pairs = wide.iter().map(|index| (index, 9u8));
         for (limit, expected) in [(0, [1, 2, 3]), (3, [1, 2, 9])] {
             let mut target = x.slice_mut(..limit as usize).unwrap();
