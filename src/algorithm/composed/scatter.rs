@@ -33,8 +33,8 @@ static CLAIM: Template = walking!("claim", "claim.cl");
 const MAX_SPREAD: u64 = 16;
 /// Every core that takes part reads all the items, so more would gain nothing.
 const MAX_CORES: u64 = 8;
-/// One core fills this much of a target sooner than two can pick their items.
-const BYTES_FOR_A_CORE: u64 = 1 << 20;
+/// This many elements apart, two cores do not fight over a cache line.
+const WASTE_STRIDE: u64 = 128;
 /// Past this many elements, atomics miss a GPU's cache so often that a sort is quicker.
 const MAX_CLAIMED: u64 = 12 << 20;
 /// On a GPU, going through more tiles in one group takes longer than further launches do.
@@ -103,20 +103,29 @@ fn by_parts<T: Number, I: Integer>(
         let max_part = MAX_PART.min(plan.local_bytes as u64 / 8);
         let is_small = walk.len <= MAX_REPEATED_TILES * walk.shape(plan, Deal::ToEach(1)).tile()
             && places <= 2 * units * max_part;
-        let part = match plan.strategy {
+        let cores = (walk.len >> 14).clamp(1, units.min(MAX_CORES));
+        let (part, mut waste) = match plan.strategy {
             Strategy::Cpu => {
-                let cores = (walk.len >> 14).min(places * size_of::<T>() as u64 / BYTES_FOR_A_CORE);
-                places.div_ceil(cores.clamp(1, units.min(MAX_CORES)))
+                // SAFETY: nothing reads it.
+                let waste = unsafe { Buffer::<T>::uninit(queue, (cores * WASTE_STRIDE) as usize)? };
+                (places.div_ceil(cores), Some(waste))
             }
-            _ if is_small && !plan.limits_loops => max_part,
+            _ if is_small && !plan.limits_loops => (max_part, None),
             _ => return Ok(None),
         };
+        let waste =
+            waste.as_mut().map_or(Arg::NULL, |w| Arg::allocation(w.as_view_mut().span, true));
         let scratch = Scratch::take(queue, plan, 0, &[Kind::Bool])?;
         let [_, epoch, result] = scratch.args(true);
         let target = Arg::allocation(target.span, true);
-        let args = [target, start.arg(), places.arg(), part.arg(), epoch, result];
-        let defines = [("Value", Define::Type(T::KIND)), ("MAX_PART", Define::Number(max_part))];
-        // SAFETY: each group writes only to its own part, and there one work-item to an element.
+        let args = [target, start.arg(), places.arg(), part.arg(), waste, epoch, result];
+        let defines = [
+            ("Value", Define::Type(T::KIND)),
+            ("MAX_PART", Define::Number(max_part)),
+            ("WASTE_STRIDE", Define::Number(WASTE_STRIDE)),
+        ];
+        // SAFETY: each group writes only to its own part, one work-item to an element, and to its
+        // own element of `waste`.
         unsafe { walk.launch(plan, &PARTS, &defines, Deal::ToEach(places.div_ceil(part)), &args)? };
         Outcome::reported(scratch).map(Some)
     })

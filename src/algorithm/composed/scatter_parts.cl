@@ -2,7 +2,7 @@
 // items. If `item.f2` says that an index is out of bounds, nothing is written, and that is reported.
 
 KERNEL void scatter_parts(WALK_PARAMS, global Value* target, ulong start, ulong target_len, ulong part,
-                          uint epoch, global ulong* result INPUT_PARAMS ENV_PARAMS) {
+                          global Value* waste, uint epoch, global ulong* result INPUT_PARAMS ENV_PARAMS) {
     if (CPU) ONLY_WORK_ITEM;
     const Inputs inputs = INPUTS;
     const ulong own = get_group_id(0) * part, own_len = min(part, target_len - own);
@@ -16,19 +16,9 @@ KERNEL void scatter_parts(WALK_PARAMS, global Value* target, ulong start, ulong 
     if (own == 0) report_word(result, epoch, strays);
     if (strays) return;
 
-    if (own_len == target_len) {
-        FOR_EACH_ITEM(0, len, if (IS_OWN) target[PLACE] = item.f1;)
-        return;
-    }
-    // A bit for each of 64 items says whether it is this part's. A branch would be mispredicted.
-    for (ulong first = 0; first < len; first += 64) {
-        ulong owned = 0;
-        FOR_EACH_ITEM(first, min(first + 64, len), owned |= (ulong)IS_OWN << (index - first);)
-        for (; owned; owned &= owned - 1) {
-            const ulong next = first + popcount(~owned & (owned - 1));
-            FOR_EACH_ITEM(next, next + 1, if (IS_OWN) target[PLACE] = item.f1;)
-        }
-    }
+    // The items of other parts are written here, so there is no branch to mispredict.
+    waste += get_group_id(0) * WASTE_STRIDE;
+    FOR_EACH_ITEM(0, len, *(IS_OWN ? target + PLACE : waste) = item.f1;)
 #else
     // For each element, one more than the index of the last item that goes there.
     local uint winners[MAX_PART], strays;

@@ -8,6 +8,10 @@ INLINE Acc accumulator_at(Inputs inputs, ulong index, bool inner ENV_PARAMS) {
 #endif
 }
 
+// Advances `index` through the runs that end by `end`. With the next index in the condition, LLVM 15
+// would lose the UNROLL of a loop inside.
+#define FOR_WHOLE_RUNS(index, end) for (ulong runs = sub_sat(end, index) / RUN; runs > 0; runs--, index += RUN)
+
 // The combination of the items `first..end`, of which there is at least one.
 //
 // A compiler regroups integer operations by itself, but must not regroup floats. With REGROUP,
@@ -22,14 +26,15 @@ INLINE Acc fold_stretch(Inputs inputs, ulong first, ulong end ENV_PARAMS) {
     if (first + RUN <= inner_end) {
         Acc totals[RUN] = {total};
         UNROLL for (uint j = 1; j < RUN; j++) totals[j] = INNER(first + j);
-        for (index = first + RUN; index + RUN <= inner_end; index += RUN) {
+        index = first + RUN;
+        FOR_WHOLE_RUNS(index, inner_end) {
             UNROLL for (uint j = 0; j < RUN; j++) totals[j] = combine(totals[j], INNER(index + j) ENV);
         }
         total = totals[0];
         for (uint j = 1; j < RUN; j++) total = combine(total, totals[j] ENV);
     }
 #elif REGROUP
-    for (; index + RUN <= inner_end; index += RUN) {
+    FOR_WHOLE_RUNS(index, inner_end) {
         Acc run = INNER(index);
         UNROLL for (uint j = 1; j < RUN; j++) run = combine(run, INNER(index + j) ENV);
         total = combine(total, run ENV);

@@ -5,19 +5,6 @@
 
 #define WRITE_AT(index, inner) write_item(outputs, index, produce(index, read_row(inputs, index), inner ENV))
 
-#if CPU && GROUP == 1
-
-// Writes the items `first..end`, of which there is at least one.
-INLINE void write_stretch(Outputs outputs, Inputs inputs, ulong first, ulong end ENV_PARAMS) {
-    INDEPENDENT for (ulong index = first + NEIGHBOURS; index < end - NEIGHBOURS; index++) WRITE_AT(index, true);
-    if (NEIGHBOURS) {
-        WRITE_AT(first, false);
-        if (end - 1 > first) WRITE_AT(end - 1, false);
-    }
-}
-
-#else
-
 // The group writes those of the TILE items from `tile` on that are below `len`.
 INLINE void write_tile(Outputs outputs, Inputs inputs, ulong tile, ulong len ENV_PARAMS) {
     // All the reads come first, so that they are in flight together.
@@ -46,5 +33,4 @@ INLINE void write_tile(Outputs outputs, Inputs inputs, ulong tile, ulong len ENV
     }
 }
 
-#endif
 #endif

@@ -6,7 +6,12 @@ KERNEL void map(ulong first_tile, ulong len OUTPUT_PARAMS INPUT_PARAMS ENV_PARAM
     const ulong tile = (first_tile + get_group_id(0)) * TILE;
 #if CPU && GROUP == 1
     ONLY_WORK_ITEM;
-    write_stretch(outputs, inputs, tile, min(tile + TILE, len) ENV);
+    const ulong end = min(tile + TILE, len);
+    INDEPENDENT for (ulong index = tile + NEIGHBOURS; index < end - NEIGHBOURS; index++) WRITE_AT(index, true);
+    if (NEIGHBOURS) {
+        WRITE_AT(tile, false);
+        if (end - 1 > tile) WRITE_AT(end - 1, false);
+    }
 #else
     write_tile(outputs, inputs, tile, len ENV);
 #endif

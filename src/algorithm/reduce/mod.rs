@@ -100,12 +100,14 @@ fn run<'q>(
     accumulator: &[Kind],
 ) -> Result<Scratch<'q>> {
     let (widest, unroll) = (bindings.widest(), unroll_limit(graph));
+    let writes = bindings.capacity() > 0;
     let (shape, share) = if plan.strategy == Strategy::Cpu {
         let run = if order == Order::Kept { 8 } else { 32 };
-        (Shape::serial(run.min(unroll)), cpu_share(graph, len))
+        // With writing, an item takes several times as long.
+        (Shape::serial(run.min(unroll)), cpu_share(graph, len) / if writes { 8 } else { 1 })
     } else {
         // Items that are also written take more registers.
-        let bytes_at_once = if bindings.capacity() > 0 { 0 } else { 64 };
+        let bytes_at_once = if writes { 0 } else { 64 };
         let bytes_per_item = bindings.row_bytes().max(2);
         let items =
             (bytes_at_once / bytes_per_item).max(16 / widest).min(unroll).min(plan.max_items());

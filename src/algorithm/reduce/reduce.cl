@@ -104,9 +104,14 @@ KERNEL void reduce(SLOTS_PARAMS, ulong len, ulong share OUTPUT_PARAMS INPUT_PARA
     ONLY_WORK_ITEM;
     const ulong first = group * share, end = min(first + share, len);
 #ifdef Output_FIELDS
-    write_stretch(outputs, inputs, first, end ENV);
-#endif
+    Acc total = identity(0 ENV);
+    _Pragma("unroll 4") for (ulong index = first; index < end; index++) {
+        total = combine(total, accumulator_at(inputs, index, false ENV) ENV);
+        WRITE_AT(index, false);
+    }
+#else
     const Acc total = fold_stretch(inputs, first, end ENV);
+#endif
 #else
     const Acc total = group_total(fold_share(outputs, inputs, group, share, len, exchange ENV), totals, exchange ENV);
 #endif

@@ -40,7 +40,7 @@ KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint tota
     ulong index = first + 1;
     do {
         const ulong stop = COMPACT ? min(index + BATCH, end) : end;
-        for (; index + RUN <= min(stop, end - NEIGHBOURS); index += RUN) {
+        FOR_WHOLE_RUNS(index, min(stop, end - NEIGHBOURS)) {
 #if REGROUP
             // Within a run, items do not wait for the total so far.
             const Acc before_run = before;

@@ -41,8 +41,8 @@ fn scatter_keeps_the_last_value_for_each_index() {
 #[test]
 fn scatter_reaches_all_of_a_large_target() {
     let (queue, mut rng) = (&best()[0], fastrand::Rng::with_seed(5));
-    // Past these, a CPU shares the target among its cores, and a GPU sorts the items.
-    for places in if is_simulator() { [300, 5000] } else { [1 << 20, 9 << 20] } {
+    // A CPU shares both among its cores. For the larger, a GPU sorts the items.
+    for places in if is_simulator() { [300, 5000] } else { [1 << 20, 13 << 20] } {
         let indices = in_runs(&mut rng, places / 9, |rng| rng.u64(..places as u64));
         let (mut x, mut xs) = (vec![0; places], Buffer::zeroed(queue, places).unwrap());
         let device = Buffer::from_slice(queue, &indices).unwrap();
