@@ -38,7 +38,7 @@ const WASTE_STRIDE: u64 = 128;
 /// Past this many elements, atomics miss a GPU's cache so often that a sort is quicker.
 const MAX_CLAIMED: u64 = 12 << 20;
 /// On a GPU, going through more tiles in one group takes longer than further launches do.
-const MAX_REPEATED_TILES: u64 = 2;
+const MAX_REPEATED_TILES: u64 = 8;
 /// The most elements that a group of a GPU owns.
 const MAX_PART: u64 = 1 << 12;
 
