@@ -76,13 +76,8 @@ impl<'a> Bindings<'a> {
             // SAFETY: kernels trace only items that exist, and `at` leads only to others.
             return unsafe { self.table(view).get_unchecked(index, exists) };
         }
-        let new = Binding::new(view);
-        let known = self.streams.iter().position(|stream| stream.is_same(&new));
-        let field = known.unwrap_or_else(|| {
-            self.streams.push(new);
-            self.streams.len() - 1
-        });
-        Expr::field("row", field)
+        self.streams.push(Binding::new(view));
+        Expr::field("row", self.streams.len() - 1)
     }
 
     /// Runs `trace` with its streams read at `index`.

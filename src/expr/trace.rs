@@ -3,7 +3,7 @@
 use std::{
     cell::{Cell, RefCell},
     marker::PhantomData,
-    mem,
+    mem::{self, ManuallyDrop},
     ops::Deref,
 };
 
@@ -44,10 +44,25 @@ struct Recorder {
 }
 
 thread_local! {
-    static RECORDER: RefCell<Box<Recorder>> = RefCell::default();
+    /// `None` outside a trace. Without a destructor, it still serves those of other thread-locals.
+    static RECORDER: RefCell<ManuallyDrop<Option<Box<Recorder>>>> =
+        const { RefCell::new(ManuallyDrop::new(None)) };
     /// Kept so that the next trace need not allocate.
     static SPARE: Cell<Option<Box<Recorder>>> = const { Cell::new(None) };
     static LAST_ID: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Outside a trace, `action` gets a recorder that records nothing.
+#[inline]
+fn with_recorder<R>(action: impl FnOnce(&mut Recorder) -> R) -> R {
+    RECORDER.with_borrow_mut(|current| {
+        let mut idle = None;
+        action(current.as_deref_mut().unwrap_or_else(|| idle.insert(Recorder::default())))
+    })
+}
+
+fn replace_recorder(new: Option<Box<Recorder>>) -> Option<Box<Recorder>> {
+    ManuallyDrop::into_inner(RECORDER.replace(ManuallyDrop::new(new)))
 }
 
 impl Recorder {
@@ -107,23 +122,23 @@ impl Recorder {
 }
 
 pub(super) fn apply(op: Op, kind: Kind, operands: &[Handle]) -> Handle {
-    RECORDER.with_borrow_mut(|recorder| recorder.apply(op, kind, operands))
+    with_recorder(|recorder| recorder.apply(op, kind, operands))
 }
 
 pub(super) fn literal(kind: Kind, bits: u64) -> Handle {
     let args = [bits as u32, (bits >> 32) as u32, Node::UNUSED];
-    RECORDER.with_borrow_mut(|recorder| recorder.push(Op::Literal, kind, args))
+    with_recorder(|recorder| recorder.push(Op::Literal, kind, args))
 }
 
 pub(super) fn captured(kind: Kind, bits: u64) -> Handle {
-    RECORDER.with_borrow_mut(|recorder| {
+    with_recorder(|recorder| {
         recorder.push_listed((Op::Captured, kind, 0), |g| &mut g.captured, bits)
     })
 }
 
 /// A constant in a user's closure.
 pub(super) fn constant(kind: Kind, bits: u64) -> Handle {
-    if RECORDER.with_borrow(|recorder| recorder.capturing) {
+    if with_recorder(|recorder| recorder.capturing) {
         captured(kind, bits)
     } else {
         literal(kind, bits)
@@ -136,12 +151,12 @@ pub(super) fn parameter(kind: Kind, name: &'static str, field: Option<usize>) ->
         Some(field) => (Op::Field, kind, field as u32),
         None => (Op::Parameter, kind, 0),
     };
-    RECORDER.with_borrow_mut(|recorder| recorder.push_listed(node, |g| &mut g.names, name))
+    with_recorder(|recorder| recorder.push_listed(node, |g| &mut g.names, name))
 }
 
 /// Declares the next table, and gives its length.
 pub(super) fn table(element: Kind) -> Handle {
-    RECORDER.with_borrow_mut(|recorder| {
+    with_recorder(|recorder| {
         recorder.push_listed((Op::TableLen, Kind::U64, 0), |g| &mut g.tables, element)
     })
 }
@@ -149,12 +164,12 @@ pub(super) fn table(element: Kind) -> Handle {
 /// The length of a table that was declared before.
 pub(super) fn table_again(slot: usize) -> Handle {
     let args = [slot as u32, 0, Node::UNUSED];
-    RECORDER.with_borrow_mut(|recorder| recorder.push(Op::TableLen, Kind::U64, args))
+    with_recorder(|recorder| recorder.push(Op::TableLen, Kind::U64, args))
 }
 
 /// Opens a loop and gives its counter, or `None` if its body need not be traced.
 pub(super) fn begin_loop(limit: Handle) -> Option<Handle> {
-    RECORDER.with_borrow_mut(|recorder| {
+    with_recorder(|recorder| {
         if recorder.loops.len() == MAX_LOOP_DEPTH {
             recorder.fail(AlgorithmError::LoopsTooDeep { limit: MAX_LOOP_DEPTH });
         }
@@ -167,7 +182,7 @@ pub(super) fn begin_loop(limit: Handle) -> Option<Handle> {
 }
 
 pub(super) fn end_loop() {
-    RECORDER.with_borrow_mut(|recorder| {
+    with_recorder(|recorder| {
         recorder.apply(Op::EndLoop, Kind::Bool, &[]);
         if let Some(first) = recorder.loops.pop() {
             recorder.in_scope[first..].fill(false);
@@ -176,11 +191,11 @@ pub(super) fn end_loop() {
 }
 
 pub(super) fn wanted() -> Option<Handle> {
-    RECORDER.with_borrow(|recorder| recorder.wanted)
+    with_recorder(|recorder| recorder.wanted)
 }
 
 pub(super) fn set_wanted(wanted: Option<Handle>) {
-    RECORDER.with_borrow_mut(|recorder| recorder.wanted = wanted);
+    with_recorder(|recorder| recorder.wanted = wanted);
 }
 
 /// Calls a user's closure through `invoke`.
@@ -192,7 +207,7 @@ pub(crate) fn call<F, R>(closure: &F, invoke: impl FnOnce(&F) -> R) -> R {
 }
 
 pub(super) fn capturing<R>(capturing: bool, body: impl FnOnce() -> R) -> R {
-    let set = |capturing| RECORDER.with_borrow_mut(|r| mem::replace(&mut r.capturing, capturing));
+    let set = |capturing| with_recorder(|r| mem::replace(&mut r.capturing, capturing));
     let outer = set(capturing);
     let result = body();
     set(outer);
@@ -208,9 +223,9 @@ pub(crate) struct Trace {
 impl Trace {
     pub(crate) fn begin() -> Self {
         LAST_ID.set(LAST_ID.get() + 1);
-        let mut recorder = SPARE.take().unwrap_or_default();
+        let mut recorder = SPARE.try_with(Cell::take).ok().flatten().unwrap_or_default();
         recorder.restart(LAST_ID.get());
-        Self { outer: Some(RECORDER.replace(recorder)) }
+        Self { outer: replace_recorder(Some(recorder)) }
     }
 
     /// Records the C function `result name(parameters ENV_PARAMS)`, where `result` names a struct
@@ -225,9 +240,9 @@ impl Trace {
         parameters: &'static str,
         body: impl FnOnce() -> R,
     ) {
-        let first = RECORDER.with_borrow(|recorder| recorder.graph.nodes.len());
+        let first = with_recorder(|recorder| recorder.graph.nodes.len());
         body().for_each_field(&mut |kind, field| _ = apply(Op::Return, kind, &[field]));
-        RECORDER.with_borrow_mut(|recorder| {
+        with_recorder(|recorder| {
             if !recorder.loops.is_empty() {
                 // The closure caught a panic from the body of a loop.
                 recorder.fail(AlgorithmError::EscapedExpr);
@@ -238,22 +253,17 @@ impl Trace {
         });
     }
 
-    pub(crate) fn finish(mut self) -> Result<Recording, AlgorithmError> {
-        let mut recorder = self.end();
-        match recorder.as_mut().and_then(|recorder| recorder.error.take()) {
+    pub(crate) fn finish(self) -> Result<Recording, AlgorithmError> {
+        match with_recorder(|recorder| recorder.error.take()) {
             Some(error) => Err(error),
-            None => Ok(Recording(recorder)),
+            None => Ok(Recording(replace_recorder(None))),
         }
-    }
-
-    fn end(&mut self) -> Option<Box<Recorder>> {
-        self.outer.take().map(|outer| RECORDER.replace(outer))
     }
 }
 
 impl Drop for Trace {
     fn drop(&mut self) {
-        self.end();
+        replace_recorder(self.outer.take());
     }
 }
 
@@ -271,6 +281,7 @@ impl Deref for Recording {
 
 impl Drop for Recording {
     fn drop(&mut self) {
-        SPARE.set(self.0.take());
+        // A thread that is ending has no use for it.
+        let _ = SPARE.try_with(|spare| spare.set(self.0.take()));
     }
 }

@@ -1,6 +1,9 @@
 //! Rust code that a driver calls.
 
-use std::cell::{Cell, RefCell};
+use std::{
+    cell::{Cell, RefCell},
+    mem::{self, ManuallyDrop},
+};
 
 use crate::{
     error::{Error, Result},
@@ -11,7 +14,8 @@ type CleanUp = Box<dyn FnOnce() + Send>;
 
 thread_local! {
     static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
-    static PUT_OFF: RefCell<Vec<CleanUp>> = const { RefCell::new(Vec::new()) };
+    /// Empty outside a callback. Without a destructor, it still serves a thread that is ending.
+    static PUT_OFF: RefCell<ManuallyDrop<Vec<CleanUp>>> = const { RefCell::new(ManuallyDrop::new(Vec::new())) };
 }
 
 /// The clean-up of what a callback dropped. It is done when this is dropped.
@@ -31,7 +35,7 @@ pub(crate) fn as_callback(body: impl FnOnce()) -> Leftovers {
     let outer = IN_CALLBACK.replace(true);
     logging::muted(body);
     IN_CALLBACK.set(outer);
-    Leftovers(PUT_OFF.take())
+    Leftovers(PUT_OFF.with_borrow_mut(|list| mem::take(&mut **list)))
 }
 
 /// Runs the part of a destructor that calls OpenCL: now, or after the callback that we are in.

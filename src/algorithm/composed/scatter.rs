@@ -68,11 +68,11 @@ fn scatter<T: Number, I: Integer>(
         outcome
     } else if is_dense && len < u32::MAX.into() {
         by_claims(queue, target, &items)?
-    } else if Iter(&indices).any(queue, |index| is_outside(index, places))? {
-        Outcome::Stray
     } else if size_of::<I>() > 4 && u32::try_from(places).is_ok() {
         // A sort makes a pass for each byte of its keys.
-        let narrow = Iter(&items).map(|(index, value)| (index.cast::<u32>(), value));
+        let narrow = Iter(&items).map(|(index, value)| {
+            (is_outside(index, places).select(Expr::literal(u32::MAX), index.cast::<u32>()), value)
+        });
         by_sorting(queue, target, narrow.0)?
     } else {
         by_sorting(queue, target, &items)?
@@ -158,13 +158,15 @@ fn by_claims<T: Number, I: Integer>(
     Outcome::reported(scratch)
 }
 
-/// No index is out of bounds.
 fn by_sorting<T: Number, I: Integer>(
     queue: &Queue,
     target: ViewMut<'_, T>,
     items: impl Chain<Item = (Expr<I>, Expr<T>)>,
 ) -> Result<Outcome> {
     let (mut indices, mut values) = Iter(items).collect(queue)?;
+    if indices.iter().any(queue, |index| is_outside(index, target.len()))? {
+        return Ok(Outcome::Stray);
+    }
     indices.sort_with_values(queue, &mut values)?;
     let winners = indices.iter().zip(&values).rev().dedup_by_key(|(index, _)| index);
     let winners = winners.map(|(index, value)| (index.cast::<u64>(), value));

@@ -24,7 +24,7 @@ where
     C: Chain<Item: Traced>,
 {
     let trace = Trace::begin();
-    trace.function("Output", "produce", LOAD_PARAMETERS, || {
+    trace.function("Output", "load", LOAD_PARAMETERS, || {
         chain.trace(Expr::parameter("index"), &mut bindings).0
     });
     let graph = trace.finish()?;

@@ -61,14 +61,17 @@ pub(super) fn map_and_test<'a, V: Traced>(
 ) -> Result<bool> {
     let len = checked_extent(chain)?;
     let trace = Trace::begin();
-    let mut item = || chain.trace(Expr::parameter("index"), &mut bindings).0;
-    trace.function("Output", "produce", LOAD_PARAMETERS, || item().0);
-    trace.function("Acc", "load", LOAD_PARAMETERS, || item().1);
+    trace.function("Item", "load", LOAD_PARAMETERS, || {
+        chain.trace(Expr::parameter("index"), &mut bindings).0
+    });
+    let item = || fields::<(V, Expr<bool>)>("item");
+    trace.function("Output", "finish", "Item item", || item().0);
+    trace.function("Acc", "lift", "Item item", || item().1);
     bindings.assert_fits(len, len, &kinds::<V>());
     fold(queue, trace, &bindings, len, Order::Free, false, |a: Expr<bool>, b| a | b)
 }
 
-/// Finishes and runs a `trace` that has a `load` for `len` items.
+/// Finishes and runs a `trace` that has the functions that read `len` items.
 fn fold<A: Traced>(
     queue: &Queue,
     trace: Trace,

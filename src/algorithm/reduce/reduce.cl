@@ -2,13 +2,7 @@
 // last to start if it may wait for the others, and otherwise a second kernel.
 // Which operands meet depends only on the length, so floats give the same bits every time.
 //
-// If there are outputs, which needs COMMUTATIVE, the groups also write each item to them.
-
-#ifndef Output_FIELDS
-#define OUTPUT_PARAMS
-#define OUTPUTS {0}
-typedef struct { int none; } Outputs;
-#endif
+// If there are outputs, which needs COMMUTATIVE, the groups write them as they go.
 
 #if WARPS > WARP
 #error one warp must be able to fold the totals of all
@@ -35,7 +29,24 @@ INLINE void total_slots(Slots slots, ulong count, local Acc* totals, local uint*
     if (thread_id() == GROUP - 1) report(slots, acc);
 }
 
-#if !CPU
+#ifdef Output_FIELDS
+
+// The total of this warp's part of the group's share, in its last lane.
+INLINE Acc write_share(Outputs outputs, Inputs inputs, ulong first, ulong end, local uint* exchange ENV_PARAMS) {
+    Acc own = identity(0 ENV), *const total = &own;
+#if CPU
+    _Pragma("unroll 4") for (ulong index = first; index < end; index++) WRITE_AT(index, false);
+#else
+    for (ulong tile = first; tile < end; tile += TILE) write_tile(outputs, inputs, tile, end, total ENV);
+#endif
+    return warp_scan(own, exchange ENV);
+}
+
+#else
+#define OUTPUT_PARAMS
+#endif
+
+#if !CPU && !defined(Output_FIELDS)
 
 // The total of each of this lane's runs in the strip at `first`.
 INLINE void fold_runs(Acc* runs, Inputs inputs, ulong first, ulong len, bool whole ENV_PARAMS) {
@@ -51,8 +62,7 @@ INLINE void fold_runs(Acc* runs, Inputs inputs, ulong first, ulong len, bool who
 }
 
 // The total of this warp's part of the group's share, in its last lane.
-INLINE Acc fold_share(Outputs outputs, Inputs inputs, ulong group, ulong share, ulong len,
-                      local uint* exchange ENV_PARAMS) {
+INLINE Acc fold_share(Inputs inputs, ulong group, ulong share, ulong len, local uint* exchange ENV_PARAMS) {
 #if COMMUTATIVE
     // All groups sweep through memory together.
     ulong first = group * TILE + warp_id() * STRIP;
@@ -63,9 +73,6 @@ INLINE Acc fold_share(Outputs outputs, Inputs inputs, ulong group, ulong share, 
 #endif
     Acc total = identity(0 ENV);
     for (ulong done = 0; done < share; done += TILE, first += step) {
-#ifdef Output_FIELDS
-        write_tile(outputs, inputs, first - warp_id() * STRIP, len ENV);
-#endif
         Acc runs[ROWS];
         // A second copy of heavy code would only slow the compiler down.
         if (!HEAVY && first + STRIP <= len) {
@@ -96,25 +103,20 @@ KERNEL void reduce(SLOTS_PARAMS, ulong len, ulong share OUTPUT_PARAMS INPUT_PARA
     local Acc totals[WARPS];
     local uint ticket;
     const Inputs inputs = INPUTS;
-    const Outputs outputs = OUTPUTS;
     const Slots slots = SLOTS;
     const ulong group = group_ticket(scratch, &ticket), groups = get_num_groups(0);
-
-#if CPU
-    ONLY_WORK_ITEM;
     const ulong first = group * share, end = min(first + share, len);
-#ifdef Output_FIELDS
-    Acc total = identity(0 ENV);
-    _Pragma("unroll 4") for (ulong index = first; index < end; index++) {
-        total = combine(total, accumulator_at(inputs, index, false ENV) ENV);
-        WRITE_AT(index, false);
-    }
+
+    if (CPU) ONLY_WORK_ITEM;
+#if defined(Output_FIELDS)
+    const Outputs outputs = OUTPUTS;
+    const Acc own = write_share(outputs, inputs, first, end, exchange ENV);
+#elif CPU
+    const Acc own = fold_stretch(inputs, first, end ENV);
 #else
-    const Acc total = fold_stretch(inputs, first, end ENV);
+    const Acc own = fold_share(inputs, group, share, len, exchange ENV);
 #endif
-#else
-    const Acc total = group_total(fold_share(outputs, inputs, group, share, len, exchange ENV), totals, exchange ENV);
-#endif
+    const Acc total = group_total(own, totals, exchange ENV);
     if (thread_id() == GROUP - 1) {
         if (groups == 1) report(slots, total);
         else publish(slots, group, total);

@@ -1,8 +1,8 @@
-use std::{cell::Cell, panic};
+use std::{cell::Cell, panic, sync::mpsc, thread};
 
-use safecl::{AlgorithmError, Buffer, Capabilities, Error, Expr, Result, Strategy, range};
+use safecl::{AlgorithmError, Buffer, Capabilities, Error, Expr, Queue, Result, Strategy, range};
 
-use crate::support::queue;
+use crate::support::{is_simulator, queue, skip};
 
 #[track_caller]
 fn refusal<T>(result: Result<T>) -> AlgorithmError {
@@ -50,6 +50,28 @@ fn what_is_past_a_limit_is_refused() {
     let wide = range(0..1).map(|n| (eight(n), eight(n), eight(n), eight(n)));
     let (count, limit) = (32, 28);
     assert_eq!(refusal(wide.collect(&queue)), AlgorithmError::TooManyBuffers { count, limit });
+}
+
+#[test]
+fn an_algorithm_runs_in_the_destructor_of_a_thread_local() {
+    struct Last(Queue, mpsc::Sender<u32>);
+    impl Drop for Last {
+        fn drop(&mut self) {
+            self.1.send(range(0..5u32).sum(&self.0).unwrap()).unwrap();
+        }
+    }
+    thread_local!(static LAST: Cell<Option<Last>> = const { Cell::new(None) });
+
+    if is_simulator() {
+        return skip("Oclgrind has destroyed thread-locals of its own by then");
+    }
+    let (queue, (sender, totals)) = (queue(), mpsc::channel());
+    let ending = thread::spawn(move || {
+        // Being the first that the thread uses, it is the last to be destroyed.
+        LAST.set(Some(Last(queue.clone(), sender)));
+        range(0..3u32).sum(&queue).unwrap()
+    });
+    assert_eq!((ending.join().unwrap(), totals.recv().unwrap()), (3, 10));
 }
 
 #[test]

@@ -1,3 +1,5 @@
+use std::cell::Cell;
+
 use safecl::{Buffer, range};
 
 use super::support::{
@@ -76,6 +78,27 @@ fn the_first_index_out_of_bounds_is_named_and_nothing_is_written() {
             let pairs = indices.iter().zip(range(7..10));
             assert_refused(x.scatter(queue, pairs), &["`scatter`", named, "3 elements"]);
             assert_eq!(x.to_vec(queue).unwrap(), [1, 2, 3]);
+        }
+    }
+}
+
+#[test]
+fn the_indices_that_are_checked_are_those_that_are_used() {
+    for queue in &queues() {
+        for stray_call in 1..4 {
+            let calls = Cell::new(0);
+            let indices = range(0..3u64).map(|index| {
+                calls.set(calls.get() + 1);
+                index + if calls.get() == stray_call { (1 << 32) + 1 } else { 0 }
+            });
+            let mut x = range(1..1000u32).collect(queue).unwrap();
+            if let Ok(found) = x.gather(queue, indices) {
+                assert_eq!(found.to_vec(queue).unwrap(), [1, 2, 3]);
+            }
+            calls.set(0);
+            let written = x.scatter(queue, indices.map(|index| (index, 0u32))).is_ok();
+            let expected = if written { [0, 0, 0, 4] } else { [1, 2, 3, 4] };
+            assert_eq!(x.slice(..4).unwrap().to_vec(queue).unwrap(), expected);
         }
     }
 }
