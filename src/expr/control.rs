@@ -75,12 +75,10 @@ pub fn repeat_while<S: IntoTraced, N: IntoTraced<Traced = S::Traced>>(
 /// Traces `body`, whose result is thrown away unless `condition` holds. Its loops are then skipped:
 /// a filter may be all that keeps them short.
 pub(crate) fn only_if<R>(condition: Option<Expr<bool>>, body: impl FnOnce() -> R) -> R {
+    let Some(condition) = condition else { return body() };
     let outer = trace::wanted();
-    let both = match (outer, condition) {
-        (Some(outer), Some(condition)) => Some((Expr::<bool>::new(outer) & condition).handle),
-        _ => outer.or(condition.map(|condition| condition.handle)),
-    };
-    trace::set_wanted(both);
+    let both = outer.map_or(condition, |outer| Expr::<bool>::new(outer) & condition);
+    trace::set_wanted(Some(both.handle));
     let result = body();
     trace::set_wanted(outer);
     result

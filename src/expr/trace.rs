@@ -55,9 +55,14 @@ thread_local! {
 /// Outside a trace, `action` gets a recorder that records nothing.
 #[inline]
 fn with_recorder<R>(action: impl FnOnce(&mut Recorder) -> R) -> R {
-    RECORDER.with_borrow_mut(|current| {
-        let mut idle = None;
-        action(current.as_deref_mut().unwrap_or_else(|| idle.insert(Recorder::default())))
+    #[cold]
+    #[inline(never)]
+    fn outside<R>(action: impl FnOnce(&mut Recorder) -> R) -> R {
+        action(&mut Recorder::default())
+    }
+    RECORDER.with_borrow_mut(|current| match current.as_deref_mut() {
+        Some(recorder) => action(recorder),
+        None => outside(action),
     })
 }
 
