@@ -31,7 +31,7 @@ pub fn race<const N: usize>(budget: Duration, mut contestants: [&mut dyn FnMut()
 }
 
 /// The median seconds until `run` has completed on `queue`, and its last result. Each run gets what
-/// `prepare` returns, which is not timed. `benches/peers/cells.hpp` has the same method.
+/// `prepare` returns, which is not timed. `benches/peers/method.hpp` has the same method.
 pub fn time_to_idle<I, O>(
     queue: &Queue,
     budget: Duration,

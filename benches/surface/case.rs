@@ -83,7 +83,7 @@ pub struct Case {
 }
 
 impl Case {
-    /// `len` values made from random bits: those of `random_values` in `benches/peers/cells.hpp`.
+    /// `len` values made from random bits: those of `random_values` in `benches/peers/method.hpp`.
     pub fn random<T>(&self, seed: u64, from_bits: impl Fn(u64) -> T) -> Vec<T> {
         support::random_values(self.len, seed, from_bits)
     }

@@ -17,7 +17,8 @@ use crate::{
     queue::Queue,
 };
 
-static REVERSE: Template = Template { name: "reverse", sources: &[include_str!("reverse.cl")] };
+static REVERSE: Template =
+    Template { name: "reverse", sources: &[include_str!("reverse.cl"), include_str!("rotate.cl")] };
 
 /// How many elements of a column a work-item moves. See `shift_columns`.
 const DEPTH: u64 = 8;
@@ -58,30 +59,57 @@ fn turn<T: Number>(queue: &Queue, elements: ViewMut<'_, T>, middle: Option<usize
             Some(middle) if tiles(len) == 1 => unsafe {
                 module.launch("rotate_tile", 1, &[memory, start.arg(), middle.arg(), len.arg()])
             },
-            Some(middle) => {
-                let step = middle.min(len - middle);
-                let columns = len.div_ceil(step * DEPTH) * step;
-                if plan.strategy == Strategy::Cpu
-                    || step * (size_of::<T>() as u64) < MIN_STEP_BYTES
-                    || columns > MAX_WORK_ITEMS / 2
-                {
-                    return reverse_parts(middle).and_then(|()| reverse_parts(0));
-                }
-                // SAFETY: the first kernel writes those that the second reads.
-                let mut saved = unsafe { Buffer::<T>::uninit(queue, columns as usize)? };
-                let saved = Arg::allocation(saved.as_view_mut().span, true);
-                let backward = u32::from(step < middle);
-                let args = [memory, start.arg(), len.arg(), step.arg(), backward.arg(), saved];
-                let groups = columns.div_ceil(shape.group as u64);
-                // SAFETY: no two columns share an element, and each is cut off at `len`. Those
-                // that start below it are among the first `columns`.
-                unsafe {
-                    module.launch("shift_columns", groups, &args)?;
-                    module.launch("place_saved", groups, &args)
-                }
-            }
+            Some(middle) => match Shift::suiting::<T>(plan, len, middle) {
+                // SAFETY: the module is this template's, for `T`, and `len` is that of the view.
+                Some(shift) => unsafe { shift.run(queue, &module, shape, &elements) },
+                None => reverse_parts(middle).and_then(|()| reverse_parts(0)),
+            },
         }
     })
+}
+
+/// A rotation by `shift_columns`.
+struct Shift {
+    step: u64,
+    backward: bool,
+    columns: u64,
+}
+
+impl Shift {
+    fn suiting<T>(plan: &Plan, len: u64, middle: u64) -> Option<Self> {
+        let step = middle.min(len - middle);
+        let columns = len.div_ceil(step * DEPTH) * step;
+        let suits = plan.strategy != Strategy::Cpu
+            && step * size_of::<T>() as u64 >= MIN_STEP_BYTES
+            && columns <= MAX_WORK_ITEMS / 2;
+        suits.then_some(Self { step, backward: step < middle, columns })
+    }
+
+    /// # Safety
+    ///
+    /// `module` is [`REVERSE`] for `T` and `shape`, and `self` was made for the length of `elements`.
+    unsafe fn run<T: Number>(
+        self,
+        queue: &Queue,
+        module: &Module<'_>,
+        shape: Shape,
+        elements: &ViewMut<'_, T>,
+    ) -> Result<()> {
+        // SAFETY: the first kernel writes those that the second reads.
+        let mut saved = unsafe { Buffer::<T>::uninit(queue, self.columns as usize)? };
+        let [memory, saved] =
+            [elements.span, saved.as_view_mut().span].map(|span| Arg::allocation(span, true));
+        let (start, len, backward) =
+            (start_of(elements), elements.len() as u64, u32::from(self.backward));
+        let args = [memory, start.arg(), len.arg(), self.step.arg(), backward.arg(), saved];
+        let groups = self.columns.div_ceil(shape.group as u64);
+        // SAFETY: no two columns share an element, and each is cut off at `len`. Those that start
+        // below it are among the first `columns`.
+        unsafe {
+            module.launch("shift_columns", groups, &args)?;
+            module.launch("place_saved", groups, &args)
+        }
+    }
 }
 
 fn check_rotation(operation: &'static str, count: usize, len: usize) -> Result<()> {
