@@ -10,7 +10,8 @@ mod support;
 use std::{fmt::Debug, process::ExitCode, time::Duration};
 
 use safecl::{
-    Buffer, Context, Device, DeviceKind, Expr, Integer, NdRange, Program, Queue, Result, Strategy,
+    Buffer, Context, Device, DeviceKind, Expr, NdRange, Program, Queue, Result, Strategy,
+    compute::Integer,
 };
 
 type Cell = (&'static str, fn(&Bench) -> Result<f64>);

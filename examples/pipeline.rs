@@ -6,7 +6,7 @@
 use std::{collections::VecDeque, error::Error, fs::File};
 
 use indicatif::ProgressBar;
-use safecl::{Buffer, Context, Device, Pending, Pinned, Profile, Program, Queue};
+use safecl::{Buffer, Context, Device, Pending, Pinned, Program, Queue, queue::Profile};
 
 const SOURCE: &str = "kernel void square(global uint* x) {
     x[get_global_id(0)] *= x[get_global_id(0)];

@@ -7,15 +7,12 @@ use std::{
 };
 
 use crate::{
-    capabilities::Capabilities,
-    device::Device,
+    device::{Capabilities, Device, Version, platform::check_not_null},
     element::ElementType,
     error::{Error, Requirement, Result},
     ffi::{Handle, Kind, Raw, kind, sys},
     logging::keep_notice,
-    platform::check_not_null,
     runtime::{ContextState, PoolStats},
-    version::Version,
 };
 
 /// One or more devices of a platform that share memory and programs. Clones are cheap and refer
@@ -99,7 +96,7 @@ impl Context {
 
     /// Whether a command is known to have failed.
     pub fn is_poisoned(&self) -> bool {
-        matches!(self.0.settle(), Err(Error::Poisoned(_)))
+        matches!(self.0.check_failures(), Err(Error::Poisoned(_)))
     }
 
     /// What the memory pool holds, and how often it has helped.

@@ -22,7 +22,7 @@
 //! | build and run OpenCL C | [`Program`], [`Kernel`] |
 //! | compute with no OpenCL C and no `unsafe` | `Buffer::iter`, `Buffer::sort` (feature `algorithms`) |
 //! | use several devices | [`QueuePool`] |
-//! | find out what happened | [`Error`], [`LogLevel`], [`Profile`] |
+//! | find out what happened | [`Error`], [`LogLevel`], [`Profile`](queue::Profile) |
 //!
 //! Code without `unsafe` cannot corrupt memory, crash, hang or silently get a wrong value through
 //! this crate. It cannot vouch for OpenCL C that you wrote, so [`Kernel::launch`] is `unsafe`.
@@ -41,48 +41,32 @@ macro_rules! assert_send_sync {
 }
 
 // Each group of modules uses only those above it.
-mod capabilities;
-mod logging;
-mod version;
+pub mod element;
+pub mod logging;
 
-mod element;
-mod error;
+pub mod error;
 mod lock;
 
 mod ffi;
 
-mod platform;
-
-mod device;
+pub mod device;
 
 mod runtime;
 
 mod context;
-mod event;
-mod profile;
 
-mod queue;
+pub mod queue;
 
-mod memory;
+pub mod memory;
 
-mod program;
+pub mod program;
 
-mod kernel;
+pub mod kernel;
 
-mod image;
-mod native;
-mod pipe;
-mod queue_pool;
-mod svm;
-
-mod interop;
-mod migrate;
+pub mod interop;
 
 #[cfg(feature = "algorithms")]
-mod expr;
-
-#[cfg(feature = "algorithms")]
-mod algorithm;
+pub mod compute;
 
 #[cfg(test)]
 mod fault_tests;
@@ -91,63 +75,48 @@ mod fault_tests;
 #[cfg(all(feature = "ndarray", feature = "serde"))]
 mod manual;
 
-#[cfg(feature = "image")]
-pub use self::interop::ImagePixel;
+#[cfg(feature = "algorithms")]
+#[doc(inline)]
+pub use self::compute::{Expr, Iter, Random, range};
 #[cfg(feature = "half")]
+#[doc(hidden)]
 pub use self::interop::{Half2, Half3, Half4, Half8, Half16};
 #[cfg(feature = "algorithms")]
+#[doc(hidden)]
 pub use self::{
-    algorithm::{
-        Chain, Collect, Equatable, IndexedChain, IntoIter, Iter, Random, RangeIndex, SortKey,
-        Strategy, Weights, philox4x32, range,
-    },
+    compute::{Strategy, Weights, philox4x32, repeat, repeat_while},
     error::AlgorithmError,
-    expr::{
-        Bits, Expr, Float, Integer, IntoTraced, Number, Primitive, Signed, Table, Traced, repeat,
-        repeat_while,
-    },
 };
+#[doc(inline)]
 pub use self::{
-    capabilities::Capabilities,
     context::Context,
-    device::{
-        AffinityDomains, AtomicCapabilities, CacheKind, Device, DeviceEnqueueCapabilities,
-        DeviceInfo, DeviceKind, DeviceSelector, FloatConfig, IntegerDotProduct, LocalMemoryKind,
-        PartitionScheme, PciAddress, QueueProperties, SvmCapabilities, Timestamps, Uuid,
-    },
-    element::*,
-    error::{
-        DeviceLog, Diagnostic, Error, LaunchError, LaunchProblem, MemoryError, OutOfMemory,
-        ProgramBuildFailure, Refused, Requirement, Result, Severity, SourceError, Status,
-        UnknownKernel, Unsupported,
-    },
-    event::Event,
-    image::{
-        Addressing, ChannelOrder, ChannelType, Coordinates, Dim1, Dim1Array, Dim2, Dim2Array, Dim3,
-        Filter, Image, Image1d, Image1dArray, Image1dBuffer, Image2d, Image2dArray, Image3d,
-        ImageFormat, ImageKind, MappedImage, Pixel, Sampler, pixel,
-    },
+    device::{Capabilities, Device, Platform},
+    element::Element,
+    error::{Error, ProgramBuildFailure, Result},
+    kernel::{Kernel, Local, NdRange},
+    logging::LogLevel,
+    memory::{Buffer, Pinned, View, ViewMut, image::Image2d},
+    program::Program,
+    queue::{Event, Queue, QueuePool},
+};
+// These can be named from the root too. The reference lists them in their modules only, so that its
+// front page stays short.
+#[doc(hidden)]
+pub use self::{
+    device::{DeviceInfo, DeviceKind, Version},
+    element::{bytemuck, vector::*},
+    error::{Refused, Unsupported},
     interop::UserEvent,
-    kernel::{
-        Args, In, InOut, Kernel, KernelArg, KernelArgs, Local, NdRange, Param, Params,
-        SubGroupInfo, TypedKernel, WorkGroupInfo,
-    },
-    logging::{LogLevel, ParseLogLevelError, log_level, set_log_level},
+    kernel::{Args, In, InOut, TypedKernel},
+    logging::set_log_level,
     memory::{
-        Buffer, Extent, HostMemory, HostMemoryMut, Mapped, Pending, Pinned, Sink, Source, View,
-        ViewMut, Window,
+        Mapped, Pending, Pipe, Window,
+        image::{
+            Addressing, Coordinates, Dim2, Filter, Image, Image1d, Image1dArray, Image1dBuffer,
+            Image2dArray, Image3d, ImageFormat, MappedImage, Pixel, Sampler, pixel,
+        },
+        svm::{FineSvm, Svm},
     },
-    native::{NativeArg, NativeArgs, NativeTask},
-    pipe::Pipe,
-    platform::Platform,
-    profile::Profile,
-    program::{
-        AddressSpace, BuildOption, DefineValue, ImageAccess, Parameter, Program, ProgramBuilder,
-        ProgramCache, ProgramObject, Signature,
-    },
-    queue::{Queue, QueueBuilder},
-    queue_pool::{DeviceError, PoolOutcome, PoolResults, QueuePool},
-    runtime::{CommandRecord, PoolStats, Timing},
-    svm::{Coarse, Fine, FineSvm, Grain, SharedSlice, Svm},
-    version::Version,
+    program::{BuildOption, DefineValue, ProgramBuilder, ProgramCache, ProgramObject},
+    queue::Timing,
 };

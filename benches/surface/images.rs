@@ -9,8 +9,10 @@ use std::{
 
 use opencl_sys as sys;
 use safecl::{
-    Addressing, Buffer, Capabilities, Coordinates, Dim1, Dim1Array, Dim2, Dim2Array, Dim3, Filter,
-    Image1dBuffer, ImageKind, Program, Result, Sampler, pixel::Rgba,
+    Addressing, Buffer, Capabilities, Coordinates, Dim2, Filter, Image1dBuffer, Program, Result,
+    Sampler,
+    memory::image::{Dim1, Dim1Array, Dim2Array, Dim3, ImageKind},
+    pixel::Rgba,
 };
 
 use crate::{

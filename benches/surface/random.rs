@@ -1,6 +1,9 @@
 //! Random numbers. `benches/peers/boost_random.cpp` has the same cells.
 
-use safecl::{Buffer, Expr, IndexedChain, Iter, Number, Random, Result, Weights};
+use safecl::{
+    Buffer, Expr, Iter, Random, Result, Weights,
+    compute::{IndexedChain, Number},
+};
 
 use crate::case::{Case, Measured, Operation};
 

@@ -3,7 +3,10 @@
 use std::ptr::null;
 
 use opencl_sys as sys;
-use safecl::{Capabilities, Coarse, Fine, FineSvm, Grain, Program, Result, SharedSlice, Svm};
+use safecl::{
+    Capabilities, FineSvm, Program, Result, Svm,
+    memory::svm::{Coarse, Fine, Grain, SharedSlice},
+};
 
 use crate::{
     case::{Case, Measured, Operation},

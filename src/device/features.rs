@@ -1,7 +1,11 @@
 //! Works out a device's [`Capabilities`], asking only what its version can answer.
 
 use super::{DeviceId, QueueProperties, SvmCapabilities};
-use crate::{capabilities::Capabilities, error::Result, ffi::sys, version::Version};
+use crate::{
+    device::{Capabilities, Version},
+    error::Result,
+    ffi::sys,
+};
 
 pub(super) fn read(id: DeviceId, version: Version, extensions: &[String]) -> Result<Capabilities> {
     let has = |name: &str| extensions.iter().any(|extension| extension == name);

@@ -8,11 +8,12 @@ use super::{
     SvmCapabilities, Uuid,
 };
 use crate::{
-    capabilities::Capabilities,
+    device::{
+        Capabilities, Version,
+        platform::{versioned_names, words},
+    },
     error::Result,
     ffi::{Raw, sys},
-    platform::{versioned_names, words},
-    version::Version,
 };
 
 /// Each line is `method: Type = CL_NAME`, then the version that added it and a conversion, if any.

@@ -2,19 +2,24 @@
 
 #![allow(unsafe_code)]
 
+mod capabilities;
 mod features;
 mod info;
 mod partition;
+pub(crate) mod platform;
 mod properties;
 mod quirks;
 mod selector;
 mod summary;
 mod timer;
+mod version;
 
 use std::{ffi::c_void, fmt, sync::Arc};
 
 pub(crate) use self::quirks::{Driver, Quirks};
 pub use self::{
+    capabilities::Capabilities,
+    platform::Platform,
     properties::{
         AffinityDomains, AtomicCapabilities, CacheKind, DeviceEnqueueCapabilities, DeviceKind,
         FloatConfig, IntegerDotProduct, LocalMemoryKind, PartitionScheme, PciAddress,
@@ -23,13 +28,12 @@ pub use self::{
     selector::DeviceSelector,
     summary::DeviceInfo,
     timer::Timestamps,
+    version::Version,
 };
 use crate::{
-    capabilities::Capabilities,
+    device::platform::DISCOVERY,
     error::{Error, Requirement, Result, Unsupported},
     ffi::{self, Api, Calls, Handle, InfoValue, Raw, kind, sys},
-    platform::{self, DISCOVERY, Platform},
-    version::Version,
 };
 
 /// A GPU, CPU or accelerator. Clones are cheap and refer to the same device.

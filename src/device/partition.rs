@@ -2,11 +2,10 @@
 
 use super::{AffinityDomains, Device, PartitionScheme};
 use crate::{
-    capabilities::Capabilities,
+    device::{Capabilities, platform},
     error::{Error, Requirement, Result},
     ffi::{Handle, sys},
     lock::Lock,
-    platform,
 };
 
 impl Device {

@@ -1,6 +1,6 @@
 //! Every driver workaround, in one table.
 
-use crate::version::Version;
+use crate::device::Version;
 
 /// The drivers that the crate knows by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

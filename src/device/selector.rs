@@ -2,10 +2,9 @@ use std::fmt::Write;
 
 use super::{Device, DeviceKind, Uuid};
 use crate::{
-    capabilities::Capabilities,
+    device::{Capabilities, Version},
     error::{Error, Result},
     logging::report,
-    version::Version,
 };
 
 /// Finds the devices that meet all of some needs.

@@ -1,7 +1,10 @@
 //! A device's main facts as plain data.
 
 use super::{Device, DeviceKind, PciAddress, Uuid};
-use crate::{capabilities::Capabilities, error::Result, version::Version};
+use crate::{
+    device::{Capabilities, Version},
+    error::Result,
+};
 
 /// Each line is a field, which the `Device` method of the same name fills.
 macro_rules! summary {

@@ -2,8 +2,8 @@
 
 use super::Device;
 use crate::{
+    device::Version,
     error::{Requirement, Result},
-    version::Version,
 };
 
 /// One moment on two clocks, in nanoseconds.

@@ -3,7 +3,7 @@
 mod definition;
 mod description;
 mod structs;
-mod vector;
+pub(crate) mod vector;
 
 /// The crate whose `Pod` trait every [`Element`] implements.
 pub use bytemuck;

@@ -75,9 +75,9 @@ macro_rules! element_struct {
         unsafe impl $crate::bytemuck::Pod for $name {}
 
         impl $crate::Element for $name {
-            const TYPE: &'static $crate::ElementType = &$crate::ElementType::new::<Self>(
+            const TYPE: &'static $crate::element::ElementType = &$crate::element::ElementType::new::<Self>(
                 ::core::stringify!($name),
-                $crate::Shape::Struct(&[$($crate::Field::new::<$ty>(
+                $crate::element::Shape::Struct(&[$($crate::element::Field::new::<$ty>(
                     ::core::stringify!($field),
                     ::core::mem::offset_of!($name, $field),
                 )),+]),

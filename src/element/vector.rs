@@ -34,9 +34,9 @@ macro_rules! vectors {
         unsafe impl bytemuck::Pod for $name {}
 
         impl $crate::Element for $name {
-            const TYPE: &'static $crate::ElementType = &$crate::ElementType::new::<Self>(
+            const TYPE: &'static $crate::element::ElementType = &$crate::element::ElementType::new::<Self>(
                 stringify!($name),
-                $crate::Shape::Vector($crate::ScalarType::$scalar, $lanes),
+                $crate::element::Shape::Vector($crate::element::ScalarType::$scalar, $lanes),
             );
         }
 

@@ -11,7 +11,7 @@ const SHOWN: usize = 50;
 /// place is shown whole.
 ///
 /// ```
-/// use safecl::{ProgramBuildFailure, Status};
+/// use safecl::{ProgramBuildFailure, error::Status};
 ///
 /// let failure = ProgramBuildFailure::new(Status::BUILD_PROGRAM_FAILURE, "expected ';'");
 /// assert_eq!(failure.status().code(), -11);

@@ -18,7 +18,7 @@ pub enum Severity {
 /// One message of the compiler, at its place in the user's own files. It displays as rustc's do.
 ///
 /// ```
-/// use safecl::{Context, Device, Error, Program, Severity};
+/// use safecl::{Context, Device, Error, Program, error::Severity};
 ///
 /// let context = Context::new(&Device::best()?)?;
 /// let built = Program::builder().source("k.cl", "kernel void k() { oops; }").build(&context);

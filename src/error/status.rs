@@ -3,7 +3,7 @@ use std::fmt;
 /// An OpenCL status code. Drivers add their own, so any `i32` is one.
 ///
 /// ```
-/// use safecl::Status;
+/// use safecl::error::Status;
 ///
 /// assert_eq!(Status::from_code(-5), Status::OUT_OF_RESOURCES);
 /// assert_eq!(Status::OUT_OF_RESOURCES.to_string(), "CL_OUT_OF_RESOURCES (-5)");

@@ -1,4 +1,4 @@
-use crate::{capabilities::Capabilities, version::Version};
+use crate::device::{Capabilities, Version};
 
 /// An operation needs something that a device or platform lacks.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,7 +1,7 @@
 use std::sync::{Arc, Mutex};
 
 use super::{Fake, device};
-use crate::{Context, Device, DeviceKind, Error, Platform, Status, Version, ffi::sys};
+use crate::{Context, Device, DeviceKind, Error, Platform, Version, error::Status, ffi::sys};
 
 /// Lists a made-up platform before the real ones, whose `failing` function returns `status`.
 fn devices_behind_a_bad_platform(failing: &'static str, status: Status) -> Vec<Device> {

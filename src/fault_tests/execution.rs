@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{Fake, queue};
-use crate::{Buffer, Error, Program, Queue, Status, ffi::sys};
+use crate::{Buffer, Error, Program, Queue, error::Status, ffi::sys};
 
 const STATUS: u32 = sys::CL_EVENT_COMMAND_EXECUTION_STATUS;
 

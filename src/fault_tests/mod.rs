@@ -15,7 +15,7 @@ use std::sync::{
 };
 
 pub(crate) use crate::ffi::fake::Fake;
-use crate::{Context, Device, Platform, Queue, Result, Status};
+use crate::{Context, Device, Platform, Queue, Result, error::Status};
 
 /// The best device, reached through the fake.
 pub(crate) fn device(fake: &Fake) -> Result<Device> {

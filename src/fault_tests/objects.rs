@@ -8,7 +8,8 @@ use std::sync::{
 use super::{Fake, device, fail_each_call, queue, skip};
 use crate::{
     Addressing, Buffer, Capabilities, Context, Coordinates, Dim2, Error, Filter, Image1d, Image2d,
-    Pipe, Pixel, Queue, QueuePool, Result, Sampler, Status, Svm, UserEvent,
+    Pipe, Pixel, Queue, QueuePool, Result, Sampler, Svm, UserEvent,
+    error::Status,
     ffi::sys,
     pixel::{Rgba, Unorm16},
 };

@@ -33,7 +33,7 @@ impl Queue {
         memory.with_args(|memory| {
             let accesses = accesses_of(memory)?;
             if self.needs_no_record() {
-                self.state.admit(&accesses)?;
+                self.state.prepare_access(&accesses)?;
             } else {
                 self.enqueue_barrier(Command::new("foreign start", &accesses))?;
             }
@@ -45,7 +45,7 @@ impl Queue {
     }
 
     fn needs_no_record(&self) -> bool {
-        self.state.is_solo() && !self.is_profiling()
+        self.state.has_single_queue() && !self.is_profiling()
     }
 }
 

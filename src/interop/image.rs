@@ -6,7 +6,7 @@ use image::{ImageBuffer, Luma, LumaA, Primitive};
 
 use crate::{
     error::{Error, Result},
-    image::{
+    memory::image::{
         Image2d, Pixel,
         pixel::{Channel, Luminance, R, Rg, Rgba, Srgba},
     },

@@ -5,8 +5,10 @@ use ndarray::{Array, Array2, Array3, ArrayRef, ArrayRef2, ArrayRef3, Dimension, 
 use crate::{
     element::Element,
     error::{Error, OutOfMemory, Result},
-    image::{Image2d, Image3d, Pixel},
-    memory::Buffer,
+    memory::{
+        Buffer,
+        image::{Image2d, Image3d, Pixel},
+    },
     queue::Queue,
 };
 

@@ -6,16 +6,13 @@ use std::{ffi::c_void, sync::Arc};
 
 use crate::{
     context::Context,
-    device::Device,
+    device::{Device, Version, platform::check_not_null},
     element::Element,
     error::{Error, Result},
-    event::Event,
     ffi::{self, Handle, Raw, kind, sys},
     memory::Buffer,
-    platform::check_not_null,
-    queue::Queue,
-    runtime::{Allocation, ContextState, Fence, Lane, QueueState},
-    version::Version,
+    queue::{Event, Queue},
+    runtime::{Allocation, ContextState, QueueState, RawQueue, TrackedEvent},
 };
 
 impl Context {
@@ -71,7 +68,7 @@ impl Queue {
             Error::invalid_input("the queue's device is not one of the context's")
         })?;
         let properties: u64 = handle.info(sys::CL_QUEUE_PROPERTIES)?;
-        let lane = Lane::new(
+        let lane = RawQueue::new(
             handle,
             &context.devices()[index],
             properties & sys::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0,
@@ -130,6 +127,6 @@ impl Event {
             // SAFETY: the caller says that the queue is alive.
             unsafe { handle.api().clFlush(queue)? };
         }
-        Ok(Self::new(&context.0, Arc::new(Fence::foreign(handle))))
+        Ok(Self::new(&context.0, Arc::new(TrackedEvent::foreign(handle))))
     }
 }

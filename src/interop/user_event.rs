@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crate::{
     context::Context,
     error::{Error, Result, Status},
-    event::Event,
     ffi::{Handle, sys},
-    runtime::Fence,
+    queue::Event,
+    runtime::TrackedEvent,
 };
 
 /// An event that the host ends, to hold commands back with [`Queue::wait_for`](crate::Queue::wait_for).
@@ -56,7 +56,10 @@ impl UserEvent {
         let api = context.0.handle.api();
         // SAFETY: the context is alive, and the new reference is ours.
         let handle = unsafe { Handle::own(api, api.clCreateUserEvent(context.as_raw())?) };
-        Ok(Self { event: Event::new(&context.0, Arc::new(Fence::foreign(handle))), ended: false })
+        Ok(Self {
+            event: Event::new(&context.0, Arc::new(TrackedEvent::foreign(handle))),
+            ended: false,
+        })
     }
 
     /// The event, to wait for.

@@ -5,8 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Arg, Kernel, KernelArgs, NdRange, Value, range::CheckedRange};
 use crate::{
-    capabilities::Capabilities,
-    device::Device,
+    device::{Capabilities, Device},
     error::{Error, LaunchError, LaunchProblem, Requirement, Result, Status},
     program::{AddressSpace, ArgType, Parameter},
     queue::Queue,

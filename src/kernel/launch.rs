@@ -7,12 +7,11 @@ use smallvec::SmallVec;
 use super::{Arg, Kernel, KernelArgs, NdRange, Value, range::CheckedRange};
 use crate::{
     error::Result,
-    event::Event,
     ffi::Raw,
     logging::report,
-    memory::{Lease, Relocated},
-    queue::Queue,
-    runtime::{Access, Command, Completion, Fence, Slot, Span, SubBuffer, enqueue},
+    memory::{Relocated, ScopedMappings},
+    queue::{Event, Queue},
+    runtime::{Access, Command, Completion, EnqueueArgs, Span, SubBuffer, TrackedEvent, enqueue},
 };
 
 impl Kernel {
@@ -36,7 +35,7 @@ impl Kernel {
     ///   behaviour, such as reading uninitialised `local` memory;
     /// - come to an end.
     ///
-    /// Where the driver does not [describe the parameters](crate::Signature::parameters), the
+    /// Where the driver does not [describe the parameters](crate::program::Signature::parameters), the
     /// arguments must also be of the kernel's types.
     #[inline]
     #[doc(alias = "clEnqueueNDRangeKernel", alias = "clSetKernelArg")]
@@ -95,10 +94,10 @@ impl Kernel {
         range: &NdRange,
         args: &impl KernelArgs,
         completion: Completion,
-    ) -> Result<Option<Arc<Fence>>> {
+    ) -> Result<Option<Arc<TrackedEvent>>> {
         let range = self.check(queue, range, args)?;
         if range.is_empty() {
-            return queue.state.admit(&[]).map(|()| None);
+            return queue.state.prepare_access(&[]).map(|()| None);
         }
         let mut direct = true;
         args.try_each(
@@ -132,12 +131,13 @@ impl Kernel {
         range: &CheckedRange,
         args: &[Arg<'_>],
         completion: Completion,
-    ) -> Result<Option<Arc<Fence>>> {
-        args.iter().try_for_each(|arg| queue.state.admit(arg.value.access().as_slice()))?;
+    ) -> Result<Option<Arc<TrackedEvent>>> {
+        args.iter()
+            .try_for_each(|arg| queue.state.prepare_access(arg.value.access().as_slice()))?;
         // A view that goes by its address is no memory object, and so no company for an image.
         let has_object = || args.iter().any(|arg| matches!(arg.value, Value::Object { .. }));
         let may_lend = !(queue.device().quirks().lone_buffer_image_crashes && has_object());
-        let mut lease = Lease::new(queue);
+        let mut lease = ScopedMappings::new(queue);
         let mut stand_ins = SmallVec::<[_; 32]>::new();
         for (index, arg) in args.iter().enumerate() {
             if let Some((span, writes)) = self.needs_stand_in(index, arg) {
@@ -170,9 +170,9 @@ impl Kernel {
         queue: &Queue,
         range: &CheckedRange,
         args: &impl KernelArgs,
-        after: &[Arc<Fence>],
+        after: &[Arc<TrackedEvent>],
         completion: Completion,
-    ) -> Result<Option<Arc<Fence>>> {
+    ) -> Result<Option<Arc<TrackedEvent>>> {
         let mut accesses = SmallVec::<[_; 32]>::new();
         args.try_each(
             #[inline(always)]
@@ -226,7 +226,7 @@ impl Kernel {
     }
 
     #[inline]
-    unsafe fn enqueue_range(&self, s: Slot, range: &CheckedRange) -> Result<()> {
+    unsafe fn enqueue_range(&self, s: EnqueueArgs, range: &CheckedRange) -> Result<()> {
         let pointer =
             |sizes: &Option<[usize; 3]>| sizes.as_ref().map_or(null(), |sizes| sizes.as_ptr());
         let (offset, global, local) =
@@ -256,14 +256,14 @@ impl<'a> StandIn<'a> {
         queue: &Queue,
         span: Span<'a>,
         writes: bool,
-        lease: Option<&mut Lease<'a>>,
+        lease: Option<&mut ScopedMappings<'a>>,
     ) -> Result<Self> {
         let access = Access { writes, ..span.read() };
         if let Some(sub_buffer) = span.sub_buffer(&queue.state)? {
             return Ok(Self::SubBuffer(sub_buffer, access));
         }
         if let Some(lease) = lease
-            && Lease::suits(queue.device())?
+            && ScopedMappings::suits(queue.device())?
         {
             return Ok(Self::Address(lease.map(span, writes)?, access));
         }

@@ -6,6 +6,7 @@ mod argument;
 mod arguments;
 mod check;
 mod launch;
+mod native;
 mod range;
 mod sub_group;
 mod typed;
@@ -25,6 +26,7 @@ pub(crate) use self::{
 pub use self::{
     argument::{KernelArg, Local},
     arguments::{Args, KernelArgs},
+    native::{NativeArg, NativeArgs, NativeTask},
     range::NdRange,
     sub_group::SubGroupInfo,
     typed::{In, InOut, Param, Params, TypedKernel},

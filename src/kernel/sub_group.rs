@@ -2,12 +2,10 @@
 
 use super::Kernel;
 use crate::{
-    capabilities::Capabilities,
-    device::Device,
+    device::{Capabilities, Device, Version},
     error::{Error, Result},
     ffi::{self, sys},
     memory::Extent,
-    version::Version,
 };
 
 /// How a work-group of one size divides into sub-groups.

@@ -6,10 +6,9 @@ use super::{Kernel, KernelArg, KernelArgs, Local, NdRange, arguments::for_each_t
 use crate::{
     element::{Element, type_of},
     error::Result,
-    event::Event,
     memory::{Sink, Source},
     program::ArgType,
-    queue::Queue,
+    queue::{Event, Queue},
 };
 
 /// The type of one parameter of a [`TypedKernel`]: an [`Element`], [`In`], [`InOut`], an `Option`

@@ -7,27 +7,26 @@
 use std::sync::Arc;
 
 use crate::{
-    capabilities::Capabilities,
-    device::{Device, DeviceKind, SvmCapabilities},
+    device::{Capabilities, Device, DeviceKind, SvmCapabilities},
     error::Result,
     ffi::{self, Raw},
     lock::Locked,
     queue::Queue,
-    runtime::{Access, Command, Fence, Span, enqueue},
+    runtime::{Access, Command, Span, TrackedEvent, enqueue},
 };
 
 /// Mappings that end, in queue order, when this is dropped.
-pub(crate) struct Lease<'a> {
+pub(crate) struct ScopedMappings<'a> {
     queue: &'a Queue,
     mappings: Vec<(Raw, Raw, Access<'a>)>,
     /// What the next command on the mappings must wait for.
-    pub(crate) after: Vec<Arc<Fence>>,
+    pub(crate) after: Vec<Arc<TrackedEvent>>,
     /// Held from the first shared mapping until the last unmapping is enqueued. PoCL knows a mapping
     /// by its address alone, so one thread could end another's before that has begun.
     turn: Option<Locked<'a, ()>>,
 }
 
-impl<'a> Lease<'a> {
+impl<'a> ScopedMappings<'a> {
     /// Whether the device is the host's own processor, whose kernels can follow any host pointer.
     pub(crate) fn suits(device: &Device) -> Result<bool> {
         Ok(device.kind() == DeviceKind::Cpu
@@ -50,7 +49,7 @@ impl<'a> Lease<'a> {
             if !writes && self.turn.is_none() {
                 // A driver may call back on the very thread that has the turn.
                 ffi::check_not_in_callback()?;
-                self.turn = Some(self.queue.state.context.leasing.lock());
+                self.turn = Some(self.queue.state.context.map_lock.lock());
             }
             let fence = self.queue.state.submit_fenced(Command::new("map", &[access]), |s| {
                 start = span.enqueue_map(s, writes)?;
@@ -63,7 +62,7 @@ impl<'a> Lease<'a> {
     }
 }
 
-impl Drop for Lease<'_> {
+impl Drop for ScopedMappings<'_> {
     fn drop(&mut self) {
         let queue = &self.queue.state;
         for &(memory, start, access) in &self.mappings {

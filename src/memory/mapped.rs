@@ -61,7 +61,7 @@ impl<'a, T: Element> Mapped<'a, T> {
         let accesses = [span.write()];
         let mut start = Raw(std::ptr::dangling_mut::<T>().cast());
         if span.bytes == 0 {
-            queue.state.admit(&accesses)?;
+            queue.state.prepare_access(&accesses)?;
         } else {
             let memory = Raw(span.allocation.raw());
             let command = Command::new("map", &accesses).completion(Completion::Blocking);

@@ -13,10 +13,9 @@ use super::{Pinned, transfer::check_lengths};
 use crate::{
     element::Element,
     error::Result,
-    event::Event,
     ffi,
-    queue::Queue,
-    runtime::{Direction, Fence, Span},
+    queue::{Event, Queue},
+    runtime::{Direction, Span, TrackedEvent},
 };
 
 /// Owned host memory that a transfer can read: `Vec<T>`, `Box<[T]>`, `Arc<[T]>` or [`Pinned<T>`].
@@ -108,7 +107,7 @@ impl<H: Send + 'static> Pending<H> {
     pub(crate) fn new(
         queue: &Queue,
         host: H,
-        enqueue: impl FnOnce(&mut H) -> Result<Arc<Fence>>,
+        enqueue: impl FnOnce(&mut H) -> Result<Arc<TrackedEvent>>,
     ) -> Result<Self> {
         let mut host = MaybeUninit::new(host);
         // SAFETY: it has just been initialised.

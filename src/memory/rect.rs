@@ -71,7 +71,7 @@ fn transfer<T>(
     let [Some(from), Some(to)] = ends else {
         return [from.0, to.0]
             .iter()
-            .try_for_each(|memory| queue.state.admit(memory.access(false).as_slice()));
+            .try_for_each(|memory| queue.state.prepare_access(memory.access(false).as_slice()));
     };
     let region = [size[0] * size_of::<T>(), size[1], size[2]];
     let reaches =

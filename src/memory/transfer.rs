@@ -79,7 +79,7 @@ pub(super) fn copy(queue: &Queue, from: Span<'_>, to: Span<'_>) -> Result<()> {
     assert_eq!(from.bytes, to.bytes);
     let accesses = [from.read(), to.write()];
     if to.bytes == 0 {
-        return queue.state.admit(&accesses);
+        return queue.state.prepare_access(&accesses);
     }
     let (source, target) = (from.allocation.raw(), to.allocation.raw());
     // SAFETY: each span lies within its allocation.

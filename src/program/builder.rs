@@ -15,9 +15,9 @@ use super::{
 };
 use crate::{
     context::Context,
+    device::Version,
     element::{Element, ElementType, opencl_definitions, type_of},
     error::{Error, Result},
-    version::Version,
 };
 
 /// The sources and options of a [`Program`]. Nothing is read or checked until it is built, and it

@@ -9,9 +9,8 @@ use std::{
 
 use super::source::SourceMap;
 use crate::{
-    capabilities::Capabilities,
     context::Context,
-    device::Device,
+    device::{Capabilities, Device},
     error::{DeviceLog, Error, ProgramBuildFailure, Result, Status},
     ffi::{self, Handle, InfoValue, Raw, kind, sys},
     logging::{self, report},

@@ -9,7 +9,8 @@ use std::{
 };
 
 use crate::{
-    Buffer, BuildOption, Context, Error, Program, ProgramBuilder, ProgramCache, Status,
+    Buffer, BuildOption, Context, Error, Program, ProgramBuilder, ProgramCache,
+    error::Status,
     fault_tests::{Fake, device, fail_each_call, queue},
     ffi::sys,
 };

@@ -1,7 +1,11 @@
 //! What the driver can be asked about a built program.
 
 use super::{Program, driver};
-use crate::{device::Device, error::Result, ffi::sys, version::Version};
+use crate::{
+    device::{Device, Version},
+    error::Result,
+    ffi::sys,
+};
 
 impl Program {
     /// The text that the driver compiled, with defines and headers put in. It is empty for a

@@ -18,11 +18,10 @@ use super::{
     unit::{Executable, Unit},
 };
 use crate::{
-    capabilities::Capabilities,
     context::Context,
+    device::{Capabilities, Version},
     error::{Error, Requirement, Result},
     ffi::{Handle, sys},
-    version::Version,
 };
 
 pub(super) const SPIRV_MAGIC: u32 = 0x0723_0203;

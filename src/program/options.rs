@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use crate::{
-    device::{Device, FloatConfig},
+    device::{Device, FloatConfig, Version},
     error::{Error, Requirement, Result, SourceError},
-    version::Version,
 };
 
 /// One of the compiler switches that OpenCL specifies.

@@ -5,9 +5,9 @@
 use std::fmt;
 
 use crate::{
+    device::platform,
     error::{Error, Result, Status},
     ffi::{self, Handle, InfoValue, kind, sys},
-    platform,
 };
 
 /// A kernel's name and parameters. It displays as a declaration in OpenCL C.

@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::{
-    Access, Command, ContextState, QueueState, Reservation, Resource, Slot, enqueue,
+    Access, Command, ContextState, EnqueueArgs, QueueState, Reservation, Resource, enqueue,
     sub_buffers::{SubBuffer, SubBuffers},
 };
 use crate::{
@@ -152,7 +152,7 @@ impl<'a> Span<'a> {
     }
 
     /// Enqueues the mapping of the span, which must not be empty, and gives its address on the host.
-    pub(crate) fn enqueue_map(self, s: Slot, writes: bool) -> Result<Raw> {
+    pub(crate) fn enqueue_map(self, s: EnqueueArgs, writes: bool) -> Result<Raw> {
         let (memory, flags) =
             (self.allocation.raw(), sys::CL_MAP_READ | if writes { sys::CL_MAP_WRITE } else { 0 });
         // SAFETY: the span lies within its allocation.

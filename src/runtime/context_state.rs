@@ -4,8 +4,8 @@ use std::sync::{
 };
 
 use super::{
-    Fence, Lane, attachments::Attachments, exit, pool::Pool, roster::Roster, staging::Staging,
-    waiter::Waiter,
+    RawQueue, TrackedEvent, attachments::Attachments, exit, pool::Pool, roster::QueueRegistry,
+    staging::Staging, waiter::Waiter,
 };
 use crate::{
     device::Device,
@@ -26,10 +26,10 @@ pub(crate) struct ContextState {
     pub(crate) pool: Pool,
     pub(crate) staging: Staging,
     /// Taken by a thread that maps memory which other threads may map too.
-    pub(crate) leasing: Lock<()>,
-    pub(super) roster: Roster,
+    pub(crate) map_lock: Lock<()>,
+    pub(super) roster: QueueRegistry,
     pub(super) waiter: Arc<Waiter>,
-    service_lane: Lock<Option<Arc<Lane>>>,
+    service_lane: Lock<Option<Arc<RawQueue>>>,
     // Fields drop in order, and the driver's context must outlast its objects.
     pub(crate) handle: Handle<kind::Context>,
     pub(crate) devices: Vec<Device>,
@@ -44,8 +44,8 @@ impl ContextState {
             attachments: Attachments::default(),
             pool: Pool::new(&devices),
             staging: Staging::new(&devices),
-            leasing: Lock::default(),
-            roster: Roster::default(),
+            map_lock: Lock::default(),
+            roster: QueueRegistry::default(),
             waiter: Arc::default(),
             service_lane: Lock::new(None),
             handle,
@@ -77,14 +77,14 @@ impl ContextState {
 
     /// For a step without which it is unknown whether enqueued commands have run.
     pub(crate) fn poison_on_error(&self, step: Result<()>) {
-        // In a callback, the step never reached the driver. `settle` says so.
+        // In a callback, the step never reached the driver. `check_failures` says so.
         if let (Err(cause), false) = (step, ffi::in_callback()) {
             self.poison(&cause);
         }
     }
 
     /// Fails if any command is known to have failed. Call it before the host trusts a result.
-    pub(crate) fn settle(&self) -> Result<()> {
+    pub(crate) fn check_failures(&self) -> Result<()> {
         log_notices();
         if self.compiling.load(Ordering::Relaxed) && self.compiling.swap(false, Ordering::Relaxed) {
             exit::move_handler_to_front();
@@ -95,32 +95,32 @@ impl ContextState {
     }
 
     /// Blocks until `fence` has ended. It waits even in a poisoned context.
-    pub(crate) fn wait(&self, fence: &Fence) -> Result<()> {
+    pub(crate) fn wait(&self, fence: &TrackedEvent) -> Result<()> {
         self.poison_on_error(fence.wait());
-        self.settle()
+        self.check_failures()
     }
 
     /// Blocks until all the commands on `lane` have ended.
-    pub(super) fn finish(&self, lane: &Arc<Lane>) -> Result<()> {
+    pub(super) fn finish(&self, lane: &Arc<RawQueue>) -> Result<()> {
         // A marker can be seen to end before the commands that it follows are marked complete.
         let earlier = if lane.finishes_by_marker { self.roster.watched(lane) } else { Vec::new() };
         self.poison_on_error(
             lane.finish().and_then(|()| earlier.iter().try_for_each(|f| f.wait())),
         );
-        self.settle()
+        self.check_failures()
     }
 
     /// Whether [`wait`](Self::wait) would return at once.
-    pub(crate) fn is_ready(&self, fence: &Fence) -> bool {
+    pub(crate) fn is_ready(&self, fence: &TrackedEvent) -> bool {
         fence.flush().is_err() || !matches!(fence.poll(), Ok(false))
     }
 
     /// A queue outside the roster, for memory that no user's command touches.
-    pub(super) fn service_lane(&self) -> Result<Arc<Lane>> {
+    pub(super) fn service_lane(&self) -> Result<Arc<RawQueue>> {
         let mut lane = self.service_lane.lock();
         match &*lane {
             Some(lane) => Ok(lane.clone()),
-            None => Ok(lane.insert(Lane::create(&self.handle, &self.devices[0], 0)?).clone()),
+            None => Ok(lane.insert(RawQueue::create(&self.handle, &self.devices[0], 0)?).clone()),
         }
     }
 }

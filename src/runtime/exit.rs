@@ -14,10 +14,10 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use super::Lane;
+use super::RawQueue;
 use crate::{lock::Lock, logging};
 
-static LANES: Lock<Vec<Weak<Lane>>> = Lock::new(Vec::new());
+static LANES: Lock<Vec<Weak<RawQueue>>> = Lock::new(Vec::new());
 
 thread_local! {
     static GUARD: Guard = const { Guard };
@@ -32,7 +32,7 @@ impl Drop for Guard {
     }
 }
 
-pub(super) fn finish_at_exit(lane: &Arc<Lane>) {
+pub(super) fn finish_at_exit(lane: &Arc<RawQueue>) {
     let mut lanes = LANES.lock();
     lanes.retain(|lane| lane.strong_count() > 0);
     lanes.push(Arc::downgrade(lane));

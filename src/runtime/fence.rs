@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// A command queue of the driver.
-pub(crate) struct Lane {
+pub(crate) struct RawQueue {
     pub(crate) handle: Handle<kind::Queue>,
     pub(crate) in_order: bool,
     pub(super) finishes_by_marker: bool,
@@ -25,7 +25,7 @@ pub(crate) struct Lane {
     fences: AtomicU64,
 }
 
-impl Lane {
+impl RawQueue {
     pub(crate) fn new(handle: Handle<kind::Queue>, device: &Device, in_order: bool) -> Arc<Self> {
         let finishes_by_marker = device.quirks().finish_skips_flushed;
         Arc::new(Self { handle, in_order, finishes_by_marker, fences: AtomicU64::new(0) })
@@ -59,7 +59,7 @@ impl Lane {
     }
 
     /// A fence that ends after everything enqueued so far.
-    pub(super) fn marker(self: &Arc<Self>) -> Result<Arc<Fence>> {
+    pub(super) fn marker(self: &Arc<Self>) -> Result<Arc<TrackedEvent>> {
         let mut event = std::ptr::null_mut();
         // SAFETY: we hold a reference to the queue, and the new event's reference is ours.
         unsafe {
@@ -72,11 +72,11 @@ impl Lane {
     /// # Safety
     ///
     /// `event` must have just been returned by a command on this queue.
-    pub(super) unsafe fn fence(self: &Arc<Self>, event: *mut c_void) -> Arc<Fence> {
+    pub(super) unsafe fn fence(self: &Arc<Self>, event: *mut c_void) -> Arc<TrackedEvent> {
         // SAFETY: an enqueue call gives its caller one reference.
         let handle = unsafe { Handle::own(self.handle.api(), event) };
         let number = self.fences.fetch_add(1, SeqCst);
-        Arc::new(Fence { lane: Some(self.clone()), number, ..Fence::foreign(handle) })
+        Arc::new(TrackedEvent { lane: Some(self.clone()), number, ..TrackedEvent::foreign(handle) })
     }
 
     /// Fences numbered below this belong to commands that are already enqueued.
@@ -86,27 +86,27 @@ impl Lane {
 }
 
 /// The end of one command.
-pub(crate) struct Fence {
+pub(crate) struct TrackedEvent {
     pub(crate) handle: Handle<kind::Event>,
-    lane: Option<Arc<Lane>>,
+    lane: Option<Arc<RawQueue>>,
     pub(super) number: u64,
     flushed: AtomicBool,
     /// A wait has seen it succeed. Polling does not set this, as it does not synchronise memory.
     awaited: AtomicBool,
 }
 
-impl Fence {
+impl TrackedEvent {
     /// An event from no queue of ours, which somebody else must flush.
     pub(crate) fn foreign(handle: Handle<kind::Event>) -> Self {
         Self { handle, lane: None, number: 0, flushed: false.into(), awaited: false.into() }
     }
 
     /// Whether `lane` runs new commands after this one without being told to.
-    pub(super) fn precedes(&self, lane: &Arc<Lane>) -> bool {
+    pub(super) fn precedes(&self, lane: &Arc<RawQueue>) -> bool {
         lane.in_order && self.is_on(lane)
     }
 
-    pub(super) fn is_on(&self, lane: &Arc<Lane>) -> bool {
+    pub(super) fn is_on(&self, lane: &Arc<RawQueue>) -> bool {
         self.lane.as_ref().is_some_and(|own| Arc::ptr_eq(own, lane))
     }
 

@@ -1,7 +1,7 @@
 //! The private state behind contexts, queues and memory.
 //!
 //! Locks are taken in this order, and none is held while waiting for a device: a context's
-//! leasing, a resource's mapping, the pool, a usage or a block's sub-buffers, the roster. All the
+//! map_lock, a resource's mapping, the pool, a usage or a block's sub-buffers, the roster. All the
 //! others are leaves.
 
 #![allow(unsafe_code)]
@@ -14,7 +14,7 @@ mod exit;
 /// Elsewhere, the order of things at exit has not been tried.
 #[cfg(not(target_os = "linux"))]
 mod exit {
-    pub(super) fn finish_at_exit(_: &std::sync::Arc<super::Lane>) {}
+    pub(super) fn finish_at_exit(_: &std::sync::Arc<super::RawQueue>) {}
     pub(super) fn guard_this_thread() {}
     pub(super) fn move_handler_to_front() {}
 }
@@ -35,14 +35,14 @@ mod waiter;
 pub(crate) use self::{
     allocation::{Allocation, Span},
     context_state::ContextState,
-    fence::{Fence, Lane},
+    fence::{RawQueue, TrackedEvent},
     pinned::PinnedBlock,
     queue_state::QueueState,
     reservation::Reservation,
     resource::{Access, Resource},
     staging::Direction,
     sub_buffers::SubBuffer,
-    submit::{Command, Completion, Slot, enqueue},
+    submit::{Command, Completion, EnqueueArgs, enqueue},
     waiter::Waiting,
 };
 pub use self::{fence::Timing, pool::PoolStats, profiler::CommandRecord};

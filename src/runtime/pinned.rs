@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{ContextState, Lane, reservation::means_out_of_memory};
+use super::{ContextState, RawQueue, reservation::means_out_of_memory};
 use crate::{
     error::{OutOfMemory, Result},
     ffi::{self, Handle, Raw, kind, sys},
@@ -16,7 +16,7 @@ pub(crate) struct PinnedBlock {
     start: Raw,
     pub(crate) bytes: usize,
     memory: Handle<kind::Memory>,
-    lane: Arc<Lane>,
+    lane: Arc<RawQueue>,
 }
 
 impl PinnedBlock {

@@ -5,7 +5,7 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use super::{Lane, allocation::Block, ordering::Usage, roster::Roster};
+use super::{RawQueue, allocation::Block, ordering::Usage, roster::QueueRegistry};
 use crate::{
     device::Device,
     error::{Error, OutOfMemory},
@@ -106,8 +106,8 @@ impl Pool {
     pub(super) fn take(
         &self,
         capacity: usize,
-        lane: &Arc<Lane>,
-        roster: &Roster,
+        lane: &Arc<RawQueue>,
+        roster: &QueueRegistry,
     ) -> Option<(Block, Usage)> {
         let mut shelf = self.shelf.lock();
         let (mut busy, mut chosen) = (0, None);
@@ -116,7 +116,7 @@ impl Pool {
                 continue;
             }
             usage.catch_up(roster);
-            if roster.is_solo() {
+            if roster.has_single_queue() {
                 usage.forget();
             }
             if usage.blockers(lane, true).all(|fence| fence.has_ended()) {

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use super::{Fence, Timing};
+use super::{Timing, TrackedEvent};
 use crate::{error::Result, lock::Lock, logging::report};
 
 /// One finished command of a profiling queue.
@@ -20,12 +20,12 @@ pub(crate) struct Profiler(Lock<Commands>);
 
 #[derive(Default)]
 struct Commands {
-    running: VecDeque<(String, Arc<Fence>)>,
+    running: VecDeque<(String, Arc<TrackedEvent>)>,
     finished: Vec<CommandRecord>,
 }
 
 impl Profiler {
-    pub(super) fn add(&self, name: &str, fence: &Arc<Fence>) -> Result<()> {
+    pub(super) fn add(&self, name: &str, fence: &Arc<TrackedEvent>) -> Result<()> {
         let mut commands = self.0.lock();
         commands.running.push_back((name.to_owned(), fence.clone()));
         commands.collect()

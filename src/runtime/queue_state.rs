@@ -1,6 +1,6 @@
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
-use super::{ContextState, Lane, attachments::Attachments, exit, profiler::Profiler};
+use super::{ContextState, RawQueue, attachments::Attachments, exit, profiler::Profiler};
 use crate::{device::Device, error::Result, ffi};
 
 /// What all the handles of one queue share.
@@ -9,7 +9,7 @@ pub(crate) struct QueueState {
     #[cfg_attr(not(feature = "algorithms"), expect(dead_code))]
     pub(crate) attachments: Attachments,
     pub(crate) profiler: Option<Profiler>,
-    pub(crate) lane: Arc<Lane>,
+    pub(crate) lane: Arc<RawQueue>,
     pub(crate) device: Device,
     /// The device's position among the context's.
     pub(crate) device_index: usize,
@@ -20,7 +20,7 @@ impl QueueState {
     /// `lane` must be a queue of this context, on the device at `device_index`.
     pub(crate) fn new(
         context: &Arc<ContextState>,
-        lane: Arc<Lane>,
+        lane: Arc<RawQueue>,
         device_index: usize,
         profiling: bool,
     ) -> Result<Arc<Self>> {
@@ -40,8 +40,8 @@ impl QueueState {
     }
 
     /// Whether the queue alone orders all commands, so that none need be recorded.
-    pub(crate) fn is_solo(&self) -> bool {
-        self.context.roster.is_solo()
+    pub(crate) fn has_single_queue(&self) -> bool {
+        self.context.roster.has_single_queue()
     }
 
     /// Notes a kernel's first launch, for which the driver may run its compiler.

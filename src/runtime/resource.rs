@@ -5,7 +5,7 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
-use super::{Command, ContextState, QueueState, Slot, ordering::Usage};
+use super::{Command, ContextState, EnqueueArgs, QueueState, ordering::Usage};
 use crate::{error::Result, lock::Lock};
 
 pub(crate) struct Resource {
@@ -20,7 +20,7 @@ pub(crate) struct Resource {
 
 struct Mapping {
     queue: Arc<QueueState>,
-    unmap: Box<dyn Fn(Slot) -> Result<()> + Send>,
+    unmap: Box<dyn Fn(EnqueueArgs) -> Result<()> + Send>,
 }
 
 /// One command's use of one resource.
@@ -58,7 +58,7 @@ impl Resource {
     /// Returns `false`, with the context poisoned, if a command may still be using it.
     pub(crate) fn wait_until_idle(&self, writes: bool) -> bool {
         let (context, mut idle) = (&self.context, true);
-        if context.roster.is_solo() {
+        if context.roster.has_single_queue() {
             for lane in context.roster.lanes() {
                 context.poison_on_error(lane.finish().inspect_err(|_| idle = false));
             }
@@ -80,7 +80,7 @@ impl Resource {
     pub(crate) fn set_mapped(
         &self,
         queue: &Arc<QueueState>,
-        unmap: impl Fn(Slot) -> Result<()> + Send + 'static,
+        unmap: impl Fn(EnqueueArgs) -> Result<()> + Send + 'static,
     ) {
         *self.mapping.lock() = Some(Mapping { queue: queue.clone(), unmap: Box::new(unmap) });
         self.mapped.store(true, Ordering::Release);

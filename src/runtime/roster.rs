@@ -12,11 +12,11 @@ use std::{
     },
 };
 
-use super::{Fence, Lane};
+use super::{RawQueue, TrackedEvent};
 use crate::{error::Result, lock::Lock};
 
 #[derive(Default)]
-pub(super) struct Roster {
+pub(super) struct QueueRegistry {
     tracking: AtomicBool,
     generation: AtomicU64,
     watching: AtomicBool,
@@ -27,17 +27,17 @@ pub(super) struct Roster {
 struct Members {
     queues: Vec<Member>,
     /// Ends after all the work of earlier generations.
-    baseline: Option<Arc<Fence>>,
+    baseline: Option<Arc<TrackedEvent>>,
 }
 
 struct Member {
-    lane: Arc<Lane>,
-    watched: VecDeque<Arc<Fence>>,
+    lane: Arc<RawQueue>,
+    watched: VecDeque<Arc<TrackedEvent>>,
 }
 
-impl Roster {
+impl QueueRegistry {
     #[inline]
-    pub(super) fn is_solo(&self) -> bool {
+    pub(super) fn has_single_queue(&self) -> bool {
         !self.tracking.load(SeqCst)
     }
 
@@ -46,22 +46,22 @@ impl Roster {
     }
 
     /// The generation and its baseline, read together.
-    pub(super) fn baseline(&self) -> (u64, Option<Arc<Fence>>) {
+    pub(super) fn baseline(&self) -> (u64, Option<Arc<TrackedEvent>>) {
         let members = self.members.lock();
         (self.generation(), members.baseline.clone())
     }
 
-    pub(super) fn lanes(&self) -> Vec<Arc<Lane>> {
+    pub(super) fn lanes(&self) -> Vec<Arc<RawQueue>> {
         self.members.lock().queues.iter().map(|member| member.lane.clone()).collect()
     }
 
-    pub(super) fn contains(&self, lane: &Arc<Lane>) -> bool {
+    pub(super) fn contains(&self, lane: &Arc<RawQueue>) -> bool {
         self.members.lock().queues.iter().any(|member| Arc::ptr_eq(&member.lane, lane))
     }
 
-    pub(super) fn join(&self, lane: &Arc<Lane>) -> Result<()> {
+    pub(super) fn join(&self, lane: &Arc<RawQueue>) -> Result<()> {
         let mut members = self.members.lock();
-        if self.is_solo() && !(members.queues.is_empty() && lane.in_order) {
+        if self.has_single_queue() && !(members.queues.is_empty() && lane.in_order) {
             // The order matters. A command that is enqueued after the marker must find that
             // tracking is on, and the generation new, when it looks afterwards.
             self.tracking.store(true, SeqCst);
@@ -74,7 +74,7 @@ impl Roster {
     }
 
     /// The queue's work must be finished.
-    pub(super) fn leave(&self, lane: &Arc<Lane>) {
+    pub(super) fn leave(&self, lane: &Arc<RawQueue>) {
         let mut members = self.members.lock();
         members.queues.retain(|member| !Arc::ptr_eq(&member.lane, lane));
         if members.queues.len() <= 1 && members.queues.iter().all(|member| member.lane.in_order) {
@@ -84,7 +84,7 @@ impl Roster {
     }
 
     /// Keeps `fence` until it has ended, so that a failure is noticed even if nobody waits for it.
-    pub(super) fn watch(&self, lane: &Arc<Lane>, fence: Arc<Fence>) -> Result<()> {
+    pub(super) fn watch(&self, lane: &Arc<RawQueue>, fence: Arc<TrackedEvent>) -> Result<()> {
         let mut members = self.members.lock();
         self.watching.store(true, SeqCst);
         members.queues.iter_mut().filter(|member| Arc::ptr_eq(&member.lane, lane)).try_for_each(
@@ -96,7 +96,7 @@ impl Roster {
         )
     }
 
-    pub(super) fn watched(&self, lane: &Arc<Lane>) -> Vec<Arc<Fence>> {
+    pub(super) fn watched(&self, lane: &Arc<RawQueue>) -> Vec<Arc<TrackedEvent>> {
         let members = self.members.lock();
         let member = members.queues.iter().find(|member| Arc::ptr_eq(&member.lane, lane));
         member.map_or_else(Vec::new, |member| member.watched.iter().cloned().collect())

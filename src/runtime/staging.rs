@@ -15,10 +15,9 @@ use std::{
     thread,
 };
 
-use super::{Command, Completion, Fence, PinnedBlock, QueueState, Span, enqueue};
+use super::{Command, Completion, PinnedBlock, QueueState, Span, TrackedEvent, enqueue};
 use crate::{
-    capabilities::Capabilities,
-    device::{Device, DeviceKind},
+    device::{Capabilities, Device, DeviceKind},
     error::Result,
     ffi::Raw,
     lock::Lock,
@@ -136,9 +135,9 @@ impl QueueState {
         direction: Direction,
         span: Span<'_>,
         host: *mut u8,
-    ) -> Result<Arc<Fence>> {
+    ) -> Result<Arc<TrackedEvent>> {
         if span.bytes == 0 {
-            return self.admit(&[span.read()]).and_then(|()| self.marker());
+            return self.prepare_access(&[span.read()]).and_then(|()| self.marker());
         }
         // SAFETY: the caller's promise.
         let fence = unsafe { self.enqueue(direction, span, host, Completion::Fenced)? };
@@ -151,7 +150,7 @@ impl QueueState {
         span: Span<'_>,
         host: *mut u8,
         completion: Completion,
-    ) -> Result<Option<Arc<Fence>>> {
+    ) -> Result<Option<Arc<TrackedEvent>>> {
         let (memory, host, Span { offset, bytes, .. }) = (span.allocation.raw(), host.cast(), span);
         let (label, access) = match direction {
             Direction::Upload => ("write", span.write()),
@@ -172,7 +171,7 @@ impl QueueState {
 
     unsafe fn transfer(&self, direction: Direction, span: Span<'_>, host: Raw) -> Result<()> {
         if span.bytes == 0 {
-            return self.admit(&[span.read()]);
+            return self.prepare_access(&[span.read()]);
         }
         let staging = &self.context.staging;
         let threads = staging.lend(host, span.bytes);
@@ -205,7 +204,7 @@ struct Job<'a> {
 
 /// A chunk on the bus.
 struct InFlight {
-    fence: Arc<Fence>,
+    fence: Arc<TrackedEvent>,
     offset: usize,
     bytes: usize,
 }

@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::{Lane, QueueState};
+use super::{QueueState, RawQueue};
 use crate::{
     error::Result,
     ffi::{self, Handle, kind, sys},
@@ -26,7 +26,7 @@ struct Cache {
     /// By offset and size, oldest first.
     entries: Vec<((usize, usize), SubBuffer)>,
     /// The queues that must be finished before a release.
-    users: Vec<Arc<Lane>>,
+    users: Vec<Arc<RawQueue>>,
     /// How often an entry has been handed out.
     uses: u64,
 }

@@ -8,7 +8,7 @@ use std::{
 
 use smallvec::SmallVec;
 
-use super::{Access, Fence, QueueState, exit};
+use super::{Access, QueueState, TrackedEvent, exit};
 use crate::{
     error::{Error, Result, Status},
     ffi::Api,
@@ -21,7 +21,7 @@ pub(crate) struct Command<'a> {
     pub(crate) label: &'a str,
     pub(crate) accesses: &'a [Access<'a>],
     /// Fences of the same context to wait for, besides those that the accesses imply.
-    pub(crate) after: &'a [Arc<Fence>],
+    pub(crate) after: &'a [Arc<TrackedEvent>],
     pub(crate) completion: Completion,
 }
 
@@ -49,7 +49,7 @@ impl<'a> Command<'a> {
 
 /// The arguments that all `clEnqueue…` functions share. They are valid for one call.
 #[derive(Clone, Copy)]
-pub(crate) struct Slot {
+pub(crate) struct EnqueueArgs {
     pub(crate) api: &'static Api,
     pub(crate) queue: *mut c_void,
     pub(crate) blocking: u32,
@@ -70,7 +70,7 @@ pub(crate) use enqueue;
 impl QueueState {
     /// Checks that a command could use these resources, for operations that turn out to be empty.
     #[inline]
-    pub(crate) fn admit(&self, accesses: &[Access<'_>]) -> Result<()> {
+    pub(crate) fn prepare_access(&self, accesses: &[Access<'_>]) -> Result<()> {
         self.context.check()?;
         accesses.iter().try_for_each(|Access { resource, .. }| {
             if !Arc::ptr_eq(&resource.context, &self.context) {
@@ -88,9 +88,9 @@ impl QueueState {
     pub(crate) fn submit(
         &self,
         command: Command<'_>,
-        enqueue: impl FnOnce(Slot) -> Result<()>,
-    ) -> Result<Option<Arc<Fence>>> {
-        self.admit(command.accesses)?;
+        enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
+    ) -> Result<Option<Arc<TrackedEvent>>> {
+        self.prepare_access(command.accesses)?;
         if self.device.quirks().crashes_at_exit {
             exit::guard_this_thread();
         }
@@ -101,27 +101,27 @@ impl QueueState {
     pub(crate) fn submit_fenced(
         &self,
         command: Command<'_>,
-        enqueue: impl FnOnce(Slot) -> Result<()>,
-    ) -> Result<Arc<Fence>> {
+        enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
+    ) -> Result<Arc<TrackedEvent>> {
         let fence = self.submit(command.completion(Completion::Fenced), enqueue)?;
         Ok(fence.expect("a fenced command has a fence"))
     }
 
     /// A fence that ends after all the commands so far.
-    pub(crate) fn marker(&self) -> Result<Arc<Fence>> {
+    pub(crate) fn marker(&self) -> Result<Arc<TrackedEvent>> {
         // SAFETY: a marker takes nothing but the slot's arguments.
         self.submit_fenced(Command::new("marker", &[]), |s| unsafe {
             enqueue!(s.clEnqueueMarkerWithWaitList())
         })
     }
 
-    /// Submits without [`admit`](Self::admit), for clean-up that even a poisoned context needs.
+    /// Submits without [`prepare_access`](Self::prepare_access), for clean-up that even a poisoned context needs.
     #[inline]
     pub(crate) fn submit_unchecked(
         &self,
         command: Command<'_>,
-        enqueue: impl FnOnce(Slot) -> Result<()>,
-    ) -> Result<Option<Arc<Fence>>> {
+        enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
+    ) -> Result<Option<Arc<TrackedEvent>>> {
         let roster = &self.context.roster;
         let needs_event = match command.completion {
             Completion::Unobserved => false,
@@ -129,9 +129,9 @@ impl QueueState {
             Completion::Blocking => !self.device.quirks().blocking_calls_report_failure,
         };
         let plain = !needs_event && self.profiler.is_none() && command.after.is_empty();
-        let outcome = if plain && roster.is_solo() {
+        let outcome = if plain && roster.has_single_queue() {
             enqueue(self.slot(command, &[], null_mut())).map(|()| {
-                if !roster.is_solo() {
+                if !roster.has_single_queue() {
                     self.record_late(command);
                 }
                 None
@@ -143,8 +143,13 @@ impl QueueState {
     }
 
     #[inline]
-    fn slot(&self, command: Command<'_>, waits: &[*mut c_void], event: *mut *mut c_void) -> Slot {
-        Slot {
+    fn slot(
+        &self,
+        command: Command<'_>,
+        waits: &[*mut c_void],
+        event: *mut *mut c_void,
+    ) -> EnqueueArgs {
+        EnqueueArgs {
             api: self.lane.handle.api(),
             queue: self.lane.handle.raw(),
             blocking: (command.completion == Completion::Blocking).into(),
@@ -158,8 +163,8 @@ impl QueueState {
     fn enqueue_with_event(
         &self,
         command: Command<'_>,
-        enqueue: impl FnOnce(Slot) -> Result<()>,
-    ) -> Result<Arc<Fence>> {
+        enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
+    ) -> Result<Arc<TrackedEvent>> {
         let blockers = self.blockers(command)?;
         let waits: SmallVec<[_; 8]> = blockers.iter().map(|fence| fence.handle.raw()).collect();
         let fences_before = self.lane.fences_made();
@@ -175,10 +180,10 @@ impl QueueState {
     }
 
     /// What the command must wait for, all of it flushed.
-    fn blockers(&self, command: Command<'_>) -> Result<SmallVec<[Arc<Fence>; 8]>> {
+    fn blockers(&self, command: Command<'_>) -> Result<SmallVec<[Arc<TrackedEvent>; 8]>> {
         let roster = &self.context.roster;
         let mut blockers: SmallVec<[_; 8]> = command.after.iter().cloned().collect();
-        if !roster.is_solo() {
+        if !roster.has_single_queue() {
             for Access { resource, writes } in command.accesses {
                 let mut usage = resource.usage.lock();
                 usage.catch_up(roster);
@@ -193,9 +198,9 @@ impl QueueState {
         Ok(blockers)
     }
 
-    fn record(&self, command: Command<'_>, fence: &Arc<Fence>, fences_before: u64) {
+    fn record(&self, command: Command<'_>, fence: &Arc<TrackedEvent>, fences_before: u64) {
         let roster = &self.context.roster;
-        if !roster.is_solo() {
+        if !roster.has_single_queue() {
             for Access { resource, writes } in command.accesses {
                 let mut usage = resource.usage.lock();
                 usage.catch_up(roster);
@@ -225,10 +230,13 @@ impl QueueState {
 
     /// Finds out whether a blocking command really ran. CPU drivers can return success without
     /// having copied anything.
-    fn conclude(&self, outcome: Result<Option<Arc<Fence>>>) -> Result<Option<Arc<Fence>>> {
+    fn conclude(
+        &self,
+        outcome: Result<Option<Arc<TrackedEvent>>>,
+    ) -> Result<Option<Arc<TrackedEvent>>> {
         match &outcome {
             Ok(Some(fence)) if !matches!(fence.poll(), Ok(true)) => self.context.wait(fence)?,
-            Ok(_) => self.context.settle()?,
+            Ok(_) => self.context.check_failures()?,
             Err(error) => {
                 // The caller is about to get its borrowed memory back, so nothing may be left
                 // running. This also tells a refused call from a broken context.

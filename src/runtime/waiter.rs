@@ -12,7 +12,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{ContextState, Fence};
+use super::{ContextState, TrackedEvent};
 use crate::{device::DeviceKind, error::Result, lock::Lock, logging::report};
 
 /// For this long a future asks to be polled again at once. A sleep, however short, takes longer than
@@ -34,21 +34,21 @@ struct Sleepers {
 }
 
 struct Sleeper {
-    fence: Arc<Fence>,
+    fence: Arc<TrackedEvent>,
     waker: Waker,
     since: Instant,
 }
 
 /// A future's interest in one fence. Dropping it withdraws the interest.
 pub(crate) struct Waiting {
-    pub(crate) fence: Arc<Fence>,
+    pub(crate) fence: Arc<TrackedEvent>,
     first_polled: Option<Instant>,
     registration: Option<u64>,
     pub(crate) context: Arc<ContextState>,
 }
 
 impl Waiting {
-    pub(crate) fn new(context: Arc<ContextState>, fence: Arc<Fence>) -> Self {
+    pub(crate) fn new(context: Arc<ContextState>, fence: Arc<TrackedEvent>) -> Self {
         Self { fence, first_polled: None, registration: None, context }
     }
 

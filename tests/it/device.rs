@@ -1,4 +1,6 @@
-use safecl::{Capabilities, Context, Device, DeviceKind, Error, Platform, Queue, Uuid, Version};
+use safecl::{
+    Capabilities, Context, Device, DeviceKind, Error, Platform, Queue, Version, device::Uuid,
+};
 
 use crate::support::{assert_refused, device, in_new_process};
 

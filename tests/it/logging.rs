@@ -4,7 +4,8 @@ use std::sync::{
 };
 
 use safecl::{
-    Buffer, Context, Kernel, LogLevel, Program, ProgramCache, Queue, log_level, set_log_level,
+    Buffer, Context, Kernel, LogLevel, Program, ProgramCache, Queue, logging::log_level,
+    set_log_level,
 };
 
 use crate::support::{in_new_process, kernel, queue};

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use safecl::{Buffer, Capabilities, Error, Event, Kernel, Profile, Queue};
+use safecl::{Buffer, Capabilities, Error, Event, Kernel, Queue, queue::Profile};
 
 use crate::support::{assert_refused, in_new_process, is_simulator, kernel, queue};
 

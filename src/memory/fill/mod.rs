@@ -3,7 +3,7 @@
 mod kernel;
 mod native;
 
-use super::{Lease, transfer::copy};
+use super::{ScopedMappings, transfer::copy};
 use crate::{
     device::Quirks,
     error::Result,
@@ -22,7 +22,7 @@ const MIN_KERNEL_BYTES: usize = 16 << 20;
 /// The span starts and ends on a multiple of the element's size.
 pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> {
     if span.bytes == 0 {
-        return queue.state.admit(&[span.write()]);
+        return queue.state.prepare_access(&[span.write()]);
     }
     let repeats_after = |width: usize| {
         let (head, tail) = element.split_at(width % element.len());
@@ -49,7 +49,7 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
     if slow_fills && worth_a_kernel && kernel::try_fill(queue, span, element)? {
         return Ok(());
     }
-    if !one_call && span.bytes > HOST_SEED && Lease::suits(queue.device())? {
+    if !one_call && span.bytes > HOST_SEED && ScopedMappings::suits(queue.device())? {
         return native::fill(queue, span, element);
     }
     let seeded = if one_call {

@@ -6,7 +6,7 @@ use std::{ffi::c_void, ptr::null};
 use super::doublings;
 use crate::{
     error::Result,
-    memory::Lease,
+    memory::ScopedMappings,
     queue::Queue,
     runtime::{Command, Span, enqueue},
 };
@@ -17,9 +17,9 @@ const TILE: usize = 16 << 10;
 /// The span's address and size, and the element's size. The element follows it.
 type Header = [usize; 3];
 
-/// The device must [share the host's addresses](Lease::suits), and the span must not be empty.
+/// The device must [share the host's addresses](ScopedMappings::suits), and the span must not be empty.
 pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> {
-    let mut lease = Lease::new(queue);
+    let mut lease = ScopedMappings::new(queue);
     let start = lease.map(span, true)?;
     let header: Header = [start.0.expose_provenance(), span.bytes, element.len()];
     let mut block = [bytemuck::bytes_of(&header), element].concat();

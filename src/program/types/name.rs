@@ -118,7 +118,8 @@ mod tests {
 
     #[test]
     fn other_spellings() {
-        use {DeviceType::Number, ScalarType as Scalar};
+        use DeviceType::Number;
+        use ScalarType as Scalar;
         assert_eq!(meaning("signed char*"), Some(Number(Scalar::Char, 1)));
         assert_eq!(meaning("unsigned int"), Some(Number(Scalar::UInt, 1)));
         assert_eq!(meaning("_Atomic(unsigned int)*"), Some(Number(Scalar::UInt, 1)));

@@ -128,7 +128,7 @@ fn what_the_device_lacks_is_refused() {
 #[test]
 #[should_panic(expected = "cannot change its type")]
 fn hidden_methods_cannot_forge_a_bool() {
-    use safecl::Traced;
+    use safecl::compute::Traced;
     let forge = |n: safecl::Expr<u32>| {
         let mut handle = None;
         n.for_each_field(&mut |_, field| handle = Some(field));

@@ -1,7 +1,7 @@
 use std::fmt::Debug;
 
 use fastrand::Rng;
-use safecl::{Buffer, Capabilities, Expr, Number, Queue, Strategy};
+use safecl::{Buffer, Capabilities, Expr, Queue, Strategy, compute::Number};
 
 use crate::support::{device, is_simulator, lacks, queue};
 

@@ -1,7 +1,7 @@
 use std::{cmp::Ordering, fmt::Debug};
 
 use fastrand::Rng;
-use safecl::{Buffer, Number, Queue, View, ViewMut};
+use safecl::{Buffer, Queue, View, ViewMut, compute::Number};
 
 pub use crate::algorithm::support::{Sample, assert_same, cramped_queues, queues};
 use crate::support::is_simulator;

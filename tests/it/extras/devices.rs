@@ -1,6 +1,7 @@
 use safecl::{
-    AffinityDomains, Buffer, Capabilities, Context, Device, Image2d, NdRange, PartitionScheme,
-    Queue, pixel::Rgba,
+    Buffer, Capabilities, Context, Device, Image2d, NdRange, Queue,
+    device::{AffinityDomains, PartitionScheme},
+    pixel::Rgba,
 };
 
 use super::support::{SLOW_INCREMENT, assert_unsupported, queue_with, slow_turns};

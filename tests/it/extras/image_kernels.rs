@@ -1,6 +1,7 @@
 use safecl::{
-    Addressing, Buffer, Coordinates, Dim1, Dim1Array, Dim2, Dim2Array, Dim3, Filter, Image,
-    Image1d, Image1dBuffer, Image2d, ImageKind, In, InOut, Pixel, Sampler,
+    Addressing, Buffer, Coordinates, Dim2, Filter, Image, Image1d, Image1dBuffer, Image2d, In,
+    InOut, Pixel, Sampler,
+    memory::image::{Dim1, Dim1Array, Dim2Array, Dim3, ImageKind},
     pixel::{Rgba, Unorm8},
 };
 

@@ -1,7 +1,8 @@
 use bytemuck::{Pod, cast_slice};
 use safecl::{
-    Buffer, Dim1, Dim1Array, Dim2, Dim2Array, Dim3, Error, Image, Image1d, Image2d, Image2dArray,
-    Image3d, ImageKind, Pixel, Queue, Window, pixel::*,
+    Buffer, Dim2, Error, Image, Image1d, Image2d, Image2dArray, Image3d, Pixel, Queue, Window,
+    memory::image::{Dim1, Dim1Array, Dim2Array, Dim3, ImageKind},
+    pixel::*,
 };
 
 use super::support::{assert_unsupported, second_queue};

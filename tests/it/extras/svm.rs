@@ -1,4 +1,7 @@
-use safecl::{Buffer, Capabilities, FineSvm, Grain, In, InOut, Queue, SharedSlice, Svm};
+use safecl::{
+    Buffer, Capabilities, FineSvm, In, InOut, Queue, Svm,
+    memory::svm::{Grain, SharedSlice},
+};
 
 use super::support::{SLOW_INCREMENT, queue_with, second_queue, slow_turns};
 use crate::support::{assert_refused, kernel};
@@ -35,13 +38,13 @@ fn behaves_as_a_slice<G: Grain>(queue: &Queue) {
 #[test]
 fn coarse_memory_behaves_as_a_slice() {
     let Some(queue) = coarse() else { return };
-    behaves_as_a_slice::<safecl::Coarse>(&queue);
+    behaves_as_a_slice::<safecl::memory::svm::Coarse>(&queue);
 }
 
 #[test]
 fn fine_memory_behaves_as_a_slice() {
     let Some(queue) = fine() else { return };
-    behaves_as_a_slice::<safecl::Fine>(&queue);
+    behaves_as_a_slice::<safecl::memory::svm::Fine>(&queue);
 }
 
 #[test]

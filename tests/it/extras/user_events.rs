@@ -1,4 +1,4 @@
-use safecl::{Buffer, Capabilities, Event, Queue, Status, UserEvent};
+use safecl::{Buffer, Capabilities, Event, Queue, UserEvent, error::Status};
 
 use super::support::{Ptr, assert_poisoned, c_function, second_queue, within_a_minute};
 use crate::support::{in_new_process, is_simulator, lacks, queue, skip};

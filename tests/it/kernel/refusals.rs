@@ -1,6 +1,8 @@
 //! Launches that crash or mislead drivers, and so must never reach one.
 
-use safecl::{Buffer, Error, Kernel, KernelArgs, LaunchProblem, Local, NdRange, Queue, Result};
+use safecl::{
+    Buffer, Error, Kernel, Local, NdRange, Queue, Result, error::LaunchProblem, kernel::KernelArgs,
+};
 
 use crate::support::{assert_refused, kernel, queue};
 

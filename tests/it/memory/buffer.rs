@@ -1,4 +1,6 @@
-use safecl::{Buffer, Double16, Element, Error, Float3, Float4, MemoryError, UChar3, Window};
+use safecl::{
+    Buffer, Double16, Element, Error, Float3, Float4, UChar3, Window, error::MemoryError,
+};
 
 use crate::support::{assert_refused, handed_back, queue};
 

@@ -1,6 +1,9 @@
 //! The expected places are the same for every driver.
 
-use safecl::{Program, ProgramBuildFailure, ProgramCache, Severity, Status};
+use safecl::{
+    Program, ProgramBuildFailure, ProgramCache,
+    error::{Severity, Status},
+};
 
 use super::{context, failure, first_error, source, write};
 use crate::support::{device, in_new_process, skip};

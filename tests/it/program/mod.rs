@@ -16,7 +16,8 @@ use std::{
 };
 
 use safecl::{
-    Buffer, Context, Element, Error, Program, ProgramBuildFailure, ProgramBuilder, Queue, Severity,
+    Buffer, Context, Element, Error, Program, ProgramBuildFailure, ProgramBuilder, Queue,
+    error::Severity,
 };
 
 use crate::support::device;

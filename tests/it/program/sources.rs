@@ -1,4 +1,4 @@
-use safecl::{Error, Program, SourceError};
+use safecl::{Error, Program, error::SourceError};
 
 use super::{context, failure, first_error, output, source, value, write};
 use crate::support::{assert_refused, is_simulator, skip};

@@ -1,5 +1,6 @@
 use safecl::{
-    Buffer, Capabilities, Element, Float3, Float4, KernelArgs, Local, Program, Queue, Shape,
+    Buffer, Capabilities, Element, Float3, Float4, Local, Program, Queue, element::Shape,
+    kernel::KernelArgs,
 };
 
 use super::source;

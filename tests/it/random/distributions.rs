@@ -3,7 +3,10 @@ use std::{
     ops::{Bound, RangeBounds},
 };
 
-use safecl::{Capabilities, Float, Integer, Number, Queue, Random, Result, Weights};
+use safecl::{
+    Capabilities, Queue, Random, Result, Weights,
+    compute::{Float, Integer, Number},
+};
 
 use super::support::{assert_fits, pieces, sample_size};
 use crate::support::{lacks, queue};

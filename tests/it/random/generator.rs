@@ -1,4 +1,4 @@
-use safecl::{Expr, Integer, Queue, Random, philox4x32, range};
+use safecl::{Expr, Queue, Random, compute::Integer, philox4x32, range};
 
 use super::support::{philox, pieces, sample_size};
 use crate::{algorithm::support::queues, support::queue};

@@ -1,7 +1,7 @@
 use std::{any::type_name, cmp::Ordering};
 
 use fastrand::Rng;
-use safecl::{Buffer, Element, Number, Queue, Strategy};
+use safecl::{Buffer, Element, Queue, Strategy, compute::Number};
 
 use crate::support::is_simulator;
 

@@ -1,0 +1,13 @@
+//! The intermediate representation of generated code, and its printing as OpenCL C. Nothing here
+//! touches a device.
+
+mod emit;
+mod graph;
+mod kind;
+mod semantics;
+
+pub(crate) use self::{
+    emit::struct_bytes,
+    graph::{CAPTURED_ARGUMENTS, Function, Graph, Key, Node, Op, text_key},
+    kind::Kind,
+};

@@ -1,0 +1,30 @@
+//! Closures traced to OpenCL C.
+//!
+//! A closure is called once with [`Expr`] values that stand for its arguments. Each operation on
+//! them appends a node to the thread's graph, which is then printed as C functions. Nothing here
+//! touches a device.
+
+mod control;
+mod float;
+mod integer;
+mod operators;
+mod primitive;
+mod recorder;
+mod table;
+#[cfg(test)]
+mod tests;
+mod traced;
+mod value;
+
+pub(crate) use self::{
+    control::only_if,
+    recorder::{Recording, Trace, call},
+    traced::{Nothing, captured, fields, for_tuples, kinds},
+};
+pub use self::{
+    control::{repeat, repeat_while},
+    primitive::{Bits, Float, Integer, Number, Primitive, Signed},
+    table::Table,
+    traced::{IntoTraced, Traced},
+    value::Expr,
+};

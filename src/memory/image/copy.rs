@@ -1,0 +1,203 @@
+//! Copies between images, and between images and buffers.
+
+use bytemuck::Zeroable;
+
+use super::{Image, ImageKind, Pixel, region::Region};
+use crate::{
+    error::{Error, Result},
+    ffi::sys,
+    memory::{
+        Buffer, Extent, Relocated, Sink, Source, View, ViewMut, Window, check_lengths,
+        sealed::Source as _,
+    },
+    queue::Queue,
+    runtime::{Command, Span, enqueue},
+};
+
+impl<P: Pixel, K: ImageKind> Image<P, K> {
+    /// Enqueues a copy from `source`, which has the same size.
+    #[doc(alias = "clEnqueueCopyImage")]
+    pub fn copy_from(&mut self, queue: &Queue, source: &Self) -> Result<()> {
+        if source.shape != self.shape {
+            return Err(Error::invalid_input(format_args!(
+                "cannot copy an image of size {:?} into one of size {:?}; use `copy_rect_from`",
+                source.size(),
+                self.size()
+            )));
+        }
+        self.copy_region(queue, self.whole(), source, source.whole())
+    }
+
+    /// Enqueues a copy of the rectangle of `size` at `from` in `source` to the pixels at `to`.
+    /// The kinds may differ, as when a picture becomes one layer of an array.
+    pub fn copy_rect_from<S: ImageKind>(
+        &mut self,
+        queue: &Queue,
+        to: K::Size,
+        source: &Image<P, S>,
+        from: S::Size,
+        size: impl Extent,
+    ) -> Result<()> {
+        let from = source.region("source", from, size)?;
+        self.copy_region(queue, self.region("destination", to, size)?, source, from)
+    }
+
+    /// A new buffer with a copy of the pixels, made on the device.
+    pub fn to_buffer(&self, queue: &Queue) -> Result<Buffer<P::Value>> {
+        self.region_to_buffer(queue, self.whole())
+    }
+
+    /// Enqueues a copy of the pixels to `target`, which has their number.
+    #[doc(alias = "clEnqueueCopyImageToBuffer")]
+    pub fn copy_to_buffer(
+        &self,
+        queue: &Queue,
+        target: &mut (impl Sink<P::Value> + ?Sized),
+    ) -> Result<()> {
+        self.region_to_span(queue, self.whole(), target.span())
+    }
+
+    /// Enqueues a copy of the rectangle of `size` at `from` to `target`, which has as many pixels.
+    pub fn copy_rect_to_buffer(
+        &self,
+        queue: &Queue,
+        from: K::Size,
+        target: &mut (impl Sink<P::Value> + ?Sized),
+        size: K::Size,
+    ) -> Result<()> {
+        self.region_to_span(queue, self.region("source", from, size)?, target.span())
+    }
+
+    /// Enqueues a copy from `source`, which has as many pixels.
+    #[doc(alias = "clEnqueueCopyBufferToImage")]
+    pub fn copy_from_buffer(
+        &mut self,
+        queue: &Queue,
+        source: &(impl Source<P::Value> + ?Sized),
+    ) -> Result<()> {
+        self.region_from_span(queue, self.whole(), source.span())
+    }
+
+    /// Enqueues a copy from `source` to the rectangle of `size` at `to`, which has as many pixels.
+    pub fn copy_rect_from_buffer(
+        &mut self,
+        queue: &Queue,
+        to: K::Size,
+        source: &(impl Source<P::Value> + ?Sized),
+        size: K::Size,
+    ) -> Result<()> {
+        self.region_from_span(queue, self.region("destination", to, size)?, source.span())
+    }
+
+    fn copy_region<S: ImageKind>(
+        &mut self,
+        queue: &Queue,
+        to: Region,
+        source: &Image<P, S>,
+        from: Region,
+    ) -> Result<()> {
+        let accesses = [source.resource.read(), self.resource.write()];
+        if to.pixels() == 0 {
+            return queue.state.prepare_access(&accesses);
+        }
+        // OpenCL copies only some shapes between some kinds. A buffer takes them all.
+        if S::CODE != K::CODE {
+            return self.region_from_span(queue, to, source.region_to_buffer(queue, from)?.span());
+        }
+        // SAFETY: each region lies within its image, and the formats are the same.
+        let copy = queue.state.submit(Command::new("copy image", &accesses), |s| unsafe {
+            enqueue!(s.clEnqueueCopyImage(
+                source.as_raw(),
+                self.as_raw(),
+                from.origin.as_ptr(),
+                to.origin.as_ptr(),
+                to.size.as_ptr()
+            ))
+        });
+        copy.map(drop)
+    }
+
+    fn region_to_buffer(&self, queue: &Queue, region: Region) -> Result<Buffer<P::Value>> {
+        // SAFETY: it is written in full, or dropped.
+        let buffer = unsafe { Buffer::uninit(queue, region.pixels())? };
+        self.region_to_span(queue, region, buffer.span())?;
+        Ok(buffer)
+    }
+
+    /// `span` must be borrowed exclusively.
+    fn region_to_span(&self, queue: &Queue, region: Region, span: Span<'_>) -> Result<()> {
+        check_lengths("copy", region.pixels(), span.bytes / size_of::<P::Value>())?;
+        let accesses = [self.resource.read(), span.write()];
+        if span.bytes == 0 {
+            return queue.state.prepare_access(&accesses);
+        }
+        if is_out_of_reach(queue, span) {
+            let near = Relocated::new(queue, span)?;
+            self.region_to_span(queue, region, near.span())?;
+            return near.write_back(queue);
+        }
+        if Self::copies_through_host(queue, region) {
+            let mut host = vec![Zeroable::zeroed(); region.pixels()];
+            let (origin, size) = (K::narrow(region.origin), K::narrow(region.size));
+            self.read_rect(queue, origin, &mut host, Window::new(size), size)?;
+            return ViewMut::new(span).write(queue, &host);
+        }
+        // SAFETY: the region lies within the image, and the span has as many pixels.
+        let copy = queue.state.submit(Command::new("copy image", &accesses), |s| unsafe {
+            enqueue!(s.clEnqueueCopyImageToBuffer(
+                self.as_raw(),
+                span.allocation.raw(),
+                region.origin.as_ptr(),
+                region.size.as_ptr(),
+                span.offset
+            ))
+        });
+        copy.map(drop)
+    }
+
+    pub(super) fn region_from_span(
+        &mut self,
+        queue: &Queue,
+        region: Region,
+        span: Span<'_>,
+    ) -> Result<()> {
+        check_lengths("copy", span.bytes / size_of::<P::Value>(), region.pixels())?;
+        let accesses = [span.read(), self.resource.write()];
+        if span.bytes == 0 {
+            return queue.state.prepare_access(&accesses);
+        }
+        if is_out_of_reach(queue, span) {
+            return self.region_from_span(queue, region, Relocated::new(queue, span)?.span());
+        }
+        if Self::copies_through_host(queue, region) {
+            let host = View::new(span).to_vec(queue)?;
+            let (origin, size) = (K::narrow(region.origin), K::narrow(region.size));
+            return self.write_rect(queue, origin, &host, Window::new(size), size);
+        }
+        // SAFETY: the region lies within the image, and the span has as many pixels.
+        let copy = queue.state.submit(Command::new("copy image", &accesses), |s| unsafe {
+            enqueue!(s.clEnqueueCopyBufferToImage(
+                span.allocation.raw(),
+                self.as_raw(),
+                span.offset,
+                region.origin.as_ptr(),
+                region.size.as_ptr()
+            ))
+        });
+        copy.map(drop)
+    }
+
+    /// Whether the driver would refuse to copy this region to or from a buffer.
+    fn copies_through_host(queue: &Queue, region: Region) -> bool {
+        K::CODE == sys::CL_MEM_OBJECT_IMAGE1D_ARRAY
+            && region.origin[1] + region.size[1] > 1
+            && queue.device().quirks().cannot_copy_1d_array_layers
+    }
+}
+
+/// Whether the driver might cut the span's offset short.
+fn is_out_of_reach(queue: &Queue, span: Span<'_>) -> bool {
+    queue.device().quirks().narrow_offsets
+        && span.offset > 0
+        && i32::try_from(span.offset + span.bytes).is_err()
+}

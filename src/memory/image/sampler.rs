@@ -1,0 +1,210 @@
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    ffi::c_void,
+    fmt,
+    sync::Arc,
+};
+
+use crate::{
+    context::Context,
+    device::Capabilities,
+    error::{Error, Result},
+    ffi::{Handle, Raw, kind, sys},
+    kernel::{Arg, In, Param, SealedArg, SealedParam, Value},
+    lock::Lock,
+    program::{ArgType, ObjectType},
+};
+
+/// The unit of the positions that a kernel samples at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Coordinates {
+    /// From 0 to the image's size.
+    Pixels,
+    /// From 0 to 1.
+    Normalized,
+}
+
+/// What a kernel reads outside the image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
+pub enum Addressing {
+    /// The kernel promises not to.
+    None = sys::CL_ADDRESS_NONE,
+    /// The nearest pixel.
+    ClampToEdge = sys::CL_ADDRESS_CLAMP_TO_EDGE,
+    /// Black, which is transparent if the image has alpha.
+    Clamp = sys::CL_ADDRESS_CLAMP,
+    /// The image again. Needs [`Coordinates::Normalized`].
+    Repeat = sys::CL_ADDRESS_REPEAT,
+    /// The image again, every other time mirrored. Needs [`Coordinates::Normalized`].
+    MirroredRepeat = sys::CL_ADDRESS_MIRRORED_REPEAT,
+}
+
+/// What a kernel reads between the centres of pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u32)]
+pub enum Filter {
+    /// The nearest pixel.
+    Nearest = sys::CL_FILTER_NEAREST,
+    /// A weighted mean of the neighbours. Only `read_imagef` has it.
+    Linear = sys::CL_FILTER_LINEAR,
+}
+
+/// How a kernel reads an image. Pass `&sampler` for a `sampler_t`. Clones are cheap.
+///
+/// ```
+/// use safecl::{Addressing, Coordinates, Filter, Sampler};
+/// # let context = safecl::Context::new(&safecl::Device::best()?)?;
+///
+/// let sampler = Sampler::new(&context, Coordinates::Pixels, Addressing::ClampToEdge, Filter::Linear)?;
+/// assert_eq!(sampler.filter(), Filter::Linear);
+/// # Ok::<(), safecl::Error>(())
+/// ```
+#[derive(Clone)]
+#[doc(alias = "cl_sampler")]
+pub struct Sampler {
+    handle: Arc<Handle<kind::Sampler>>,
+    context: Context,
+    coordinates: Coordinates,
+    addressing: Addressing,
+    filter: Filter,
+}
+
+assert_send_sync!(Sampler);
+
+/// A context's samplers live as long as it does, since PoCL does not keep one alive for a launch
+/// that has yet to run. There are only twenty sets of rules.
+type Kept = Lock<HashMap<Origin, Arc<Handle<kind::Sampler>>>>;
+
+#[derive(PartialEq, Eq, Hash)]
+enum Origin {
+    Rules(Coordinates, Addressing, Filter),
+    Adopted(Raw),
+}
+
+fn keep(
+    context: &Context,
+    origin: Origin,
+    make: impl FnOnce() -> Result<Handle<kind::Sampler>>,
+) -> Result<Arc<Handle<kind::Sampler>>> {
+    match context.attachment::<Kept>().lock().entry(origin) {
+        Entry::Occupied(known) => Ok(known.get().clone()),
+        Entry::Vacant(place) => Ok(place.insert(make()?.into()).clone()),
+    }
+}
+
+impl Sampler {
+    /// A sampler with these rules. Needs [`Capabilities::IMAGES`].
+    #[doc(alias = "clCreateSampler")]
+    pub fn new(
+        context: &Context,
+        coordinates: Coordinates,
+        addressing: Addressing,
+        filter: Filter,
+    ) -> Result<Self> {
+        context.require("a sampler", Capabilities::IMAGES)?;
+        let normalized = coordinates == Coordinates::Normalized;
+        if matches!(addressing, Addressing::Repeat | Addressing::MirroredRepeat) && !normalized {
+            return Err(Error::invalid_input(format_args!(
+                "`Addressing::{addressing:?}` needs `Coordinates::Normalized`"
+            )));
+        }
+        let api = context.0.handle.api();
+        // SAFETY: the context is alive, and the new reference is ours.
+        let handle = keep(context, Origin::Rules(coordinates, addressing, filter), || unsafe {
+            let raw = api.clCreateSampler(
+                context.as_raw(),
+                normalized.into(),
+                addressing as u32,
+                filter as u32,
+            )?;
+            Ok(Handle::own(api, raw))
+        })?;
+        Ok(Self { handle, context: context.clone(), coordinates, addressing, filter })
+    }
+
+    /// Takes a new reference to a sampler that other code made in this context. It is held until
+    /// the context ends.
+    ///
+    /// # Safety
+    ///
+    /// `raw` must be a live `cl_sampler`.
+    #[doc(alias = "clGetSamplerInfo")]
+    pub unsafe fn from_raw(context: &Context, raw: *mut c_void) -> Result<Self> {
+        // SAFETY: the caller vouches for the object.
+        let handle = keep(context, Origin::Adopted(Raw(raw)), || unsafe {
+            context.adopt(raw, sys::CL_SAMPLER_CONTEXT, "sampler")
+        })?;
+        let normalized = handle.info(sys::CL_SAMPLER_NORMALIZED_COORDS)?;
+        Ok(Self {
+            coordinates: if normalized { Coordinates::Normalized } else { Coordinates::Pixels },
+            addressing: match handle.info(sys::CL_SAMPLER_ADDRESSING_MODE)? {
+                sys::CL_ADDRESS_CLAMP_TO_EDGE => Addressing::ClampToEdge,
+                sys::CL_ADDRESS_CLAMP => Addressing::Clamp,
+                sys::CL_ADDRESS_REPEAT => Addressing::Repeat,
+                sys::CL_ADDRESS_MIRRORED_REPEAT => Addressing::MirroredRepeat,
+                _ => Addressing::None,
+            },
+            filter: match handle.info(sys::CL_SAMPLER_FILTER_MODE)? {
+                sys::CL_FILTER_LINEAR => Filter::Linear,
+                _ => Filter::Nearest,
+            },
+            handle,
+            context: context.clone(),
+        })
+    }
+
+    /// The unit of positions.
+    pub fn coordinates(&self) -> Coordinates {
+        self.coordinates
+    }
+
+    /// What is read outside the image.
+    pub fn addressing(&self) -> Addressing {
+        self.addressing
+    }
+
+    /// What is read between pixels.
+    pub fn filter(&self) -> Filter {
+        self.filter
+    }
+
+    /// The `cl_sampler`, valid while `self` lives.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.handle.raw()
+    }
+}
+
+impl SealedParam for In<Sampler> {
+    const TYPE: ArgType = ArgType::Object(&ObjectType {
+        opencl_name: "sampler_t",
+        rust_name: "&Sampler",
+        writable: false,
+        packet: None,
+    });
+}
+
+impl Param for In<Sampler> {
+    type Arg<'a> = &'a Sampler;
+}
+
+impl SealedArg for &Sampler {
+    #[inline]
+    fn as_arg(&self) -> Arg<'_> {
+        let (handle, context) = (Raw(self.handle.raw()), &*self.context.0);
+        Arg {
+            ty: Some(In::<Sampler>::TYPE),
+            value: Value::Object { handle, context, access: None },
+        }
+    }
+}
+
+impl fmt::Debug for Sampler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Sampler")
+            .field(&self.coordinates)
+            .field(&self.addressing)
+            .field(&self.filter)
+            .finish()
+    }
+}

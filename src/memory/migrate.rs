@@ -1,0 +1,80 @@
+//! Moving memory between a context's devices ahead of its use.
+
+#![allow(unsafe_code)]
+
+use std::ptr::null;
+
+use crate::{
+    device::Version,
+    error::Result,
+    ffi::{Raw, sys},
+    kernel::{KernelArgs, Value, accesses_of},
+    queue::Queue,
+    runtime::{Command, enqueue},
+};
+
+impl Queue {
+    /// Enqueues the move of `memory` to this queue's device: a tuple such as `(&a, &b)` of
+    /// buffers, images and shared memory. A view moves its whole buffer.
+    ///
+    /// Drivers move memory when a command needs it, so this only chooses the moment.
+    ///
+    /// ```
+    /// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
+    /// let weights = safecl::Buffer::from_slice(&queue, &[1.0f32, 2.0])?;
+    /// queue.migrate((&weights,))?;
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
+    #[doc(alias = "clEnqueueMigrateMemObjects", alias = "clEnqueueSVMMigrateMem")]
+    pub fn migrate(&self, memory: impl KernelArgs) -> Result<()> {
+        self.enqueue_migration(memory, 0)
+    }
+
+    /// Like [`migrate`](Self::migrate), to the host's memory.
+    pub fn migrate_to_host(&self, memory: impl KernelArgs) -> Result<()> {
+        self.enqueue_migration(memory, sys::CL_MIGRATE_MEM_OBJECT_HOST)
+    }
+
+    fn enqueue_migration(&self, memory: impl KernelArgs, flags: u64) -> Result<()> {
+        memory.with_args(|memory| {
+            let accesses = accesses_of(memory)?;
+            self.state.prepare_access(&accesses)?;
+            let (mut objects, mut pointers) = (Vec::new(), Vec::new());
+            for arg in memory {
+                let (list, raw) = match arg.value {
+                    Value::Memory { span, .. } => (&mut objects, Raw(span.allocation.raw())),
+                    Value::Object { handle, .. } => (&mut objects, handle),
+                    Value::Svm { pointer, .. } => (&mut pointers, pointer),
+                    _ => continue,
+                };
+                if raw != Raw::NULL && !list.contains(&raw) {
+                    list.push(raw);
+                }
+            }
+            let command = Command::new("migrate", &accesses);
+            if !pointers.is_empty() {
+                self.device().require_version("migrating shared memory", Version::V2_1)?;
+                // SAFETY: each pointer starts a live allocation, and no sizes mean all of each.
+                self.state.submit(command, |s| unsafe {
+                    enqueue!(s.clEnqueueSVMMigrateMem(
+                        pointers.len() as u32,
+                        pointers.as_ptr().cast(),
+                        null(),
+                        flags
+                    ))
+                })?;
+            }
+            if !objects.is_empty() {
+                // SAFETY: the objects are alive, and these flags keep their contents.
+                self.state.submit(command, |s| unsafe {
+                    enqueue!(s.clEnqueueMigrateMemObjects(
+                        objects.len() as u32,
+                        objects.as_ptr().cast(),
+                        flags
+                    ))
+                })?;
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,93 @@
+use std::{
+    ffi::c_void,
+    fmt,
+    pin::Pin,
+    sync::Arc,
+    task::{self, Poll},
+};
+
+use crate::{
+    error::{Error, Result, Status},
+    runtime::{ContextState, Timing, TrackedEvent, Waiting},
+};
+
+/// The end of a command, which can be waited for or awaited under any executor.
+///
+/// Ordering needs no events: commands wait for each other as their borrows demand.
+///
+/// ```
+/// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
+/// let event = queue.marker()?;
+/// event.wait()?;
+/// assert!(event.is_complete()?);
+///
+/// pollster::block_on(async { queue.marker()?.await })?;
+/// # Ok::<(), safecl::Error>(())
+/// ```
+#[doc(alias = "cl_event")]
+pub struct Event(pub(crate) Waiting);
+
+assert_send_sync!(Event);
+
+impl Event {
+    pub(crate) fn new(context: &Arc<ContextState>, fence: Arc<TrackedEvent>) -> Self {
+        Self(Waiting::new(context.clone(), fence))
+    }
+
+    /// Blocks until the command has ended. Some drivers spin meanwhile; `.await` never does.
+    #[doc(alias = "clWaitForEvents")]
+    pub fn wait(&self) -> Result<()> {
+        self.0.context.wait(&self.0.fence)
+    }
+
+    /// Whether the command has succeeded yet. It starts the command if need be, and never blocks.
+    pub fn is_complete(&self) -> Result<bool> {
+        if self.0.context.is_ready(&self.0.fence) {
+            self.wait().map(|()| true)
+        } else {
+            self.0.context.check().map(|()| false)
+        }
+    }
+
+    /// Waits for the command, and tells when it ran. Its queue must be a
+    /// [profiling](crate::queue::QueueBuilder::profiling) one.
+    #[doc(alias = "clGetEventProfilingInfo")]
+    pub fn timing(&self) -> Result<Timing> {
+        self.wait()?;
+        self.0.fence.timing().map_err(|error| match error.status() {
+            Some(Status::PROFILING_INFO_NOT_AVAILABLE) => not_profiling(),
+            _ => error,
+        })
+    }
+
+    /// The `cl_event`, valid while `self` lives.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.0.fence.handle.raw()
+    }
+}
+
+pub(crate) fn not_profiling() -> Error {
+    Error::invalid_input(
+        "this queue records no times; create it with `Queue::builder(..).profiling(true)`",
+    )
+}
+
+impl Clone for Event {
+    fn clone(&self) -> Self {
+        Self::new(&self.0.context, self.0.fence.clone())
+    }
+}
+
+impl Future for Event {
+    type Output = Result<()>;
+
+    fn poll(mut self: Pin<&mut Self>, task: &mut task::Context<'_>) -> Poll<Result<()>> {
+        self.0.poll(task.waker())
+    }
+}
+
+impl fmt::Debug for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Event").field(&self.as_raw()).finish()
+    }
+}

@@ -1,0 +1,232 @@
+//! Queues, their events and profiles, and pools of queues over several devices.
+
+#![allow(unsafe_code)]
+
+pub(crate) mod event;
+mod pool;
+mod profile;
+
+use std::{ffi::c_void, fmt, sync::Arc};
+
+pub use self::{
+    event::Event,
+    pool::{DeviceError, PoolOutcome, PoolResults, QueuePool},
+    profile::Profile,
+};
+pub use crate::runtime::{CommandRecord, Timing};
+use crate::{
+    context::Context,
+    device::{Capabilities, Device, DeviceKind},
+    error::{Error, Result},
+    ffi::sys,
+    runtime::{Command, QueueState, RawQueue, enqueue},
+};
+
+/// Carries commands to one device. Clones are cheap and refer to the same queue.
+///
+/// Commands run as if in the order of their borrows, on one queue or many: one that reads a buffer
+/// waits for the last write to it, and one that writes also waits for the reads since.
+///
+/// Dropping the last clone waits for the queue's work.
+///
+/// ```
+/// use safecl::{Buffer, Context, Device, Queue};
+///
+/// let context = Context::new(&Device::best()?)?;
+/// let (first, second) = (Queue::new(&context)?, Queue::new(&context)?);
+///
+/// let mut buffer = Buffer::<u8>::zeroed(&first, 2)?;
+/// buffer.fill(&first, 7)?;
+/// assert_eq!(buffer.to_vec(&second)?, [7, 7]);
+/// # Ok::<(), safecl::Error>(())
+/// ```
+#[derive(Clone)]
+#[doc(alias = "cl_command_queue", alias = "CommandQueue")]
+pub struct Queue {
+    pub(crate) state: Arc<QueueState>,
+    context: Context,
+    label: Option<Arc<str>>,
+}
+
+assert_send_sync!(Queue);
+
+impl Queue {
+    /// An in-order queue on the context's first device.
+    #[doc(alias = "clCreateCommandQueue")]
+    pub fn new(context: &Context) -> Result<Self> {
+        Self::builder(context).build()
+    }
+
+    /// Starts a queue on another device or with other properties.
+    pub fn builder(context: &Context) -> QueueBuilder {
+        QueueBuilder {
+            context: context.clone(),
+            device: context.device().clone(),
+            out_of_order: false,
+            profiling: false,
+            label: None,
+        }
+    }
+
+    pub(crate) fn from_state(state: Arc<QueueState>) -> Self {
+        Self { context: Context(state.context.clone()), state, label: None }
+    }
+
+    /// The queue's context.
+    #[inline]
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// The device that runs the queue's commands.
+    #[inline]
+    pub fn device(&self) -> &Device {
+        &self.state.device
+    }
+
+    /// Whether independent commands may run in any order.
+    pub fn is_out_of_order(&self) -> bool {
+        !self.state.lane.in_order
+    }
+
+    /// Whether the queue records the device time of its commands.
+    pub fn is_profiling(&self) -> bool {
+        self.state.profiler.is_some()
+    }
+
+    /// Makes sure that the commands so far will start, without waiting for them.
+    #[doc(alias = "clFlush")]
+    pub fn flush(&self) -> Result<()> {
+        self.state.context.check()?;
+        self.state.lane.flush()
+    }
+
+    /// Blocks until all the commands so far have ended.
+    #[doc(alias = "clFinish")]
+    pub fn finish(&self) -> Result<()> {
+        self.state.finish()
+    }
+
+    /// An event that ends after all the commands so far. Await it to finish without blocking.
+    #[doc(alias = "clEnqueueMarkerWithWaitList")]
+    pub fn marker(&self) -> Result<Event> {
+        Ok(Event::new(&self.state.context, self.state.marker()?))
+    }
+
+    /// Holds this queue's later commands back until `event` has ended. The host does not wait.
+    pub fn wait_for(&self, event: &Event) -> Result<()> {
+        if !Arc::ptr_eq(&event.0.context, &self.state.context) {
+            return Err(Error::WrongContext("event"));
+        }
+        let after = std::slice::from_ref(&event.0.fence);
+        self.enqueue_barrier(Command { after, ..Command::new("barrier", &[]) })
+    }
+
+    /// Holds later commands back until the earlier ones have ended, as an in-order queue does anyway.
+    #[doc(alias = "clEnqueueBarrierWithWaitList")]
+    pub fn barrier(&self) -> Result<()> {
+        self.enqueue_barrier(Command::new("barrier", &[]))
+    }
+
+    pub(crate) fn enqueue_barrier(&self, command: Command<'_>) -> Result<()> {
+        // Out of order, PoCL lets a barrier with a wait list overtake the barrier before it, and
+        // then forgets that one. A marker does wait for it.
+        if self.is_out_of_order() && !(command.after.is_empty() && command.accesses.is_empty()) {
+            // SAFETY: a marker takes nothing but the slot's arguments.
+            let marker = self
+                .state
+                .submit_fenced(command, |s| unsafe { enqueue!(s.clEnqueueMarkerWithWaitList()) })?;
+            return self.submit_barrier(Command { after: &[marker], accesses: &[], ..command });
+        }
+        self.submit_barrier(command)
+    }
+
+    fn submit_barrier(&self, command: Command<'_>) -> Result<()> {
+        // SAFETY: a barrier takes nothing but the slot's arguments.
+        let barrier =
+            self.state.submit(command, |s| unsafe { enqueue!(s.clEnqueueBarrierWithWaitList()) });
+        barrier.map(drop)
+    }
+
+    /// Finishes a [profiling](QueueBuilder::profiling) queue, and returns the times of its
+    /// commands since the last call.
+    pub fn take_profile(&self) -> Result<Profile> {
+        let profiler = self.state.profiler.as_ref().ok_or_else(event::not_profiling)?;
+        self.finish()?;
+        let label = self.label.as_deref().unwrap_or(self.device().name());
+        Ok(Profile::new(label.to_owned(), profiler.take()?))
+    }
+
+    /// The `cl_command_queue`, valid while `self` lives.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.state.lane.handle.raw()
+    }
+
+    /// This queue's one `T`, made on first use. It must not hold the queue.
+    #[cfg(feature = "algorithms")]
+    pub(crate) fn attachment<T: Default + Send + Sync + 'static>(&self) -> &T {
+        self.state.attachments.get()
+    }
+}
+
+impl fmt::Debug for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Queue")
+            .field("device", self.device())
+            .field("label", &self.label)
+            .field("out_of_order", &self.is_out_of_order())
+            .field("profiling", &self.is_profiling())
+            .finish()
+    }
+}
+
+/// The settings of a new [`Queue`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct QueueBuilder {
+    context: Context,
+    device: Device,
+    out_of_order: bool,
+    profiling: bool,
+    label: Option<Arc<str>>,
+}
+
+impl QueueBuilder {
+    /// Runs commands on this one of the context's devices, in place of the first.
+    pub fn device(self, device: &Device) -> Self {
+        Self { device: device.clone(), ..self }
+    }
+
+    /// Lets commands that share no buffer run in any order. Needs
+    /// [`Capabilities::OUT_OF_ORDER_QUEUES`].
+    ///
+    /// On Intel's CPU runtime, whose out-of-order queues can hang, the queue stays in order.
+    pub fn out_of_order(self, out_of_order: bool) -> Self {
+        Self { out_of_order, ..self }
+    }
+
+    /// Records each command's device time until [`Queue::take_profile`] collects it.
+    pub fn profiling(self, profiling: bool) -> Self {
+        Self { profiling, ..self }
+    }
+
+    /// Names the queue in traces.
+    pub fn label(self, label: &str) -> Self {
+        Self { label: Some(label.into()), ..self }
+    }
+
+    /// Creates the queue.
+    pub fn build(self) -> Result<Queue> {
+        let device_index = self.context.index_of(&self.device)?;
+        let mut properties = if self.profiling { sys::CL_QUEUE_PROFILING_ENABLE } else { 0 };
+        if self.out_of_order {
+            self.device.require("an out-of-order queue", Capabilities::OUT_OF_ORDER_QUEUES)?;
+            if !(self.device.quirks().out_of_order_hangs && self.device.kind() == DeviceKind::Cpu) {
+                properties |= sys::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+            }
+        }
+        let lane = RawQueue::create(&self.context.0.handle, &self.device, properties)?;
+        let state = QueueState::new(&self.context.0, lane, device_index, self.profiling)?;
+        Ok(Queue { label: self.label, ..Queue::from_state(state) })
+    }
+}
