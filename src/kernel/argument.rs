@@ -7,7 +7,7 @@ use crate::{
     error::{Error, Result},
     ffi::Raw,
     memory::{Buffer, Sink, Source, View, ViewMut, sealed::Source as _},
-    program::{ArgType, ObjectType},
+    program::ArgType,
     runtime::{Access, ContextState, Span},
 };
 
@@ -72,6 +72,16 @@ pub(crate) enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
+    /// An image or a pipe.
+    #[inline]
+    pub(super) fn object(handle: *mut c_void, access: Access<'a>) -> Self {
+        Self::Object {
+            handle: Raw(handle),
+            context: &access.resource.context,
+            access: Some(access),
+        }
+    }
+
     #[inline]
     pub(super) fn access(&self) -> Option<Access<'a>> {
         match *self {
@@ -109,17 +119,6 @@ impl<'a> Arg<'a> {
     pub(crate) fn allocation(span: Span<'a>, writes: bool) -> Self {
         let span = Span { offset: 0, bytes: span.offset + span.bytes, ..span };
         Self { ty: None, value: Value::Memory { span, writes } }
-    }
-
-    /// An image or a pipe.
-    #[inline]
-    pub(crate) fn object(ty: &'static ObjectType, handle: *mut c_void, access: Access<'a>) -> Self {
-        let value = Value::Object {
-            handle: Raw(handle),
-            context: &access.resource.context,
-            access: Some(access),
-        };
-        Self { ty: Some(ArgType::Object(ty)), value }
     }
 }
 

@@ -6,9 +6,12 @@ mod argument;
 mod arguments;
 mod check;
 mod launch;
+mod migrate;
 mod native;
+mod objects;
 mod range;
 mod sub_group;
+mod svm;
 mod typed;
 mod work_group;
 

@@ -8,7 +8,6 @@ pub mod image;
 mod lease;
 mod mapped;
 mod methods;
-mod migrate;
 mod pending;
 mod pinned;
 mod pipe;

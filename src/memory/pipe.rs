@@ -8,8 +8,6 @@ use crate::{
     element::{Element, type_of},
     error::{Error, Requirement, Result},
     ffi::{self, Handle, kind, sys},
-    kernel::{Arg, InOut, Param, SealedArg, SealedParam},
-    program::{ArgType, ObjectType},
     runtime::{Reservation, Resource},
 };
 
@@ -30,7 +28,7 @@ use crate::{
 pub struct Pipe<T> {
     memory: Handle<kind::Memory>,
     capacity: u32,
-    resource: Resource,
+    pub(crate) resource: Resource,
     _reservation: Option<Reservation>,
     packet: PhantomData<T>,
 }
@@ -38,18 +36,11 @@ pub struct Pipe<T> {
 assert_send_sync!(Pipe<f32>);
 
 impl<T: Element> Pipe<T> {
-    const TYPE: &'static ObjectType = &ObjectType {
-        opencl_name: "pipe",
-        rust_name: "&mut Pipe",
-        writable: true,
-        packet: Some(type_of::<T>()),
-    };
-
     /// An empty pipe with room for `capacity` packets. Needs [`Capabilities::PIPES`].
     #[doc(alias = "clCreatePipe")]
     pub fn new(context: &Context, capacity: u32) -> Result<Self> {
         context.require("a pipe", Capabilities::PIPES)?;
-        let size = size_of::<T>();
+        let size = type_of::<T>().size();
         for device in context.devices() {
             let limit = device.pipe_max_packet_size()?;
             if size > limit as usize {
@@ -119,21 +110,6 @@ impl<T: Element> Pipe<T> {
     pub fn as_raw(&self) -> *mut c_void {
         self.memory.raw()
     }
-}
-
-impl<T: Element> SealedArg for &mut Pipe<T> {
-    #[inline]
-    fn as_arg(&self) -> Arg<'_> {
-        Arg::object(Pipe::<T>::TYPE, self.as_raw(), self.resource.write())
-    }
-}
-
-impl<T: Element> SealedParam for InOut<Pipe<T>> {
-    const TYPE: ArgType = ArgType::Object(Pipe::<T>::TYPE);
-}
-
-impl<T: Element> Param for InOut<Pipe<T>> {
-    type Arg<'a> = &'a mut Pipe<T>;
 }
 
 impl<T: Element> fmt::Debug for Pipe<T> {

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use super::Image;
-use crate::{ffi::sys, memory::Extent, program::ObjectType};
+use crate::{ffi::sys, memory::Extent};
 
 /// The dimensions of an [`Image`].
 pub trait ImageKind: sealed::Kind + Send + Sync + 'static {
@@ -18,8 +18,7 @@ pub(super) mod sealed {
     pub trait Kind {
         const NAME: &'static str;
         const CODE: u32;
-        const SHARED: &'static super::ObjectType;
-        const EXCLUSIVE: &'static super::ObjectType;
+        const OPENCL_NAME: &'static str;
         /// For each dimension, the query of an image's size and that of the device's limit.
         const AXES: &'static [(u32, u32)];
     }
@@ -61,17 +60,7 @@ macro_rules! kind {
         impl sealed::Kind for $kind {
             const NAME: &'static str = stringify!($alias);
             const CODE: u32 = sys::$code;
-            const SHARED: &'static ObjectType = &ObjectType {
-                opencl_name: $opencl,
-                rust_name: concat!("&", stringify!($alias)),
-                writable: false,
-                packet: None,
-            };
-            const EXCLUSIVE: &'static ObjectType = &ObjectType {
-                rust_name: concat!("&mut ", stringify!($alias)),
-                writable: true,
-                ..*Self::SHARED
-            };
+            const OPENCL_NAME: &'static str = $opencl;
             const AXES: &'static [(u32, u32)] = &[$((sys::$query, sys::$limit)),+];
         }
     };

@@ -66,7 +66,7 @@ impl<P: Pixel> Image1dBuffer<P> {
     }
 
     #[inline]
-    pub(super) fn resource(&self) -> &Resource {
+    pub(crate) fn resource(&self) -> &Resource {
         &self.buffer.span().allocation.resource
     }
 }

@@ -2,7 +2,6 @@
 
 #![allow(unsafe_code)]
 
-mod argument;
 mod copy;
 mod description;
 mod fill;

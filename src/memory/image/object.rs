@@ -137,7 +137,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     }
 
     #[inline]
-    pub(super) fn resource(&self) -> &Resource {
+    pub(crate) fn resource(&self) -> &Resource {
         &self.resource
     }
 

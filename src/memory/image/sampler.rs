@@ -10,9 +10,7 @@ use crate::{
     device::Capabilities,
     error::{Error, Result},
     ffi::{Handle, Raw, kind, sys},
-    kernel::{Arg, In, Param, SealedArg, SealedParam, Value},
     lock::Lock,
-    program::{ArgType, ObjectType},
 };
 
 /// The unit of the positions that a kernel samples at.
@@ -64,7 +62,7 @@ pub enum Filter {
 #[doc(alias = "cl_sampler")]
 pub struct Sampler {
     handle: Arc<Handle<kind::Sampler>>,
-    context: Context,
+    pub(crate) context: Context,
     coordinates: Coordinates,
     addressing: Addressing,
     filter: Filter,
@@ -172,30 +170,6 @@ impl Sampler {
     /// The `cl_sampler`, valid while `self` lives.
     pub fn as_raw(&self) -> *mut c_void {
         self.handle.raw()
-    }
-}
-
-impl SealedParam for In<Sampler> {
-    const TYPE: ArgType = ArgType::Object(&ObjectType {
-        opencl_name: "sampler_t",
-        rust_name: "&Sampler",
-        writable: false,
-        packet: None,
-    });
-}
-
-impl Param for In<Sampler> {
-    type Arg<'a> = &'a Sampler;
-}
-
-impl SealedArg for &Sampler {
-    #[inline]
-    fn as_arg(&self) -> Arg<'_> {
-        let (handle, context) = (Raw(self.handle.raw()), &*self.context.0);
-        Arg {
-            ty: Some(In::<Sampler>::TYPE),
-            value: Value::Object { handle, context, access: None },
-        }
     }
 }
 

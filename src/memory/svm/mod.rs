@@ -3,7 +3,6 @@
 #![allow(unsafe_code)]
 
 mod access;
-mod argument;
 mod grain;
 mod slice;
 

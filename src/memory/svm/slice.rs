@@ -34,7 +34,7 @@ pub struct SharedSlice<T, G> {
     /// Aligned for `T`, and dangling if there are no elements.
     pub(super) start: Raw,
     len: usize,
-    pub(super) resource: Resource,
+    pub(crate) resource: Resource,
     _reservation: Option<Reservation>,
     types: PhantomData<(T, G)>,
 }

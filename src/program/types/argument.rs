@@ -17,7 +17,7 @@ pub enum ArgType {
 pub struct ObjectType {
     /// Such as `image2d_t` or `sampler_t`; `pipe` for a pipe.
     pub(crate) opencl_name: &'static str,
-    /// What errors call the argument, such as `&Image2d`.
+    /// What errors call the argument, such as `Image2d`.
     pub(crate) rust_name: &'static str,
     /// Whether the borrow lets the kernel write.
     pub(crate) writable: bool,
@@ -45,7 +45,9 @@ impl fmt::Display for ArgType {
             Self::Value(element) => write!(f, "`{element}`"),
             Self::Pointer(element) => write!(f, "`Buffer<{element}>`"),
             Self::Local(element) => write!(f, "`Local<{element}>`"),
-            Self::Object(object) => write!(f, "`{}`", object.rust_name),
+            Self::Object(object) => {
+                write!(f, "`&{}{}`", if object.writable { "mut " } else { "" }, object.rust_name)
+            }
         }
     }
 }

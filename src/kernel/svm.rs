@@ -1,11 +1,11 @@
 //! Shared memory in launches.
 
-use super::{Grain, SharedSlice};
 use crate::{
     element::{Element, type_of},
     error::{Error, Result},
     ffi::{Raw, sys},
     kernel::{Arg, In, InOut, Kernel, KernelArgs, NdRange, Param, SealedArg, SealedParam, Value},
+    memory::svm::{Grain, SharedSlice},
     program::ArgType,
     queue::Queue,
     runtime::Access,

@@ -1,0 +1,63 @@
+//! Images, samplers and pipes as kernel arguments.
+
+use super::{Arg, In, InOut, Param, SealedArg, SealedParam, Value};
+use crate::{
+    element::{Element, type_of},
+    ffi::Raw,
+    memory::{
+        Pipe,
+        image::{Image, Image1dBuffer, ImageKind, Pixel, Sampler},
+    },
+    program::{ArgType, ObjectType},
+};
+
+/// Makes `$borrow` an argument, and `$param` its type in a `TypedKernel`.
+macro_rules! object {
+    (<$($generic:ident: $bound:ident),*> $param:ty, $borrow:ty, $type:expr, |$object:ident| $value:expr) => {
+        impl<'a, $($generic: $bound),*> SealedArg for $borrow {
+            #[inline]
+            fn as_arg(&self) -> Arg<'_> {
+                let $object = self;
+                Arg { ty: Some(<$param>::TYPE), value: $value }
+            }
+        }
+
+        impl<$($generic: $bound),*> SealedParam for $param {
+            const TYPE: ArgType = ArgType::Object(&$type);
+        }
+
+        impl<$($generic: $bound),*> Param for $param {
+            type Arg<'a> = $borrow;
+        }
+    };
+}
+
+macro_rules! image {
+    (<$($generic:ident: $bound:ident),+> $image:ty, $opencl_name:expr, $rust_name:expr) => {
+        object!(
+            <$($generic: $bound),+> In<$image>, &'a $image,
+            ObjectType { opencl_name: $opencl_name, rust_name: $rust_name, writable: false, packet: None },
+            |image| Value::object(image.as_raw(), image.resource().read())
+        );
+        object!(
+            <$($generic: $bound),+> InOut<$image>, &'a mut $image,
+            ObjectType { opencl_name: $opencl_name, rust_name: $rust_name, writable: true, packet: None },
+            |image| Value::object(image.as_raw(), image.resource().write())
+        );
+    };
+}
+
+image!(<P: Pixel, K: ImageKind> Image<P, K>, K::OPENCL_NAME, K::NAME);
+image!(<P: Pixel> Image1dBuffer<P>, "image1d_buffer_t", "Image1dBuffer");
+
+object!(
+    <T: Element> InOut<Pipe<T>>, &'a mut Pipe<T>,
+    ObjectType { opencl_name: "pipe", rust_name: "Pipe", writable: true, packet: Some(type_of::<T>()) },
+    |pipe| Value::object(pipe.as_raw(), pipe.resource.write())
+);
+
+object!(
+    <> In<Sampler>, &'a Sampler,
+    ObjectType { opencl_name: "sampler_t", rust_name: "Sampler", writable: false, packet: None },
+    |sampler| Value::Object { handle: Raw(sampler.as_raw()), context: &sampler.context.0, access: None }
+);
