@@ -19,7 +19,7 @@ use crate::{
     device::{Capabilities, Device, DeviceKind},
     error::{Error, Result},
     ffi::sys,
-    runtime::{Command, QueueState, RawQueue, enqueue},
+    runtime::{Command, QueueState, RawQueue},
 };
 
 /// Carries commands to one device. Clones are cheap and refer to the same queue.
@@ -132,20 +132,14 @@ impl Queue {
         // Out of order, PoCL lets a barrier with a wait list overtake the barrier before it, and
         // then forgets that one. A marker does wait for it.
         if self.is_out_of_order() && !(command.after.is_empty() && command.accesses.is_empty()) {
-            // SAFETY: a marker takes nothing but the slot's arguments.
-            let marker = self
-                .state
-                .submit_fenced(command, |s| unsafe { enqueue!(s.clEnqueueMarkerWithWaitList()) })?;
+            let marker = self.state.submit_fenced(command, |args| args.marker())?;
             return self.submit_barrier(Command { after: &[marker], accesses: &[], ..command });
         }
         self.submit_barrier(command)
     }
 
     fn submit_barrier(&self, command: Command<'_>) -> Result<()> {
-        // SAFETY: a barrier takes nothing but the slot's arguments.
-        let barrier =
-            self.state.submit(command, |s| unsafe { enqueue!(s.clEnqueueBarrierWithWaitList()) });
-        barrier.map(drop)
+        self.state.submit(command, |args| args.barrier()).map(drop)
     }
 
     /// Finishes a [profiling](QueueBuilder::profiling) queue, and returns the times of its

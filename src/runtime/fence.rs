@@ -2,7 +2,6 @@
 //! hold them without a cycle.
 
 use std::{
-    ffi::c_void,
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
@@ -13,7 +12,7 @@ use std::{
 use crate::{
     device::Device,
     error::{Error, Result, Status},
-    ffi::{self, Handle, kind, sys},
+    ffi::{self, EnqueueArgs, Handle, kind, sys},
 };
 
 /// A command queue of the driver.
@@ -60,21 +59,12 @@ impl RawQueue {
 
     /// A fence that ends after everything enqueued so far.
     pub(super) fn marker(self: &Arc<Self>) -> Result<Arc<TrackedEvent>> {
-        let mut event = std::ptr::null_mut();
-        // SAFETY: we hold a reference to the queue, and the new event's reference is ours.
-        unsafe {
-            let api = self.handle.api();
-            api.clEnqueueMarkerWithWaitList(self.handle.raw(), 0, std::ptr::null(), &mut event)?;
-            Ok(self.fence(event))
-        }
+        let event = EnqueueArgs::new(&self.handle, false).with_event(&[], |args| args.marker())?;
+        Ok(self.fence(event))
     }
 
-    /// # Safety
-    ///
-    /// `event` must have just been returned by a command on this queue.
-    pub(super) unsafe fn fence(self: &Arc<Self>, event: *mut c_void) -> Arc<TrackedEvent> {
-        // SAFETY: an enqueue call gives its caller one reference.
-        let handle = unsafe { Handle::own(self.handle.api(), event) };
+    /// `handle` must be the event of a command that has just been enqueued here.
+    pub(super) fn fence(self: &Arc<Self>, handle: Handle<kind::Event>) -> Arc<TrackedEvent> {
         let number = self.fences.fetch_add(1, SeqCst);
         Arc::new(TrackedEvent { lane: Some(self.clone()), number, ..TrackedEvent::foreign(handle) })
     }

@@ -42,7 +42,8 @@ pub(crate) use self::{
     resource::{Access, Resource},
     staging::Direction,
     sub_buffers::SubBuffer,
-    submit::{Command, Completion, EnqueueArgs, enqueue},
+    submit::{Command, Completion},
     waiter::Waiting,
 };
 pub use self::{fence::Timing, pool::PoolStats, profiler::CommandRecord};
+pub(crate) use crate::ffi::{EnqueueArgs, enqueue};

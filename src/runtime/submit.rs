@@ -1,17 +1,13 @@
 //! The only way onto a queue: ordering, flushing, failure and profiling all happen here.
 
-use std::{
-    ffi::c_void,
-    ptr::{null, null_mut},
-    sync::Arc,
-};
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::{Access, QueueState, TrackedEvent, exit};
 use crate::{
     error::{Error, Result, Status},
-    ffi::Api,
+    ffi::{EnqueueArgs, EventRef},
 };
 
 /// What the runtime must know about a command.
@@ -47,26 +43,6 @@ impl<'a> Command<'a> {
     }
 }
 
-/// The arguments that all `clEnqueue…` functions share. They are valid for one call.
-#[derive(Clone, Copy)]
-pub(crate) struct EnqueueArgs {
-    pub(crate) api: &'static Api,
-    pub(crate) queue: *mut c_void,
-    pub(crate) blocking: u32,
-    pub(crate) wait_count: u32,
-    pub(crate) wait_list: *const *mut c_void,
-    pub(crate) event: *mut *mut c_void,
-}
-
-/// `enqueue!(slot.clEnqueue…(a, b))` calls that function, with the slot's queue before the
-/// arguments and its wait list and event after them.
-macro_rules! enqueue {
-    ($slot:ident.$function:ident($($argument:expr),* $(,)?)) => {
-        $slot.api.$function($slot.queue, $($argument,)* $slot.wait_count, $slot.wait_list, $slot.event)
-    };
-}
-pub(crate) use enqueue;
-
 impl QueueState {
     /// Checks that a command could use these resources, for operations that turn out to be empty.
     #[inline]
@@ -80,7 +56,7 @@ impl QueueState {
         })
     }
 
-    /// Runs `enqueue`, which must make one call through [`enqueue!`].
+    /// Runs `enqueue`, which must enqueue one command.
     ///
     /// A `Fenced` command always gives a fence. Unless it is `Blocking`, an error means that the
     /// command was not enqueued.
@@ -109,10 +85,7 @@ impl QueueState {
 
     /// A fence that ends after all the commands so far.
     pub(crate) fn marker(&self) -> Result<Arc<TrackedEvent>> {
-        // SAFETY: a marker takes nothing but the slot's arguments.
-        self.submit_fenced(Command::new("marker", &[]), |s| unsafe {
-            enqueue!(s.clEnqueueMarkerWithWaitList())
-        })
+        self.submit_fenced(Command::new("marker", &[]), |args| args.marker())
     }
 
     /// Submits without [`prepare_access`](Self::prepare_access), for clean-up that even a poisoned context needs.
@@ -130,7 +103,7 @@ impl QueueState {
         };
         let plain = !needs_event && self.profiler.is_none() && command.after.is_empty();
         let outcome = if plain && roster.has_single_queue() {
-            enqueue(self.slot(command, &[], null_mut())).map(|()| {
+            enqueue(self.args(command)).map(|()| {
                 if !roster.has_single_queue() {
                     self.record_late(command);
                 }
@@ -143,20 +116,8 @@ impl QueueState {
     }
 
     #[inline]
-    fn slot(
-        &self,
-        command: Command<'_>,
-        waits: &[*mut c_void],
-        event: *mut *mut c_void,
-    ) -> EnqueueArgs {
-        EnqueueArgs {
-            api: self.lane.handle.api(),
-            queue: self.lane.handle.raw(),
-            blocking: (command.completion == Completion::Blocking).into(),
-            wait_count: waits.len() as u32,
-            wait_list: if waits.is_empty() { null() } else { waits.as_ptr() },
-            event,
-        }
+    fn args(&self, command: Command<'_>) -> EnqueueArgs<'_> {
+        EnqueueArgs::new(&self.lane.handle, command.completion == Completion::Blocking)
     }
 
     #[inline(never)]
@@ -166,12 +127,10 @@ impl QueueState {
         enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
     ) -> Result<Arc<TrackedEvent>> {
         let blockers = self.blockers(command)?;
-        let waits: SmallVec<[_; 8]> = blockers.iter().map(|fence| fence.handle.raw()).collect();
+        let waits: SmallVec<[_; 8]> =
+            blockers.iter().map(|fence| EventRef::from(&fence.handle)).collect();
         let fences_before = self.lane.fences_made();
-        let mut event = null_mut();
-        enqueue(self.slot(command, &waits, &mut event))?;
-        // SAFETY: `enqueue` succeeded, so it stored its command's event.
-        let fence = unsafe { self.lane.fence(event) };
+        let fence = self.lane.fence(self.args(command).with_event(&waits, enqueue)?);
         self.record(command, &fence, fences_before);
         if let Some(profiler) = &self.profiler {
             self.context.poison_on_error(profiler.add(command.label, &fence));

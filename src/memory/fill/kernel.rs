@@ -55,7 +55,7 @@ pub(super) fn try_fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<
     queue.state.submit(Command::new("fill", &[span.write()]), |s| unsafe {
         let kernel = kernel.lock();
         for (index, arg) in (0..).zip(args) {
-            s.api.clSetKernelArg(kernel.raw(), index, arg.len(), arg.as_ptr().cast())?;
+            kernel.api().clSetKernelArg(kernel.raw(), index, arg.len(), arg.as_ptr().cast())?;
         }
         enqueue!(s.clEnqueueNDRangeKernel(kernel.raw(), 1, null(), &items, &group))
     })?;
