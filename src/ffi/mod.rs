@@ -7,6 +7,7 @@ mod functions;
 
 mod api;
 mod callback;
+mod enqueue;
 #[cfg(test)]
 pub(crate) mod fake;
 mod handle;
@@ -18,6 +19,7 @@ pub(crate) use opencl_sys as sys;
 pub(crate) use self::{
     api::{Api, Calls},
     callback::{Leftovers, as_callback, check_not_in_callback, clean_up, in_callback},
+    enqueue::{EnqueueArgs, EventRef, enqueue},
     handle::{Handle, Kind, Raw, kind},
     info::{InfoValue, query},
     loader::load,
