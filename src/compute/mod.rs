@@ -1,14 +1,49 @@
 //! Computing on a device with no OpenCL C and no `unsafe`.
 
-pub(crate) mod algorithm;
+/// Adds methods to everything that can be read.
+macro_rules! for_sources {
+    ($($methods:tt)*) => {
+        impl<T: Number> crate::memory::View<'_, T> { $($methods)* }
+        for_sinks! { $($methods)* }
+    };
+}
+
+/// Adds methods to everything that can be written.
+macro_rules! for_sinks {
+    ($($methods:tt)*) => {
+        impl<T: Number> crate::memory::Buffer<T> { $($methods)* }
+        impl<T: Number> crate::memory::ViewMut<'_, T> { $($methods)* }
+    };
+}
+
+// Each group of modules uses only those above it.
 pub(crate) mod ir;
+
 pub(crate) mod trace;
 
+mod engine;
+
+mod iter;
+
+mod histogram;
+mod reduce;
+
+mod scan;
+
+mod collect;
+
+mod sort;
+
+mod merge;
+mod permute;
+mod random;
+mod search;
+
 pub use self::{
-    algorithm::{
-        Chain, Collect, Equatable, IndexedChain, IntoIter, Iter, Random, RangeIndex, SortKey,
-        Strategy, Weights, philox4x32, range,
-    },
+    engine::Strategy,
+    iter::{Chain, Collect, Equatable, IndexedChain, IntoIter, Iter, RangeIndex, range},
+    random::{Random, Weights, philox4x32},
+    sort::SortKey,
     trace::{
         Bits, Expr, Float, Integer, IntoTraced, Number, Primitive, Signed, Table, Traced, repeat,
         repeat_while,

@@ -1,9 +1,7 @@
 //! Tests of the public API on real drivers.
 
 #[cfg(feature = "algorithms")]
-mod algorithm;
-#[cfg(feature = "algorithms")]
-mod composed;
+mod compute;
 mod device;
 mod extras;
 mod kernel;
@@ -12,8 +10,4 @@ mod memory;
 mod model;
 mod program;
 mod queue;
-#[cfg(feature = "algorithms")]
-mod random;
-#[cfg(feature = "algorithms")]
-mod sort;
 mod support;

@@ -1,0 +1,51 @@
+//! Removing elements from a buffer.
+
+use crate::{
+    compute::{
+        iter::Equatable,
+        trace::{Expr, IntoTraced, Number},
+    },
+    error::Result,
+    memory::Buffer,
+    queue::Queue,
+};
+
+impl<T: Number> Buffer<T> {
+    /// Removes the elements that equal the one before, and shortens the buffer. Waits for the
+    /// device. For a view, see [`Iter::dedup`](crate::Iter::dedup).
+    #[doc(alias = "unique")]
+    pub fn dedup(&mut self, queue: &Queue) -> Result<()> {
+        self.dedup_by_key(queue, |element| element)
+    }
+
+    /// Removes the elements whose key equals that of the one before.
+    pub fn dedup_by_key<K: IntoTraced<Traced: Equatable>>(
+        &mut self,
+        queue: &Queue,
+        key: impl Fn(Expr<T>) -> K,
+    ) -> Result<()> {
+        let kept = self.iter().dedup_by_key(key).collect(queue)?;
+        self.shorten_to(queue, &kept)
+    }
+
+    /// Removes the elements for which `predicate` does not hold, and shortens the buffer. Waits
+    /// for the device. For a view, see [`Iter::filter`](crate::Iter::filter).
+    #[doc(alias("remove", "remove_if"))]
+    pub fn retain(
+        &mut self,
+        queue: &Queue,
+        predicate: impl Fn(Expr<T>) -> Expr<bool>,
+    ) -> Result<()> {
+        let kept = self.iter().filter(predicate).collect(queue)?;
+        self.shorten_to(queue, &kept)
+    }
+
+    /// Copies, since a raw handle to this buffer's memory stays valid for as long as it lives.
+    fn shorten_to(&mut self, queue: &Queue, kept: &Self) -> Result<()> {
+        if kept.len() < self.len() {
+            self.slice_mut(..kept.len())?.copy_from(queue, kept)?;
+            self.truncate(kept.len());
+        }
+        Ok(())
+    }
+}

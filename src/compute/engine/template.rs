@@ -1,0 +1,24 @@
+//! Device code with macros that the host defines.
+
+use crate::compute::ir::Kind;
+
+/// Device code with blanks. It is compiled after the defines, `device/warp.cl` and any traced
+/// functions.
+pub(crate) struct Template {
+    /// No two templates have the same.
+    pub name: &'static str,
+    pub sources: &'static [&'static str],
+}
+
+/// The value of a macro in a [`Template`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Define {
+    Number(u64),
+    Type(Kind),
+}
+
+impl Define {
+    pub(crate) fn flag(set: bool) -> Self {
+        Self::Number(set.into())
+    }
+}

@@ -1,0 +1,121 @@
+//! Running a chain through a kernel that decides by itself where to write. See `for_each.cl`.
+
+#![allow(unsafe_code)]
+
+use super::chain::{Chain, checked_extent, trace_load};
+use crate::{
+    compute::{
+        engine::{
+            Bindings, Define, Module, Plan, Scalar, Shape, Strategy, Template, Warps, unroll_limit,
+        },
+        trace::{Recording, Trace, Traced},
+    },
+    error::Result,
+    kernel::Arg,
+    queue::Queue,
+};
+
+pub(crate) const FOR_EACH: &str = include_str!("for_each.cl");
+
+/// The template of a kernel that walks through a chain.
+macro_rules! for_each_template {
+    ($name:literal, $source:literal) => {
+        Template {
+            name: $name,
+            sources: &[
+                crate::compute::engine::STREAMS,
+                crate::compute::iter::FOR_EACH,
+                include_str!($source),
+            ],
+        }
+    };
+}
+pub(crate) use for_each_template;
+
+/// As many items as a group can count in 32 bits.
+const MAX_SHARE: u64 = 1 << 31;
+
+/// How the items are dealt out to groups.
+#[derive(Clone, Copy)]
+pub(crate) enum Distribution {
+    /// In shares, to about this many. There are more where loops must be short.
+    Split(u64),
+    /// All of them to each of this many, which is for devices whose loops have no limit.
+    Replicate(u64),
+}
+
+impl Distribution {
+    /// A tile to each group.
+    pub const FINEST: Self = Self::Split(u64::MAX);
+}
+
+/// A traced chain.
+pub(crate) struct ForEachKernel<'a> {
+    queue: &'a Queue,
+    graph: Recording,
+    bindings: Bindings<'a>,
+    pub len: u64,
+}
+
+impl<'a> ForEachKernel<'a> {
+    pub fn trace(queue: &'a Queue, chain: &'a impl Chain<Item: Traced>) -> Result<Self> {
+        let len = checked_extent(chain)?;
+        let mut bindings = Bindings::default();
+        let trace = Trace::begin();
+        trace_load(&trace, chain, &mut bindings);
+        let graph = trace.finish()?;
+        bindings.check(queue, &graph)?;
+        bindings.assert_fits(len, 0, &[]);
+        Ok(Self { queue, graph, bindings, len })
+    }
+
+    pub fn shape(&self, plan: &Plan, distribution: Distribution) -> Shape {
+        let (group, items) = match distribution {
+            // With few groups, only their size brings more work-items in.
+            Distribution::Replicate(_) if plan.warps == Warps::Ptx => (1024, 4),
+            _ => (256, 16),
+        };
+        let items = unroll_limit(&self.graph).min(plan.max_items()).min(items);
+        match plan.strategy {
+            Strategy::Cpu => Shape::serial(1),
+            _ => Shape::tiled(plan.group(group), self.bindings.widest(), items),
+        }
+    }
+
+    /// Launches the kernel that has the template's name, with `args` after its `FOR_EACH_PARAMS`.
+    ///
+    /// # Safety
+    ///
+    /// The contract of [`Module::launch`], for any values of the items.
+    pub unsafe fn launch(
+        &self,
+        plan: &Plan,
+        template: &Template,
+        defines: &[(&'static str, Define)],
+        distribution: Distribution,
+        args: &[Arg<'_>],
+    ) -> Result<()> {
+        let Self { queue, ref graph, ref bindings, len } = *self;
+        if len == 0 {
+            return Ok(());
+        }
+        let shape = self.shape(plan, distribution);
+        let tiles = len.div_ceil(shape.tile());
+        let (groups, turns) = match distribution {
+            Distribution::Split(groups) => {
+                let most_turns = plan.most_tiles(graph).unwrap_or(MAX_SHARE / shape.tile());
+                let turns = tiles.div_ceil(groups.max(1)).min(most_turns);
+                (tiles.div_ceil(turns), turns)
+            }
+            Distribution::Replicate(groups) => (groups, tiles),
+        };
+        let share = turns * shape.tile();
+        plan.check_groups(groups, shape, len)?;
+        plan.check_loops(queue.device(), graph, |_| turns * shape.items())?;
+
+        let defines = [&shape.defines()[..], defines].concat();
+        let module = Module::traced(queue, plan, template, shape.group, &defines, graph, bindings)?;
+        // SAFETY: the streams are read only below `len`, and the caller vouches for the rest.
+        unsafe { module.launch(template.name, groups, &[&[len.arg(), share.arg()], args].concat()) }
+    }
+}

@@ -1,0 +1,26 @@
+//! Lazy iterators. Their terminal operations are in the folders of the algorithms.
+
+mod access;
+mod adaptors;
+mod chain;
+mod columns;
+mod dedup;
+mod equatable;
+mod for_each;
+mod iterator;
+mod neighbours;
+mod reposition;
+
+pub(crate) use self::{
+    access::{Side, computed, existing_item, item_at, neighbour},
+    chain::{Step, checked_extent, map, only_output, trace_load},
+    columns::{collect_all, collect_some},
+    for_each::{Distribution, FOR_EACH, ForEachKernel, for_each_template},
+};
+pub use self::{
+    adaptors::RangeIndex,
+    chain::{Chain, IndexedChain},
+    columns::Collect,
+    equatable::Equatable,
+    iterator::{IntoIter, Iter, range},
+};

@@ -1,0 +1,4 @@
+//! Merges and set operations on sorted sequences.
+
+mod merge_path;
+mod sets;

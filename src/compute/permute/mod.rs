@@ -1,0 +1,6 @@
+//! Moving elements to other positions.
+
+mod gather;
+mod partition;
+mod reverse;
+mod scatter;

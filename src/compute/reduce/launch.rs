@@ -1,0 +1,162 @@
+//! Folding a chain into one value.
+
+#![allow(unsafe_code)]
+
+use crate::{
+    compute::{
+        engine::{
+            ACCUMULATOR, Bindings, Define, FOLD, LOAD_PARAMETERS, Module, Plan, STREAMS, Scalar,
+            Scratch, Shape, Strategy, Template, WRITE, Warps, cpu_share, needs_regrouping,
+            unroll_limit, words,
+        },
+        ir::{Graph, Kind},
+        iter::{Chain, checked_extent},
+        trace::{Expr, IntoTraced, Trace, Traced, fields, kinds, only_if},
+    },
+    error::Result,
+    queue::Queue,
+};
+
+static REDUCE: Template = Template {
+    name: "reduce",
+    sources: &[STREAMS, ACCUMULATOR, FOLD, WRITE, include_str!("reduce.cl")],
+};
+
+/// Whether the operands of a reduction may be swapped, which saves exchanges between lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Order {
+    Kept,
+    Free,
+}
+
+/// Combines `lift(index, item)` of the items that pass the chain's filters. `combine` is
+/// associative, and `identity` changes nothing on either side of it.
+pub(crate) fn reduce<C: Chain, A: Traced>(
+    queue: &Queue,
+    chain: &C,
+    order: Order,
+    identity: A::Host,
+    lift: impl FnOnce(Expr<u64>, C::Item) -> A,
+    combine: impl FnOnce(A, A) -> A,
+) -> Result<A::Host> {
+    let len = checked_extent(chain)?;
+    let mut bindings = Bindings::default();
+    let trace = Trace::begin();
+    trace.function("Acc", "load", LOAD_PARAMETERS, || {
+        let index = Expr::parameter("index");
+        let (item, kept) = chain.trace(index, &mut bindings);
+        let lifted = only_if(kept, || lift(index, item));
+        kept.map_or(lifted, |kept| kept.select(lifted, identity))
+    });
+    bindings.assert_fits(len, 0, &[]);
+    fold(queue, trace, &bindings, len, order, identity, combine)
+}
+
+/// A `map` of the first part of each item, which also tells whether the second
+/// held for any. The chain has no filters.
+pub(crate) fn map_and_test<'a, V: Traced>(
+    queue: &Queue,
+    chain: &'a impl Chain<Item = (V, Expr<bool>)>,
+    mut bindings: Bindings<'a>,
+) -> Result<bool> {
+    let len = checked_extent(chain)?;
+    let trace = Trace::begin();
+    trace.function("Item", "load", LOAD_PARAMETERS, || {
+        chain.trace(Expr::parameter("index"), &mut bindings).0
+    });
+    let item = || fields::<(V, Expr<bool>)>("item");
+    trace.function("Output", "finish", "Item item", || item().0);
+    trace.function("Acc", "lift", "Item item", || item().1);
+    bindings.assert_fits(len, len, &kinds::<V>());
+    fold(queue, trace, &bindings, len, Order::Free, false, |a: Expr<bool>, b| a | b)
+}
+
+/// Finishes and runs a `trace` that has the functions that read `len` items.
+fn fold<A: Traced>(
+    queue: &Queue,
+    trace: Trace,
+    bindings: &Bindings<'_>,
+    len: u64,
+    order: Order,
+    identity: A::Host,
+    combine: impl FnOnce(A, A) -> A,
+) -> Result<A::Host> {
+    trace.function("Acc", "identity", "int none", || identity.into_traced());
+    trace.function("Acc", "combine", "Acc a, Acc b", || combine(fields("a"), fields("b")));
+    let graph = trace.finish()?;
+    bindings.check(queue, &graph)?;
+    if len == 0 {
+        return Ok(identity);
+    }
+    let accumulator = kinds::<A>();
+    Plan::fit(queue, |plan| run(queue, plan, &graph, bindings, len, order, &accumulator))?
+        .total::<A>()
+}
+
+fn run<'q>(
+    queue: &'q Queue,
+    plan: &Plan,
+    graph: &Graph,
+    bindings: &Bindings<'_>,
+    len: u64,
+    order: Order,
+    accumulator: &[Kind],
+) -> Result<Scratch<'q>> {
+    let (widest, unroll) = (bindings.widest(), unroll_limit(graph));
+    let writes = bindings.capacity() > 0;
+    let (shape, share) = if plan.strategy == Strategy::Cpu {
+        let run = if order == Order::Kept { 8 } else { 32 };
+        // With writing, an item takes several times as long.
+        (Shape::serial(run.min(unroll)), cpu_share(graph, len) / if writes { 8 } else { 1 })
+    } else {
+        // Items that are also written take more registers.
+        let bytes_at_once = if writes { 0 } else { 64 };
+        let bytes_per_item = bindings.row_bytes().max(2);
+        let items =
+            (bytes_at_once / bytes_per_item).max(16 / widest).min(unroll).min(plan.max_items());
+        let group = match plan.warps {
+            Warps::Ptx if unroll >= 16 && words(accumulator) <= 4 => 512,
+            Warps::Ptx | Warps::SubGroup(_) => 256,
+            Warps::Emulated => (plan.local_bytes / (8 * words(accumulator))).min(128),
+        };
+        let mut shape = Shape::tiled(plan.group(group), widest, items);
+        if order == Order::Kept {
+            // Each row costs a round of exchanges, so longer runs pay.
+            shape = shape.with_longer_runs().with_one_row_unless_gpu(plan.strategy);
+        }
+        let tiles = len.div_ceil(shape.tile());
+        let turns = match plan.most_tiles(graph) {
+            Some(most) => tiles.min(most),
+            // As many groups as run at once, so that the last has few slots to wait for.
+            None => tiles.div_ceil((plan.compute_units * 1024 / group.max(256)).max(16) as u64),
+        };
+        (shape, turns * shape.tile())
+    };
+    let groups = len.div_ceil(share);
+    plan.check_groups(groups, shape, len)?;
+    plan.check_loops(queue.device(), graph, |function| match function {
+        "combine" => share / shape.tile() * shape.combinations() + groups / shape.group as u64,
+        _ => share / shape.group as u64,
+    })?;
+
+    let [run, rows] = shape.defines();
+    let defines = [
+        run,
+        rows,
+        ("COMMUTATIVE", Define::flag(order == Order::Free)),
+        ("REGROUP", Define::flag(needs_regrouping(accumulator))),
+        ("HEAVY", Define::flag(unroll == 1)),
+    ];
+    let module = Module::traced(queue, plan, &REDUCE, shape.group, &defines, graph, bindings)?;
+    let scratch = Scratch::take(queue, plan, groups, accumulator)?;
+    let [slots, epoch, result] = scratch.args(true);
+    // SAFETY: the kernels read the streams and write the outputs only below `len`, each output once,
+    // and there is a slot for each group.
+    unsafe {
+        module.launch("reduce", groups, &[slots, epoch, result, len.arg(), share.arg()])?;
+        if groups > 1 && !plan.look_back {
+            module.launch("reduce_slots", 1, &[slots, epoch, result, groups.arg()])?;
+        }
+    }
+    Ok(scratch)
+}

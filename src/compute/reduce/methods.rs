@@ -1,0 +1,204 @@
+//! The methods that end a chain with one value on the host.
+
+use super::{
+    early_exit::search,
+    launch::{Order, reduce},
+};
+use crate::{
+    compute::{
+        iter::{Chain, IndexedChain, Iter},
+        trace::{Expr, Integer, IntoTraced, Number, Traced, call, only_if},
+    },
+    error::{AlgorithmError, Result},
+    queue::Queue,
+};
+
+/// A traced `Option`: the value means something only if the flag is set.
+pub(crate) type Maybe<V> = (Expr<bool>, V);
+
+/// Makes an operation on values into one on [`Maybe`]s, for which "none" is an identity.
+pub(crate) fn combine_present<V: Traced>(
+    (has_a, a): Maybe<V>,
+    (has_b, b): Maybe<V>,
+    combine: impl FnOnce(V, V) -> V,
+) -> Maybe<V> {
+    let both = only_if(Some(has_a & has_b), || combine(a, b));
+    (has_a | has_b, has_a.select(has_b.select(both, a), b))
+}
+
+impl<C: Chain> Iter<C> {
+    /// How many items there are.
+    pub fn count(self, queue: &Queue) -> Result<usize> {
+        AlgorithmError::fit_usize(match self.0.extent()? {
+            len if !C::FILTERED => len,
+            // A vector holds twice as many narrow counts.
+            len if u32::try_from(len).is_ok() => self.map(|_| 1u32).sum(queue)?.into(),
+            _ => self.map(|_| 1u64).sum(queue)?,
+        })
+    }
+
+    /// Whether `predicate` holds for some item.
+    pub fn any(self, queue: &Queue, predicate: impl Fn(C::Item) -> Expr<bool>) -> Result<bool> {
+        let test = |_, item| call(&predicate, |f| f(item));
+        let found = search(queue, &self.0, |part| {
+            Ok(reduce(queue, part, Order::Free, false, test, |a, b| a | b)?.then_some(()))
+        })?;
+        Ok(found.is_some())
+    }
+
+    /// Whether `predicate` holds for every item, as it does if there are none.
+    pub fn all(self, queue: &Queue, predicate: impl Fn(C::Item) -> Expr<bool>) -> Result<bool> {
+        Ok(!self.any(queue, move |item| !predicate(item))?)
+    }
+}
+
+impl<C: Chain<Item: Traced>> Iter<C> {
+    /// Combines all items with `f`, or gives `None` if there are none.
+    ///
+    /// `f` should be associative, since items are grouped in an unspecified way. It need not be
+    /// commutative: the earlier operand always comes first.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 9, -4, 1])?;
+    /// let bounds = x
+    ///     .iter()
+    ///     .map(|x| (x, x))
+    ///     .reduce(&queue, |a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+    /// assert_eq!(bounds, Some((-4, 9)));
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
+    pub fn reduce<R: IntoTraced<Traced = C::Item>>(
+        self,
+        queue: &Queue,
+        f: impl Fn(C::Item, C::Item) -> R,
+    ) -> Result<Option<<C::Item as Traced>::Host>> {
+        let none = (false, C::Item::host_from_words(&mut |_| 0));
+        let some = |_, item| (Expr::literal(true), item);
+        let combine = |a, b| combine_present(a, b, |a, b| call(&f, |f| f(a, b).into_traced()));
+        let (exists, total) = reduce(queue, &self.0, Order::Kept, none, some, combine)?;
+        Ok(exists.then_some(total))
+    }
+
+    /// The first item for which `predicate` holds.
+    pub fn find(
+        self,
+        queue: &Queue,
+        predicate: impl Fn(C::Item) -> Expr<bool>,
+    ) -> Result<Option<<C::Item as Traced>::Host>> {
+        let matches = self.filter(predicate).0;
+        search(queue, &matches, |part| Iter(part).reduce(queue, |first, _| first))
+    }
+}
+
+impl<T: Number, C: Chain<Item = Expr<T>>> Iter<C> {
+    /// The sum of the items. Integers wrap; [`cast`](Expr::cast) them first for a wider total.
+    pub fn sum(self, queue: &Queue) -> Result<T> {
+        reduce(queue, &self.0, Order::Free, T::ZERO, |_, x| x, |a, b| a + b)
+    }
+
+    /// The product of the items. Integers wrap.
+    pub fn product(self, queue: &Queue) -> Result<T> {
+        reduce(queue, &self.0, Order::Free, T::ONE, |_, x| x, |a, b| a * b)
+    }
+
+    /// The smallest item. As with [`f32::min`], it is NaN only if all items are.
+    pub fn min(self, queue: &Queue) -> Result<Option<T>> {
+        self.extreme(queue, T::MIN_IDENTITY, |a, b| a.min(b))
+    }
+
+    /// The largest item. As with [`f32::max`], it is NaN only if all items are.
+    pub fn max(self, queue: &Queue) -> Result<Option<T>> {
+        self.extreme(queue, T::MAX_IDENTITY, |a, b| a.max(b))
+    }
+
+    fn extreme(
+        self,
+        queue: &Queue,
+        identity: T,
+        pick: fn(Expr<T>, Expr<T>) -> Expr<T>,
+    ) -> Result<Option<T>> {
+        if !C::FILTERED {
+            let extreme = reduce(queue, &self.0, Order::Free, identity, |_, item| item, pick)?;
+            return Ok((self.0.extent()? > 0).then_some(extreme));
+        }
+        let some = |_, item| (Expr::literal(true), item);
+        let combine = |a: Maybe<_>, b: Maybe<_>| (a.0 | b.0, pick(a.1, b.1));
+        let none = (false, identity);
+        let (exists, extreme) = reduce(queue, &self.0, Order::Free, none, some, combine)?;
+        Ok(exists.then_some(extreme))
+    }
+}
+
+impl<C: IndexedChain> Iter<C> {
+    /// The index of the first item for which `predicate` holds.
+    pub fn position(
+        self,
+        queue: &Queue,
+        predicate: impl Fn(C::Item) -> Expr<bool>,
+    ) -> Result<Option<usize>> {
+        let matches = self.filter(predicate).0;
+        let offset = |index: Expr<u64>, _| index.cast::<u32>();
+        let found = search(queue, &matches, |part| {
+            let first = reduce(queue, part, Order::Free, u32::MAX, offset, |a, b| a.min(b))?;
+            Ok((first != u32::MAX).then(|| part.start + u64::from(first)))
+        })?;
+        found.map(AlgorithmError::fit_usize).transpose()
+    }
+}
+
+impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
+    /// The index of the [smallest](Self::min) item; of the first, if several are equal.
+    pub fn position_min(self, queue: &Queue) -> Result<Option<usize>> {
+        self.position_of_best(queue, T::MIN_IDENTITY, |a, b| a.lt(b), End::First)
+    }
+
+    /// The index of the [largest](Self::max) item; of the last, if several are equal.
+    pub fn position_max(self, queue: &Queue) -> Result<Option<usize>> {
+        self.position_of_best(queue, T::MAX_IDENTITY, |a, b| a.gt(b), End::Last)
+    }
+
+    /// Of the items that no other `beats`, the one nearest to `end`. Any number beats NaN.
+    fn position_of_best(
+        self,
+        queue: &Queue,
+        worst: T,
+        beats: fn(Expr<T>, Expr<T>) -> Expr<bool>,
+        end: End,
+    ) -> Result<Option<usize>> {
+        let len = self.0.extent()?;
+        let distance = match u32::try_from(len) {
+            Ok(_) => self.distance_of_best::<u32>(queue, worst, beats, end)?,
+            Err(_) => self.distance_of_best::<u64>(queue, worst, beats, end)?,
+        };
+        let index =
+            (len > 0).then(|| if end == End::First { distance } else { len - 1 - distance });
+        index.map(AlgorithmError::fit_usize).transpose()
+    }
+
+    fn distance_of_best<N: Integer>(
+        self,
+        queue: &Queue,
+        worst: T,
+        beats: fn(Expr<T>, Expr<T>) -> Expr<bool>,
+        end: End,
+    ) -> Result<u64> {
+        let last = self.0.extent()?.saturating_sub(1);
+        let placed = |index: Expr<u64>, item| {
+            (item, if end == End::First { index } else { Expr::captured(last) - index }.cast::<N>())
+        };
+        let beats = |a: Expr<T>, b: Expr<T>| b.is_nan_or(beats(a, b)) & a.eq(a);
+        let better = |a: (Expr<T>, Expr<N>), b: (Expr<T>, Expr<N>)| {
+            (beats(a.0, b.0) | (!beats(b.0, a.0) & a.1.lt(b.1))).select(a, b)
+        };
+        let none = (worst, N::MIN_IDENTITY);
+        Ok(reduce(queue, &self.0, Order::Free, none, placed, better)?.1.to_word())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum End {
+    First,
+    Last,
+}

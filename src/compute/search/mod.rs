@@ -1,0 +1,5 @@
+//! Finding values and subsequences, and comparing sequences.
+
+mod binary_search;
+mod compare;
+mod subslice;

@@ -1,0 +1,119 @@
+//! How a sort is spread over a device.
+
+use crate::compute::{
+    engine::{Plan, Strategy, Template, Warps},
+    ir::Kind,
+};
+
+pub(super) const DIGITS: usize = 256;
+
+/// The bytes of what a sort moves, and of the numbers that it counts with.
+#[derive(Clone, Copy)]
+pub(super) struct Widths {
+    pub key: usize,
+    /// 0 without values.
+    pub value: usize,
+    pub offset: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Method {
+    /// One launch, in local memory.
+    OneTile,
+    /// One launch a pass, whose groups learn from each other where their keys go.
+    LookBack,
+    /// Each pass counts the digits of every tile, sums the counts and moves the tiles.
+    TileCounts,
+    /// The same, with a long run for each work-item. A single run takes a single launch.
+    Runs,
+}
+
+macro_rules! template {
+    ($name:literal: $($file:literal),*) => {
+        &Template { name: $name, sources: &[include_str!("digits.cl"), $(include_str!($file)),*] }
+    };
+}
+
+impl Method {
+    pub(super) fn template(self) -> &'static Template {
+        match self {
+            Self::OneTile => template!("one-tile sort": "tile.cl", "one_tile.cl"),
+            Self::LookBack => {
+                template!("look-back sort": "tile.cl", "look_back.cl", "scatter_tiles.cl")
+            }
+            Self::TileCounts => {
+                template!("tiled sort": "tile.cl", "tile_counts.cl", "scatter_tiles.cl")
+            }
+            Self::Runs => template!("run sort": "chunks.cl"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    pub method: Method,
+    /// Work-items in a group.
+    pub group: usize,
+    /// The rows of a tile, or the length of a run's batches.
+    pub items: usize,
+    /// Tiles or runs.
+    pub groups: usize,
+}
+
+impl Layout {
+    pub(super) fn new(plan: &Plan, len: usize, widths: Widths) -> Self {
+        let team = plan.warp(32);
+        let largest = plan.group(8 * team);
+        let groups = [256, 128, 64, 32, 16].into_iter();
+        let mut usable = groups.filter(|group| (team..=largest).contains(group));
+        match plan.strategy {
+            Strategy::Cpu => None,
+            _ => usable.find_map(|group| Self::tiles(plan, len, widths, group)),
+        }
+        .unwrap_or_else(|| Self::runs(plan, len, widths))
+    }
+
+    /// Long tiles are the fastest, since more keys of one digit are then written together.
+    fn tiles(plan: &Plan, len: usize, widths: Widths, group: usize) -> Option<Self> {
+        const FEWEST_ROWS: usize = 4;
+        let (tables_a_team, row_choices): (_, &[_]) = match plan.warps {
+            // A launch costs so little here that the empty rows of a lone tile matter.
+            Warps::Ptx => (1, &[4, 8, 12, 16, 20, 38]),
+            // llvmpipe takes seconds to compile more.
+            _ if plan.limits_loops => (2, &[8]),
+            _ => (2, &[16]),
+        };
+        let exchange = if plan.warps == Warps::Emulated { 4 * group } else { 0 };
+        let tables = DIGITS * (widths.offset + group / plan.warp(32) * tables_a_team * 4);
+        let room = plan.local_bytes.saturating_sub(tables + exchange + 256);
+        let enough = row_choices.iter().find(|&&rows| group * rows >= len).or(row_choices.last())?;
+        let items = (room / (group * widths.key.max(widths.value))).min(*enough);
+        if items < FEWEST_ROWS {
+            return None;
+        }
+
+        let groups = len.div_ceil(group * items);
+        let method = match groups {
+            1 => Method::OneTile,
+            _ if plan.look_back => Method::LookBack,
+            _ => Method::TileCounts,
+        };
+        Some(Self { method, group, items, groups })
+    }
+
+    fn runs(plan: &Plan, len: usize, widths: Widths) -> Self {
+        let groups = match plan.strategy {
+            // A shorter run gains less from its core than the further launches cost.
+            Strategy::Cpu => (len / 32_768).clamp(1, 4 * plan.compute_units),
+            // Eight passes over this stay within any device's limit on loops.
+            _ => len.div_ceil(1024),
+        };
+        let most = plan.local_bytes / ((DIGITS + 1) * (widths.key + widths.value));
+        Self { method: Method::Runs, group: 1, items: 1 << most.clamp(1, 32).ilog2(), groups }
+    }
+}
+
+/// The widest unsigned type whose size divides `bytes`.
+pub(super) fn word_dividing(bytes: usize) -> Kind {
+    [Kind::U8, Kind::U16, Kind::U32, Kind::U64][bytes.trailing_zeros().min(3) as usize]
+}

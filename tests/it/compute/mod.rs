@@ -1,0 +1,17 @@
+//! The compute layer against the standard library.
+
+mod collect;
+mod engine;
+mod histogram;
+mod iter;
+mod large;
+mod merge;
+mod misuse;
+mod permute;
+mod random;
+mod reduce;
+mod scan;
+mod search;
+mod sort;
+mod support;
+mod trace;

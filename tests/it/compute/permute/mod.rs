@@ -1,0 +1,2 @@
+mod in_place;
+mod indices;

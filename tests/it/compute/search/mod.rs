@@ -1,0 +1,3 @@
+mod binary_search;
+mod compare;
+mod subslice;

@@ -1,0 +1,14 @@
+//! What the tests of the compute layer share.
+
+mod inputs;
+mod queues;
+mod sample;
+
+pub(crate) use self::{
+    inputs::{
+        Placed, assert_gives, assert_same, compose, compose_on_host, for_each_len, for_each_view,
+        in_runs, running,
+    },
+    queues::{best, cramped_queues, every_shape, queues, queues_for},
+    sample::{Sample, Sorted, for_each_type, is_supported},
+};
