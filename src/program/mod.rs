@@ -21,6 +21,8 @@ mod unit;
 
 use std::{ffi::c_void, fmt, path::Path, sync::Arc, time::Instant};
 
+#[allow(unused_imports, reason = "only the compute layer keeps records")]
+pub(crate) use self::cache::DriverRecord;
 pub(crate) use self::types::{ArgType, ObjectType};
 pub use self::{
     builder::ProgramBuilder,

@@ -54,6 +54,7 @@ impl Slot {
     /// Nothing is synced: the checksum finds an entry that a power cut has torn.
     pub(in crate::program) fn write(&self, bytes: &[u8]) -> io::Result<()> {
         self.check_size(bytes.len() as u64)?;
+        check_file_size_limit(bytes.len())?;
         create_private(&self.folder)?;
         check_private(&fs::metadata(&self.folder)?)?;
         let mut file = tempfile::Builder::new().suffix(SUFFIX).tempfile_in(&self.folder)?;
@@ -102,6 +103,25 @@ fn create_private(folder: &Path) -> io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)
+}
+
+/// Writing past the limit of `ulimit -f` would end the process with `SIGXFSZ`.
+#[cfg(unix)]
+fn check_file_size_limit(bytes: usize) -> io::Result<()> {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: `limit` has room for the answer.
+    if unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) } != 0 {
+        return Err(io::Error::last_os_error());
+    }
+    if bytes as libc::rlim_t > limit.rlim_cur {
+        return Err(io::Error::other("the entry is larger than this process's files may be"));
+    }
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn check_file_size_limit(_: usize) -> io::Result<()> {
+    Ok(())
 }
 
 /// A binary is code that may run in this process, so nobody else may have written it.

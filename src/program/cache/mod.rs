@@ -1,6 +1,7 @@
 //! The disk cache of built programs: whether to use it, and under which key.
 
 mod folder;
+mod record;
 
 use std::{env, hash::Hash, path::PathBuf};
 
@@ -8,6 +9,7 @@ use etcetera::BaseStrategy;
 use xxhash_rust::xxh3::Xxh3Default;
 
 pub(super) use self::folder::Slot;
+pub(crate) use self::record::DriverRecord;
 use super::{options, unit::Unit};
 use crate::{
     context::Context,
@@ -127,6 +129,13 @@ fn default_folder() -> Result<PathBuf> {
 }
 
 fn key(context: &Context, unit: &Unit) -> Result<u128> {
+    let mut hasher = driver_hasher(context)?;
+    (&unit.options, &unit.source.text).hash(&mut hasher);
+    Ok(hasher.digest128())
+}
+
+/// A hasher that has taken in the versions of crate and driver, and the driver's settings.
+fn driver_hasher(context: &Context) -> Result<Xxh3Default> {
     let mut variables: Vec<_> = env::vars_os()
         .filter(|(name, _)| {
             DRIVER_VARIABLES
@@ -136,9 +145,8 @@ fn key(context: &Context, unit: &Unit) -> Result<u128> {
         .collect();
     variables.sort();
     let mut hasher = Xxh3Default::new();
-    (env!("CARGO_PKG_VERSION"), devices_key(context)?, variables, &unit.options, &unit.source.text)
-        .hash(&mut hasher);
-    Ok(hasher.digest128())
+    (env!("CARGO_PKG_VERSION"), devices_key(context)?, variables).hash(&mut hasher);
+    Ok(hasher)
 }
 
 /// Covers all about the context's devices that decides whether a binary fits them.
