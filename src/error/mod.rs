@@ -7,6 +7,7 @@ mod build_log;
 mod diagnostic;
 mod launch;
 mod memory;
+mod poison;
 mod program;
 mod refused;
 mod status;
@@ -21,6 +22,7 @@ pub use self::{
     diagnostic::{Diagnostic, Severity},
     launch::{LaunchError, LaunchProblem},
     memory::{MemoryError, OutOfMemory},
+    poison::PoisonCause,
     program::{SourceError, UnknownKernel},
     refused::Refused,
     status::Status,
@@ -101,29 +103,34 @@ pub enum Error {
     #[error("{0}")]
     InvalidInput(Box<str>),
 
-    /// A call that takes a value for its own failed. [`take_back`](Self::take_back) gives the value.
-    #[error(transparent)]
-    Refused(Refused),
-
     /// The closure of a native kernel panicked with this message, which poisons its context.
     #[error("a native kernel panicked: {0}")]
     NativeKernelPanic(Box<str>),
 
     /// A command failed while it ran, so nothing in its context can be trusted.
+    #[error("{0}; this context's data cannot be trusted, so create a new `Context`")]
+    Poisoned(PoisonCause),
+
+    /// This process was forked from one that had loaded OpenCL. A driver's threads do not survive
+    /// a fork, so nothing of OpenCL works in the child.
     #[error(
-        "a command failed on the device with {0}, so this context's data cannot be trusted; \
-         create a new `Context`"
+        "OpenCL cannot be used in a forked child; fork before the first use, or start a new program"
     )]
-    Poisoned(Status),
+    Forked,
 }
 
 impl Error {
     /// The OpenCL status behind this error, if the driver gave one.
     pub fn status(&self) -> Option<Status> {
         match self {
-            Self::Call { status, .. } | Self::Poisoned(status) => Some(*status),
+            Self::Call { status, .. } | Self::Poisoned(PoisonCause::Status(status)) => {
+                Some(*status)
+            }
             Self::ProgramBuildFailure(failure) => Some(failure.status()),
-            Self::Refused(refused) => refused.cause().status(),
+            Self::Launch(launch) => match launch.problem {
+                LaunchProblem::RefusedByDriver(status) => Some(status),
+                _ => None,
+            },
             _ => None,
         }
     }

@@ -84,14 +84,19 @@ fn a_failed_command_poisons_its_context_and_no_other() {
     });
 
     // Nobody has waited for the failed command itself.
-    let poisoned = |error| matches!(error, Some(Error::Poisoned(Status::OUT_OF_RESOURCES)));
+    let poisoned = |error| {
+        matches!(
+            error,
+            Some(Error::Poisoned(crate::error::PoisonCause::Status(Status::OUT_OF_RESOURCES)))
+        )
+    };
     assert!(poisoned(buffer.to_vec(&queue).err()));
     assert!(poisoned(pollster::block_on(event).err()));
     assert!(poisoned(buffer.fill(&queue, 0).err()));
     assert!(poisoned(writing.event().wait().err()));
     let refused = buffer.start_write(&queue, writing.into_host().unwrap()).unwrap_err();
-    assert!(matches!(&refused, Error::Refused(kept) if poisoned(Some(kept.cause().clone()))));
-    assert_eq!(refused.take_back(), Some(vec![3u32, 4]));
+    assert!(poisoned(Some(refused.cause)));
+    assert_eq!(refused.value, [3, 4]);
     assert!(poisoned(buffer.map_host(&queue).err()));
     assert!(poisoned(Buffer::<u8>::zeroed(&queue, 0).err()));
     assert!(poisoned(Queue::new(queue.context()).err()));
@@ -113,10 +118,7 @@ fn a_refused_call_leaves_everything_usable() {
     });
 
     assert!(buffer.fill(&queue, 9).is_err());
-    assert_eq!(
-        buffer.start_write(&queue, vec![9, 9]).unwrap_err().take_back(),
-        Some(vec![9u32, 9])
-    );
+    assert_eq!(buffer.start_write(&queue, vec![9, 9]).unwrap_err().value, [9, 9]);
     assert!(buffer.to_vec(&queue).is_err());
     assert!(buffer.map_host(&queue).is_err());
     let mut mapped = buffer.map_host(&queue).unwrap();

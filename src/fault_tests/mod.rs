@@ -62,8 +62,7 @@ pub(crate) fn fail_each_call(optional: &[&str], scenario: impl Fn(&Device) -> Re
                 Status::INVALID_OPERATION.code()
             })
         });
-        // A refusal keeps the memory that its call was given.
-        let outcome = scenario(&device).map_err(crate::Error::into_cause);
+        let outcome = scenario(&device);
         let failed = *failed.lock().unwrap();
         assert_eq!(fake.live_objects(), kept, "leaked after call {victim}, {failed:?}, failed");
         match failed {

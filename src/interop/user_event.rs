@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     context::Context,
-    error::{Error, Result, Status},
+    error::{Error, PoisonCause, Result},
     ffi::{Handle, sys},
     queue::Event,
     runtime::TrackedEvent,
@@ -89,10 +89,7 @@ impl Drop for UserEvent {
     /// The driver is told of success, as most hang or abort on a user event that fails.
     fn drop(&mut self) {
         if !self.ended {
-            self.event
-                .0
-                .context
-                .poison(&Error::Poisoned(Status::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST));
+            self.event.0.context.poison(&Error::Poisoned(PoisonCause::UserEvent));
             // A failure has been logged, and there is no other way to end the event.
             let _ = self.end();
         }

@@ -5,7 +5,7 @@ use crate::{
     context::Context,
     device::DeviceKind,
     element::{Element, type_of},
-    error::Result,
+    error::{Refused, Result},
     queue::Queue,
     runtime::{Allocation, Span},
 };
@@ -117,12 +117,12 @@ impl<T: Element> Buffer<T> {
     ///
     /// # Errors
     ///
-    /// If the bytes do not divide into whole `U`, the error [keeps](crate::Error::take_back) the buffer.
-    pub fn into_reinterpreted<U: Element>(self) -> Result<Buffer<U>> {
+    /// If the bytes do not divide into whole `U`, the error hands back the buffer.
+    pub fn into_reinterpreted<U: Element>(self) -> Result<Buffer<U>, Refused<Self>> {
         match transfer::reinterpreted_len::<U>(sealed::Source::span(&self)) {
             // SAFETY: these are the same bytes, and any bytes are valid elements.
             Ok(len) => Ok(unsafe { Buffer::from_allocation(self.allocation, len) }),
-            Err(error) => Err(error.keeping(self)),
+            Err(cause) => Err(Refused { cause, value: self }),
         }
     }
 

@@ -6,7 +6,11 @@ use super::{
     Buffer, Extent, HostMemory, HostMemoryMut, Mapped, Pending, Source, View, ViewMut, Window,
     fill, rect, sealed::Source as _, transfer, view,
 };
-use crate::{element::Element, error::Result, queue::Queue};
+use crate::{
+    element::Element,
+    error::{Refused, Result},
+    queue::Queue,
+};
 
 /// `$borrow` is how long the views that these return may live, and `$span` gives a span that does.
 macro_rules! reading_methods {
@@ -48,12 +52,12 @@ macro_rules! reading_methods {
         }
 
         /// Starts a [`read`](Self::read) into memory that the result owns until it is done. An
-        /// error [keeps](crate::Error::take_back) `host`.
+        /// error hands back `host`.
         pub fn start_read<H: HostMemoryMut<Element = T>>(
             &self,
             queue: &Queue,
             host: H,
-        ) -> Result<Pending<H>> {
+        ) -> Result<Pending<H>, Refused<H>> {
             Pending::read(queue, self.span(), host)
         }
 
@@ -101,12 +105,12 @@ macro_rules! writing_methods {
         }
 
         /// Starts a [`write`](Self::write) from memory that the result owns until it is done. An
-        /// error [keeps](crate::Error::take_back) `host`.
+        /// error hands back `host`.
         pub fn start_write<H: HostMemory<Element = T>>(
             &mut self,
             queue: &Queue,
             host: H,
-        ) -> Result<Pending<H>> {
+        ) -> Result<Pending<H>, Refused<H>> {
             Pending::write(queue, self.span(), host)
         }
 

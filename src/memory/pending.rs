@@ -12,7 +12,7 @@ use std::{
 use super::{Pinned, transfer::check_lengths};
 use crate::{
     element::Element,
-    error::Result,
+    error::{Refused, Result},
     ffi,
     queue::{Event, Queue},
     runtime::{Direction, Span, TrackedEvent},
@@ -81,7 +81,7 @@ pub struct Pending<H: Send + 'static> {
 assert_send_sync!(Pending<Vec<f32>>);
 
 impl<H: HostMemory> Pending<H> {
-    pub(super) fn read(queue: &Queue, span: Span<'_>, host: H) -> Result<Self>
+    pub(super) fn read(queue: &Queue, span: Span<'_>, host: H) -> Result<Self, Refused<H>>
     where
         H: HostMemoryMut,
     {
@@ -92,7 +92,7 @@ impl<H: HostMemory> Pending<H> {
         })
     }
 
-    pub(super) fn write(queue: &Queue, span: Span<'_>, host: H) -> Result<Self> {
+    pub(super) fn write(queue: &Queue, span: Span<'_>, host: H) -> Result<Self, Refused<H>> {
         Self::new(queue, host, |host| {
             check_lengths("write", host.len(), span.bytes / size_of::<H::Element>())?;
             // SAFETY: as in `read`, and an upload only reads.
@@ -108,7 +108,7 @@ impl<H: Send + 'static> Pending<H> {
         queue: &Queue,
         host: H,
         enqueue: impl FnOnce(&mut H) -> Result<Arc<TrackedEvent>>,
-    ) -> Result<Self> {
+    ) -> Result<Self, Refused<H>> {
         let mut host = MaybeUninit::new(host);
         // SAFETY: it has just been initialised.
         match enqueue(unsafe { host.assume_init_mut() }) {
@@ -117,7 +117,7 @@ impl<H: Send + 'static> Pending<H> {
                 Ok(Self { host: Some(host), event: Event::new(&queue.state.context, fence) })
             }
             // SAFETY: it is initialised, and no command uses it.
-            Err(error) => Err(error.keeping(unsafe { host.assume_init() })),
+            Err(cause) => Err(Refused { cause, value: unsafe { host.assume_init() } }),
         }
     }
 

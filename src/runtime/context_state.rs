@@ -1,6 +1,6 @@
 use std::sync::{
-    Arc,
-    atomic::{AtomicBool, AtomicI32, Ordering},
+    Arc, OnceLock,
+    atomic::{AtomicBool, Ordering},
 };
 
 use super::{
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     device::Device,
-    error::{Error, Result, Status},
+    error::{Error, PoisonCause, Result},
     ffi::{self, Handle, kind},
     lock::Lock,
     logging::{log_notices, report},
@@ -17,8 +17,8 @@ use crate::{
 
 /// What everything in one context shares.
 pub(crate) struct ContextState {
-    /// The code of the first failed command, or 0.
-    failure: AtomicI32,
+    /// The first failure, if there has been one.
+    failure: OnceLock<PoisonCause>,
     /// A kernel has had its first launch since the last wait, on a driver that crashes at exit.
     pub(super) compiling: AtomicBool,
     /// May hold nothing that holds the context.
@@ -39,7 +39,7 @@ impl ContextState {
     /// `devices` must be those of the context, of which there is at least one.
     pub(crate) fn new(handle: Handle<kind::Context>, devices: Vec<Device>) -> Arc<Self> {
         Arc::new(Self {
-            failure: AtomicI32::new(0),
+            failure: OnceLock::new(),
             compiling: AtomicBool::new(false),
             attachments: Attachments::default(),
             pool: Pool::new(&devices),
@@ -56,23 +56,16 @@ impl ContextState {
     /// Fails if the context is poisoned.
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
-        match self.failure.load(Ordering::Acquire) {
-            0 => Ok(()),
-            code => Err(Error::Poisoned(Status::from_code(code))),
-        }
+        self.failure.get().map_or(Ok(()), |cause| Err(Error::Poisoned(cause.clone())))
     }
 
     /// Marks the context's data as untrustworthy, and returns the error that it now gives.
     #[cold]
     pub(crate) fn poison(&self, cause: &Error) -> Error {
-        let status = cause.status().unwrap_or(Status::INVALID_OPERATION);
-        match self.failure.compare_exchange(0, status.code(), Ordering::AcqRel, Ordering::Acquire) {
-            Ok(_) => {
-                report!(Error, "a command failed with {status}, which poisons its context");
-                Error::Poisoned(status)
-            }
-            Err(first) => Error::Poisoned(Status::from_code(first)),
+        if self.failure.set(PoisonCause::of(cause)).is_ok() {
+            report!(Error, "the context is poisoned: {}", self.failure.wait());
         }
+        Error::Poisoned(self.failure.wait().clone())
     }
 
     /// For a step without which it is unknown whether enqueued commands have run.

@@ -11,7 +11,7 @@ use std::{
 
 use crate::{
     device::Device,
-    error::{Error, Result, Status},
+    error::{Error, PoisonCause, Result, Status},
     ffi::{self, EnqueueArgs, Handle, kind, sys},
 };
 
@@ -122,7 +122,7 @@ impl TrackedEvent {
     /// Whether the command has succeeded yet. One that failed is [`Error::Poisoned`].
     pub(super) fn poll(&self) -> Result<bool> {
         match self.handle.info(sys::CL_EVENT_COMMAND_EXECUTION_STATUS)? {
-            code @ ..0 => Err(Error::Poisoned(Status::from_code(code))),
+            code @ ..0 => Err(Error::Poisoned(PoisonCause::Status(Status::from_code(code)))),
             state => Ok(state == sys::CL_COMPLETE),
         }
     }

@@ -59,10 +59,10 @@ pub fn assert_refused<T>(result: safecl::Result<T>, parts: &[&str]) {
 
 /// Like `assert_refused`, and returns the value that the call was given.
 #[track_caller]
-pub fn handed_back<T, V: 'static>(result: safecl::Result<T>, parts: &[&str]) -> V {
-    let Err(error) = result else { panic!("expected an error with {parts:?}") };
-    assert_refused::<()>(Err(error.clone()), parts);
-    error.take_back().expect("the error keeps a value of this type")
+pub fn handed_back<T, V>(result: Result<T, safecl::error::Refused<V>>, parts: &[&str]) -> V {
+    let Err(refused) = result else { panic!("expected an error with {parts:?}") };
+    assert_refused::<()>(Err(refused.cause), parts);
+    refused.value
 }
 
 /// The folder of the kernels in Debian's `ufo-filters-data`.

@@ -131,7 +131,7 @@ impl Queue {
             drop(lease);
             Ok(fence)
         });
-        Ok(NativeTask { pending: pending.map_err(Error::into_cause)?, outcome })
+        Ok(NativeTask { pending: pending?, outcome })
     }
 }
 

@@ -2,7 +2,7 @@ use std::{ffi::c_void, fmt};
 
 use super::{Dim1Buffer, Pixel, description};
 use crate::{
-    error::Result,
+    error::{Refused, Result},
     ffi::{Handle, kind},
     memory::{Buffer, Sink, ViewMut, sealed::Source as _},
     runtime::Resource,
@@ -32,8 +32,8 @@ impl<P: Pixel> Image1dBuffer<P> {
     ///
     /// # Errors
     ///
-    /// If a device lacks this format or this length, the error [keeps](crate::Error::take_back) the buffer.
-    pub fn new(buffer: Buffer<P::Value>) -> Result<Self> {
+    /// If a device lacks this format or this length, the error hands back the buffer.
+    pub fn new(buffer: Buffer<P::Value>) -> Result<Self, Refused<Buffer<P::Value>>> {
         let (context, len) = (buffer.context(), buffer.len());
         let image = description::check::<P, Dim1Buffer>(&context, len).and_then(|()| {
             // SAFETY: the buffer holds this many pixels, and is kept beside the image.
@@ -41,7 +41,7 @@ impl<P: Pixel> Image1dBuffer<P> {
         });
         match image {
             Ok(image) => Ok(Self { image, buffer }),
-            Err(error) => Err(error.keeping(buffer)),
+            Err(cause) => Err(Refused { cause, value: buffer }),
         }
     }
 

@@ -4,7 +4,7 @@ use std::{ffi::c_void, sync::Arc};
 
 use super::{Image, ImageKind, Pixel, region::Region};
 use crate::{
-    error::Result,
+    error::{Refused, Result},
     ffi::sys,
     memory::{HostMemory, HostMemoryMut, Pending, Window, check_lengths, filled_vec},
     queue::Queue,
@@ -96,8 +96,8 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     }
 
     /// Starts a [`read`](Self::read) into memory that the result owns until it is done. An error
-    /// [keeps](crate::Error::take_back) `host`.
-    pub fn start_read<H>(&self, queue: &Queue, host: H) -> Result<Pending<H>>
+    /// hands back `host`.
+    pub fn start_read<H>(&self, queue: &Queue, host: H) -> Result<Pending<H>, Refused<H>>
     where
         H: HostMemoryMut<Element = P::Value>,
     {
@@ -109,8 +109,8 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     }
 
     /// Starts a [`write`](Self::write) from memory that the result owns until it is done. An error
-    /// [keeps](crate::Error::take_back) `host`.
-    pub fn start_write<H>(&mut self, queue: &Queue, host: H) -> Result<Pending<H>>
+    /// hands back `host`.
+    pub fn start_write<H>(&mut self, queue: &Queue, host: H) -> Result<Pending<H>, Refused<H>>
     where
         H: HostMemory<Element = P::Value>,
     {

@@ -62,8 +62,8 @@ impl<I: Iterator> Crew<I> {
             let result = work(queue, &mut state, job);
             // This lays a late failure at the right job's door.
             let finished = queue.finish();
-            let failure = match result.as_ref().err().cloned().map(Error::into_cause) {
-                Some(error @ Error::Call { .. }) => Some(error),
+            let failure = match &result {
+                Err(error @ Error::Call { .. }) => Some(error.clone()),
                 _ => finished.clone().err(),
             };
             let result = result.and_then(|value| finished.map(|()| value));

@@ -73,7 +73,10 @@ fn a_buffer_becomes_an_image_without_a_copy() {
         int x = get_global_id(0);
         write_imageui(out, x, read_imageui(in, x).wzyx);
     }";
-    let wrap = |len| Image1dBuffer::<Rgba<u16>>::new(Buffer::zeroed(&queue, len)?);
+    let wrap = |len| {
+        Image1dBuffer::<Rgba<u16>>::new(Buffer::zeroed(&queue, len).unwrap())
+            .map_err(safecl::Error::from)
+    };
     let (mut out, mut input) = (wrap(100).unwrap(), wrap(100).unwrap());
     input.buffer_mut().fill(&queue, [1, 2, 3, 4]).unwrap();
     let swap = kernel(&queue, source, "swap");

@@ -92,7 +92,12 @@ fn a_panic_becomes_an_error_and_hides_the_half_written_data() {
     let ran = Arc::new(AtomicBool::new(false));
     let noted = ran.clone();
     let later = queue.run_native((&x,), move |_| noted.store(true, SeqCst));
-    assert_poisoned(x.to_vec(&queue));
+    let cause = safecl::error::PoisonCause::NativeKernelPanic("stopped after 1".into());
+    let refused = |x: &mut Buffer<u32>| x.start_write(&queue, vec![0; 2]).unwrap_err().cause;
+    for error in [x.to_vec(&queue).unwrap_err(), refused(&mut x)] {
+        assert!(error.to_string().contains("panicked: stopped after 1"), "{error}");
+        assert!(matches!(error, Error::Poisoned(found) if found == cause));
+    }
     assert_poisoned(later.and_then(|task| task.wait()));
     assert!(!ran.load(SeqCst));
     let error: safecl::Result<()> = panicking.unwrap().wait();

@@ -81,14 +81,12 @@ fn transfers_hand_their_memory_back_and_keep_their_order() {
 }
 
 #[test]
-fn a_refusal_keeps_its_value_until_it_is_taken() {
+fn a_refusal_hands_its_value_back_and_passes_its_cause_on() {
     let queue = queue();
-    let read = |host: Vec<u8>| Buffer::filled(&queue, 2, 7)?.start_read(&queue, host)?.wait();
-    let error = read(vec![5]).unwrap_err();
-    assert!(matches!(&error, Error::Refused(kept) if matches!(kept.cause(), Error::Memory(_))));
-    assert_eq!(error.take_back::<Vec<i8>>(), None);
-    assert_eq!(error.take_back(), Some(vec![5u8]));
-    assert_eq!(error.take_back::<Vec<u8>>(), None);
+    let buffer = Buffer::filled(&queue, 2, 7).unwrap();
+    assert_eq!(buffer.start_read(&queue, vec![5u8]).unwrap_err().value, [5]);
+    let read = |host: Vec<u8>| buffer.start_read(&queue, host)?.wait();
+    assert!(matches!(read(vec![5]), Err(Error::Memory(_))));
 }
 
 #[test]
