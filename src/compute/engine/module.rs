@@ -195,7 +195,7 @@ impl Recipe<'_> {
         source += WARP;
         if let Some((graph, bindings)) = self.traced {
             source += &bindings.source();
-            source += &graph.source(&bindings.row().collect::<Vec<_>>());
+            source += &graph.source(&bindings.row().collect::<Vec<_>>(), false);
         }
         source + "\n" + &self.template.sources.join("\n")
     }

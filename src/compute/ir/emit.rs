@@ -20,8 +20,9 @@ use super::{
 
 impl Graph {
     /// The source, with the struct `Row` of the given fields declared for its functions to take.
-    pub(crate) fn source(&self, row: &[Kind]) -> String {
-        let mut source = include_str!("prelude.cl").to_owned();
+    /// For `opaque`, see [`semantics`].
+    pub(crate) fn source(&self, row: &[Kind], opaque: bool) -> String {
+        let mut source = semantics::PRELUDE.to_owned();
         source += &self.environment();
         source += &structure("Row", row);
         let (mut declared, mut routines) = (Vec::new(), HashSet::new());
@@ -39,11 +40,11 @@ impl Graph {
                     self.nodes[function.nodes.clone()].iter().filter(|n| n.is_long_routine())
                 {
                     if routines.insert(routine_name(node)) {
-                        source += &routine(node);
+                        source += &routine(node, opaque);
                     }
                 }
             }
-            source += &Printer::new(self, is_bulky).function(function);
+            source += &Printer::new(self, is_bulky, opaque).function(function);
         }
         source
     }
@@ -75,11 +76,11 @@ fn routine_name(node: &Node) -> String {
 }
 
 /// A function of its own for a long routine, which a compiler would otherwise expand at each use.
-fn routine(node: &Node) -> String {
+fn routine(node: &Node, opaque: bool) -> String {
     let operands = Vec::from_iter((0..node.operands().count()).map(|i| format!("x{i}")));
     let (c_type, name) = (node.kind.c_name(), routine_name(node));
     let parameters = Vec::from_iter(operands.iter().map(|x| format!("{c_type} {x}"))).join(", ");
-    let value = semantics::operation(node.op, node.kind, node.kind, &operands);
+    let value = semantics::operation(node.op, node.kind, node.kind, &operands, opaque);
     format!("\nstatic BULKY {c_type} {name}({parameters}) {{ return {value}; }}\n")
 }
 
@@ -126,6 +127,7 @@ pub(crate) fn struct_bytes(kinds: &[Kind]) -> usize {
 struct Printer<'a> {
     graph: &'a Graph,
     is_bulky: bool,
+    opaque: bool,
     body: String,
     /// For the function and each open loop, the C expressions that a variable already holds.
     scopes: Vec<HashMap<(Kind, String), u32>>,
@@ -135,10 +137,11 @@ struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    fn new(graph: &'a Graph, is_bulky: bool) -> Self {
+    fn new(graph: &'a Graph, is_bulky: bool, opaque: bool) -> Self {
         Self {
             graph,
             is_bulky,
+            opaque,
             body: String::new(),
             scopes: vec![HashMap::new()],
             repeats: HashMap::new(),
@@ -199,7 +202,9 @@ impl<'a> Printer<'a> {
     fn value(&self, node @ Node { op, kind, args }: Node) -> String {
         let [first, second, third] = args;
         match op {
-            Op::Literal => semantics::literal(kind, u64::from(second) << 32 | u64::from(first)),
+            Op::Literal => {
+                semantics::literal(kind, u64::from(second) << 32 | u64::from(first), self.opaque)
+            }
             Op::Captured => {
                 let bits = match (first as usize).checked_sub(CAPTURED_ARGUMENTS) {
                     None => format!("captured{first}"),
@@ -225,7 +230,13 @@ impl<'a> Printer<'a> {
                 if self.is_bulky && node.is_long_routine() {
                     return format!("{}({})", routine_name(&node), operands.join(", "));
                 }
-                semantics::operation(op, kind, self.graph.nodes[first as usize].kind, &operands)
+                semantics::operation(
+                    op,
+                    kind,
+                    self.graph.nodes[first as usize].kind,
+                    &operands,
+                    self.opaque,
+                )
             }
         }
     }

@@ -4,7 +4,7 @@
 mod emit;
 mod graph;
 mod kind;
-mod semantics;
+pub(crate) mod semantics;
 
 pub(crate) use self::{
     emit::struct_bytes,

@@ -1,11 +1,29 @@
 //! The OpenCL C for each operation, written so that no input is undefined and all devices agree.
 //!
 //! Operands are names of variables, so they may be repeated and need no parentheses.
+//!
+//! `opaque` is for a driver that computes wrongly. It hides each value from the optimiser, which
+//! then has no constants or pairs of operations to fold, and avoids forms that have failed.
 
 use super::{graph::Op, kind::Kind};
 
+/// What the text from this module relies on.
+pub(crate) const PRELUDE: &str = include_str!("prelude.cl");
+
 /// A constant with exactly these bits.
-pub(super) fn literal(kind: Kind, bits: u64) -> String {
+pub(crate) fn literal(kind: Kind, bits: u64, opaque: bool) -> String {
+    hide_if(opaque, kind, constant(kind, bits))
+}
+
+fn hide_if(opaque: bool, kind: Kind, value: String) -> String {
+    if !opaque {
+        return value;
+    }
+    let (name, unsigned) = (kind.c_name(), kind.unsigned().c_name());
+    format!("as_{name}(({unsigned})(as_{unsigned}(({name})({value})) ^ OPAQUE_ZERO))")
+}
+
+fn constant(kind: Kind, bits: u64) -> String {
     let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
     match kind {
         Kind::F32 if single.is_normal() || single == 0.0 => format!("{single:?}f"),
@@ -17,9 +35,15 @@ pub(super) fn literal(kind: Kind, bits: u64) -> String {
 }
 
 /// The value of type `result` that `op` makes of operands, of which the first has type `operand`.
-pub(super) fn operation(op: Op, result: Kind, operand: Kind, operands: &[String]) -> String {
+pub(crate) fn operation(
+    op: Op,
+    result: Kind,
+    operand: Kind,
+    operands: &[String],
+    opaque: bool,
+) -> String {
     let [a, b, c] = [0, 1, 2].map(|i| operands.get(i).map_or("", String::as_str));
-    match op {
+    let value = match op {
         // rusticl 22 crashes on a choice between signed bytes of which one is constant.
         Op::Select if result == Kind::I8 => format!("{a} ? (uchar){b} : (uchar){c}"),
         Op::Select => format!("{a} ? {b} : {c}"),
@@ -29,14 +53,17 @@ pub(super) fn operation(op: Op, result: Kind, operand: Kind, operands: &[String]
         Op::Reinterpret => format!("as_{}({a})", result.c_name()),
         Op::PhiloxLow => format!("philox({a}, {b}, {c}, false)"),
         Op::PhiloxHigh => format!("philox({a}, {b}, {c}, true)"),
-        Op::Cast => cast(operand, result, a),
+        Op::Cast => cast(operand, result, a, opaque),
+        // A software `fma` may give a zero the wrong sign when a factor is zero.
+        Op::Fma if opaque => format!("{a} == 0 || {b} == 0 ? {a} * {b} + {c} : fma({a}, {b}, {c})"),
         Op::Not if result == Kind::Bool => format!("!{a}"),
         _ if operand.is_float() => float(op, operand, operands),
         _ => integer(op, operand, a, b),
-    }
+    };
+    hide_if(opaque, result, value)
 }
 
-fn cast(from: Kind, to: Kind, a: &str) -> String {
+fn cast(from: Kind, to: Kind, a: &str, opaque: bool) -> String {
     let name = to.c_name();
     if !from.is_float() || to.is_float() {
         return format!("({name}){a}");
@@ -49,7 +76,9 @@ fn cast(from: Kind, to: Kind, a: &str) -> String {
         true => (max + 1, format!("-0x1p{magnitude}f")),
         false => (0, "0.0f".to_owned()),
     };
-    let (min, max, zero) = (literal(to, min), literal(to, max), literal(to, 0));
+    let (min, max, zero) = (constant(to, min), constant(to, max), constant(to, 0));
+    // rusticl 22 mixes up work-items when it converts a float straight to a byte.
+    let name = if opaque && to.bytes() < 4 { "int" } else { name };
     format!(
         "{a} >= 0x1p{magnitude}f ? {max} : {a} > {lowest} ? ({name}){a} : {a} == {a} ? {min} : {zero}"
     )

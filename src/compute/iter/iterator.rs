@@ -90,7 +90,7 @@ impl<C: Chain> Iter<C> {
         let mut bindings = Bindings::default();
         let trace = Trace::begin();
         trace_load(&trace, &self.0, &mut bindings);
-        Ok(trace.finish()?.source(&bindings.row().collect::<Vec<_>>()))
+        Ok(trace.finish()?.source(&bindings.row().collect::<Vec<_>>(), false))
     }
 }
 

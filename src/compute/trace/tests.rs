@@ -18,19 +18,19 @@ fn key(f: impl Fn(Expr<f32>) -> Expr<f32>) -> Key {
 #[test]
 fn shared_subexpressions_are_emitted_once() {
     let graph = trace(|x| (x + 1.0).sin() * (x + 1.0).sin()).unwrap();
-    assert_eq!(graph.source(&[]).matches("sin(").count(), 1);
+    assert_eq!(graph.source(&[], false).matches("sin(").count(), 1);
 }
 
 #[test]
 fn doubling_a_value_forty_times_gives_forty_lines() {
     let graph = trace(|x| (0..40).fold(x, |x, _| x + x)).unwrap();
-    assert_eq!(graph.source(&[]).matches(" + ").count(), 40);
+    assert_eq!(graph.source(&[], false).matches(" + ").count(), 40);
 }
 
 #[test]
 fn a_value_from_inside_a_loop_is_not_reused_after_it() {
     let graph = trace(|x| repeat(3, x, |_, y| y.sin()).sin()).unwrap();
-    assert_eq!(graph.source(&[]).matches("sin(").count(), 2);
+    assert_eq!(graph.source(&[], false).matches("sin(").count(), 2);
 }
 
 #[test]
