@@ -1,17 +1,12 @@
 #![allow(unsafe_code)]
 
-use std::{
-    ffi::{CStr, c_char, c_void},
-    fmt, ptr,
-    sync::Arc,
-};
+use std::{ffi::c_void, fmt, sync::Arc};
 
 use crate::{
-    device::{Capabilities, Device, Version, platform::check_not_null},
+    device::{Capabilities, Device, Version},
     element::ElementType,
     error::{Error, Requirement, Result},
-    ffi::{Handle, Kind, Raw, kind, sys},
-    logging::keep_notice,
+    ffi::{Handle, Kind, kind},
     runtime::{ContextState, PoolStats},
 };
 
@@ -63,25 +58,9 @@ impl Context {
             }
         }
 
-        let api = first.api();
-        let platform = first.platform().as_raw().expose_provenance();
-        let properties = [sys::CL_CONTEXT_PLATFORM, platform as isize, 0];
-        let ids: Vec<_> = distinct.iter().map(Device::as_raw).collect();
-        // SAFETY: the properties end in 0, the devices are alive, and the new reference is ours.
-        let handle = unsafe {
-            let count = ids.len() as u32;
-            Handle::own(
-                api,
-                api.clCreateContext(
-                    properties.as_ptr(),
-                    count,
-                    ids.as_ptr(),
-                    on_notice as *const (),
-                    ptr::null_mut(),
-                )?,
-            )
-        };
-        Ok(Self(ContextState::new(handle, distinct)))
+        let ids: Vec<_> = distinct.iter().map(Device::id).collect();
+        let create = || Handle::create_context(first.platform().id, &ids);
+        ContextState::new(distinct.clone(), create).map(Self)
     }
 
     /// The context's first device.
@@ -155,15 +134,8 @@ impl Context {
         context_query: u32,
         noun: &str,
     ) -> Result<Handle<K>> {
-        check_not_null(raw, noun)?;
         // SAFETY: the caller's promise.
-        let handle = unsafe { Handle::retain(self.0.handle.api(), raw)? };
-        if handle.info::<Raw>(context_query)?.0 != self.as_raw() {
-            return Err(Error::invalid_input(format_args!(
-                "the {noun} to adopt belongs to another context"
-            )));
-        }
-        Ok(handle)
+        unsafe { self.0.handle.adopt(raw, context_query, noun) }
     }
 
     /// Like [`adopt`](Self::adopt), for a `cl_mem` whose type must be `code`.
@@ -174,13 +146,7 @@ impl Context {
         name: &str,
     ) -> Result<Handle<kind::Memory>> {
         // SAFETY: the caller's promise.
-        let memory = unsafe { self.adopt(raw, sys::CL_MEM_CONTEXT, "memory")? };
-        match memory.info::<u32>(sys::CL_MEM_TYPE)? {
-            found if found == code => Ok(memory),
-            found => Err(Error::invalid_input(format_args!(
-                "the memory to adopt is no `{name}`: its CL_MEM_TYPE is {found:#X}, not {code:#X}"
-            ))),
-        }
+        unsafe { self.0.handle.adopt_memory(raw, code, name) }
     }
 
     /// Refuses to let a device's code see elements that its memory is not aligned for.
@@ -196,19 +162,6 @@ impl Context {
         self.devices().iter().position(|member| member == device).ok_or_else(|| {
             Error::invalid_input(format_args!("{device} is not one of this context's devices"))
         })
-    }
-}
-
-/// The driver calls this on any thread and under its own locks, so the text is only kept.
-unsafe extern "system" fn on_notice(
-    text: *const c_char,
-    _: *const c_void,
-    _: usize,
-    _: *mut c_void,
-) {
-    if !text.is_null() {
-        // SAFETY: the driver passes a C string that lasts for this call.
-        keep_notice(&unsafe { CStr::from_ptr(text) }.to_string_lossy());
     }
 }
 

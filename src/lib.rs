@@ -45,6 +45,7 @@ pub mod element;
 pub mod logging;
 
 pub mod error;
+mod fork;
 mod lock;
 
 mod ffi;

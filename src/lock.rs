@@ -2,10 +2,10 @@
 
 use std::{
     ops::{Deref, DerefMut},
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError, TryLockError},
 };
 
-use crate::logging::Deferral;
+use crate::{error::Error, fork, logging::Deferral};
 
 /// A mutex that holds back log messages while it is locked, so no logger runs under it.
 ///
@@ -27,10 +27,19 @@ impl<T> Lock<T> {
 
     #[inline]
     pub(crate) fn lock(&self) -> Locked<'_, T> {
-        Locked {
-            guard: self.0.lock().unwrap_or_else(PoisonError::into_inner),
-            _deferral: Deferral::begin(),
+        let guard = self.0.try_lock().unwrap_or_else(|error| self.lock_slowly(error));
+        Locked { guard, _deferral: Deferral::begin() }
+    }
+
+    #[cold]
+    fn lock_slowly<'a>(&'a self, error: TryLockError<MutexGuard<'a, T>>) -> MutexGuard<'a, T> {
+        if let TryLockError::Poisoned(poisoned) = error {
+            return poisoned.into_inner();
         }
+        // The thread that holds it was left behind in the parent. Calls that can return an error
+        // have done so before they get here.
+        assert!(!fork::is_child(), "{}", Error::Forked);
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn get_mut(&mut self) -> &mut T {

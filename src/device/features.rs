@@ -1,13 +1,12 @@
 //! Works out a device's [`Capabilities`], asking only what its version can answer.
 
-use super::{DeviceId, QueueProperties, SvmCapabilities};
+use super::{Capabilities, QueueProperties, SvmCapabilities, Version};
 use crate::{
-    device::{Capabilities, Version},
     error::Result,
-    ffi::sys,
+    ffi::{DeviceId, sys},
 };
 
-pub(super) fn read(id: DeviceId, version: Version, extensions: &[String]) -> Result<Capabilities> {
+pub(super) fn read(id: &DeviceId, version: Version, extensions: &[String]) -> Result<Capabilities> {
     let has = |name: &str| extensions.iter().any(|extension| extension == name);
     let flag_since = |since, name| if version >= since { id.info(name) } else { Ok(false) };
     let count_since = |since, name| if version >= since { id.info(name) } else { Ok(0u32) };

@@ -1,7 +1,5 @@
 //! The device queries that are passed to the driver when asked.
 
-use std::ffi::CStr;
-
 use super::{
     AffinityDomains, AtomicCapabilities, CacheKind, Device, DeviceEnqueueCapabilities, FloatConfig,
     IntegerDotProduct, LocalMemoryKind, PartitionScheme, PciAddress, QueueProperties,
@@ -13,7 +11,7 @@ use crate::{
         platform::{versioned_names, words},
     },
     error::Result,
-    ffi::{Raw, sys},
+    ffi::sys,
 };
 
 /// Each line is `method: Type = CL_NAME`, then the version that added it and a conversion, if any.
@@ -65,33 +63,33 @@ queries! {
     profiling_timer_resolution: usize = CL_DEVICE_PROFILING_TIMER_RESOLUTION;
     /// Whether the user should synchronise memory that is shared with a graphics API.
     preferred_interop_user_sync: bool = CL_DEVICE_PREFERRED_INTEROP_USER_SYNC since V1_2;
-    /// The preferred number of lanes in a vector of `char`.
+    /// The preferred number of components in a vector of `char`.
     preferred_vector_width_char: u32 = CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR;
-    /// The preferred number of lanes in a vector of `short`.
+    /// The preferred number of components in a vector of `short`.
     preferred_vector_width_short: u32 = CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT;
-    /// The preferred number of lanes in a vector of `int`.
+    /// The preferred number of components in a vector of `int`.
     preferred_vector_width_int: u32 = CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT;
-    /// The preferred number of lanes in a vector of `long`.
+    /// The preferred number of components in a vector of `long`.
     preferred_vector_width_long: u32 = CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG;
-    /// The preferred number of lanes in a vector of `half`.
+    /// The preferred number of components in a vector of `half`.
     preferred_vector_width_half: u32 = CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF since V1_1;
-    /// The preferred number of lanes in a vector of `float`.
+    /// The preferred number of components in a vector of `float`.
     preferred_vector_width_float: u32 = CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT;
-    /// The preferred number of lanes in a vector of `double`.
+    /// The preferred number of components in a vector of `double`.
     preferred_vector_width_double: u32 = CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE;
-    /// The native number of lanes in a vector of `char`.
+    /// The native number of components in a vector of `char`.
     native_vector_width_char: u32 = CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR since V1_1;
-    /// The native number of lanes in a vector of `short`.
+    /// The native number of components in a vector of `short`.
     native_vector_width_short: u32 = CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT since V1_1;
-    /// The native number of lanes in a vector of `int`.
+    /// The native number of components in a vector of `int`.
     native_vector_width_int: u32 = CL_DEVICE_NATIVE_VECTOR_WIDTH_INT since V1_1;
-    /// The native number of lanes in a vector of `long`.
+    /// The native number of components in a vector of `long`.
     native_vector_width_long: u32 = CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG since V1_1;
-    /// The native number of lanes in a vector of `half`.
+    /// The native number of components in a vector of `half`.
     native_vector_width_half: u32 = CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF since V1_1;
-    /// The native number of lanes in a vector of `float`.
+    /// The native number of components in a vector of `float`.
     native_vector_width_float: u32 = CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT since V1_1;
-    /// The native number of lanes in a vector of `double`.
+    /// The native number of components in a vector of `double`.
     native_vector_width_double: u32 = CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE since V1_1;
     /// How the device computes with `float`.
     single_fp_config: FloatConfig = CL_DEVICE_SINGLE_FP_CONFIG => FloatConfig::from_bits_retain;
@@ -227,20 +225,14 @@ impl Device {
 
     /// The SPIR-V extensions that the device takes. Needs [`Version::V3_1`].
     pub fn spirv_extensions(&self) -> Result<Vec<String>> {
-        self.spirv_names(sys::CL_DEVICE_SPIRV_EXTENSIONS)
+        self.require_version("`spirv_extensions`", Version::V3_1)?;
+        self.id().spirv_extensions()
     }
 
     /// The extended SPIR-V instruction sets that the device takes. Needs [`Version::V3_1`].
     pub fn spirv_extended_instruction_sets(&self) -> Result<Vec<String>> {
-        self.spirv_names(sys::CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS)
-    }
-
-    fn spirv_names(&self, name: u32) -> Result<Vec<String>> {
-        self.require_version("a SPIR-V query", Version::V3_1)?;
-        // SAFETY: these two queries return pointers to C strings that the driver keeps.
-        let read =
-            |text: Raw| unsafe { CStr::from_ptr(text.0.cast()) }.to_string_lossy().into_owned();
-        Ok(self.info::<Vec<Raw>>(name)?.into_iter().map(read).collect())
+        self.require_version("`spirv_extended_instruction_sets`", Version::V3_1)?;
+        self.id().spirv_extended_instruction_sets()
     }
 
     /// The device's UUID, if the driver offers it.

@@ -1,12 +1,10 @@
 //! Devices: finding them, describing them and choosing one.
 
-#![allow(unsafe_code)]
-
 mod capabilities;
 mod features;
 mod info;
 mod partition;
-pub(crate) mod platform;
+mod platform;
 mod properties;
 mod quirks;
 mod selector;
@@ -31,9 +29,9 @@ pub use self::{
     version::Version,
 };
 use crate::{
-    device::platform::DISCOVERY,
     error::{Error, Requirement, Result, Unsupported},
-    ffi::{self, Api, Calls, Handle, InfoValue, Raw, kind, sys},
+    ffi::{Api, DeviceId, InfoValue, Raw, sys},
+    fork,
 };
 
 /// A GPU, CPU or accelerator. Clones are cheap and refer to the same device.
@@ -58,7 +56,7 @@ assert_send_sync!(Device);
 struct Described {
     id: DeviceId,
     platform: Platform,
-    lineage: Option<Lineage>,
+    parent: Option<Device>,
     quirks: Quirks,
     name: String,
     kind: DeviceKind,
@@ -76,46 +74,14 @@ struct Described {
     mem_base_addr_align: u32,
 }
 
-/// A sub-device's reference to itself, and its parent. Root devices are not counted.
-type Lineage = (Handle<kind::Device>, Device);
-
-/// A device that is known to be alive, and so can be asked about itself.
-#[derive(Clone, Copy)]
-struct DeviceId {
-    api: &'static Api,
-    raw: Raw,
-}
-
-impl DeviceId {
-    fn info<T: InfoValue>(self, name: u32) -> Result<T> {
-        // SAFETY: the device is alive, and `query` passes room for `size` bytes.
-        ffi::query(|size, value, needed| unsafe {
-            self.api.clGetDeviceInfo(self.raw.0, name, size, value, needed)
-        })
-    }
-}
-
 impl Platform {
     /// The platform's devices; there may be none.
     #[doc(alias = "clGetDeviceIDs")]
     pub fn devices(&self) -> Result<Vec<Device>> {
-        let _discovery = DISCOVERY.lock();
-        let api = self.device_api();
-        // SAFETY: platforms live as long as the process, and `list` passes room for `capacity`.
-        let listed = platform::list(|capacity, ids, count| unsafe {
-            api.clGetDeviceIDs(self.as_raw(), sys::CL_DEVICE_TYPE_ALL, capacity, ids, count)
-        })?;
-        // SAFETY: these are root devices of this platform, which live as long as it does.
-        let described = listed.into_iter().map(|raw| unsafe { Device::describe(self, raw, None) });
+        fork::check()?;
+        let _discovery = platform::DISCOVERY.lock();
+        let described = self.id.devices()?.into_iter().map(|id| Device::describe(self, id, None));
         platform::keep_working("device", described)
-    }
-
-    fn device_api(&self) -> &'static Api {
-        match Quirks::of(self.name(), None) {
-            Quirks { simulator: true, .. } => self.api.serialized(Calls::All),
-            Quirks { builds_must_take_turns: true, .. } => self.api.serialized(Calls::Builds),
-            _ => self.api,
-        }
     }
 }
 
@@ -147,30 +113,24 @@ impl Device {
     ///
     /// `raw` must be a live `cl_device_id` of the system's OpenCL library. On PoCL, a sub-device
     /// must keep a reference of its creator's for good, as the driver uses it after its release.
+    #[allow(unsafe_code)]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
-        platform::check_not_null(raw, "device")?;
-        let id = DeviceId { api: ffi::load()?, raw: Raw(raw) };
-        let Raw(platform) = id.info(sys::CL_DEVICE_PLATFORM)?;
-        // SAFETY: a live device names its platform, and a root device lives as long as that.
-        let device = unsafe { Self::describe(&Platform::from_raw(platform)?, id.raw, None)? };
-        let has_lineage = device.version() >= Version::V1_2;
+        // SAFETY: a root device lives as long as the process, and a sub-device is retained below.
+        let id = unsafe { DeviceId::from_raw(raw)? };
+        let platform = Platform::describe(id.platform()?)?;
+        let device = Self::describe(&platform, id.through(platform.id), None)?;
+        let may_have_parent = device.version() >= Version::V1_2;
         let parent =
-            if has_lineage { device.info(sys::CL_DEVICE_PARENT_DEVICE)? } else { Raw::NULL };
+            if may_have_parent { device.info(sys::CL_DEVICE_PARENT_DEVICE)? } else { Raw::NULL };
         if parent == Raw::NULL {
             return Ok(device);
         }
-        // SAFETY: a sub-device keeps its parent alive, and the new handle keeps the sub-device.
-        unsafe {
-            let lineage = (Handle::retain(device.api(), raw)?, Self::from_raw(parent.0)?);
-            Self::describe(device.platform(), id.raw, Some(lineage))
-        }
+        // SAFETY: a sub-device keeps its parent alive.
+        let parent = unsafe { Self::from_raw(parent.0)? };
+        Self::describe(&platform, device.id().retain()?, Some(parent))
     }
 
-    /// # Safety
-    ///
-    /// `raw` must be a device of `platform` that outlives the result.
-    unsafe fn describe(platform: &Platform, raw: Raw, lineage: Option<Lineage>) -> Result<Self> {
-        let id = DeviceId { api: platform.device_api(), raw };
+    fn describe(platform: &Platform, id: DeviceId, parent: Option<Self>) -> Result<Self> {
         let version =
             Version::parse(&id.info::<String>(sys::CL_DEVICE_VERSION)?).unwrap_or_default();
         let extensions = platform::words(&id.info::<String>(sys::CL_DEVICE_EXTENSIONS)?);
@@ -179,14 +139,16 @@ impl Device {
             platform.name(),
             Version::parse(&id.info::<String>(sys::CL_DRIVER_VERSION)?),
         );
-        let mut capabilities = features::read(id, version, &extensions)?;
-        if lineage.is_some() && quirks.no_images_on_sub_devices {
+        let mut capabilities = features::read(&id, version, &extensions)?;
+        if parent.is_some() && quirks.no_images_on_sub_devices {
             capabilities.remove(Capabilities::IMAGES);
         }
+        if parent.is_some() && quirks.no_nested_sub_devices {
+            capabilities.remove(Capabilities::SUB_DEVICES);
+        }
         Ok(Self(Arc::new(Described {
-            id,
             platform: platform.clone(),
-            lineage,
+            parent,
             quirks,
             name: id.info::<String>(sys::CL_DEVICE_NAME)?.trim().to_owned(),
             kind: DeviceKind::from_bits(id.info(sys::CL_DEVICE_TYPE)?),
@@ -202,6 +164,7 @@ impl Device {
             local_mem_size: id.info(sys::CL_DEVICE_LOCAL_MEM_SIZE)?,
             max_constant_buffer_size: id.info(sys::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,
             mem_base_addr_align: id.info(sys::CL_DEVICE_MEM_BASE_ADDR_ALIGN)?,
+            id,
         })))
     }
 
@@ -227,11 +190,16 @@ impl Device {
 
     /// The `cl_device_id`, valid while `self` lives.
     pub fn as_raw(&self) -> *mut c_void {
-        self.0.id.raw.0
+        self.0.id.raw()
+    }
+
+    #[inline]
+    pub(crate) fn id(&self) -> &DeviceId {
+        &self.0.id
     }
 
     pub(crate) fn api(&self) -> &'static Api {
-        self.0.id.api
+        self.0.id.api()
     }
 
     #[inline]

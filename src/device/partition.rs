@@ -1,10 +1,9 @@
 //! Splitting a device into sub-devices.
 
-use super::{AffinityDomains, Device, PartitionScheme};
+use super::{AffinityDomains, Capabilities, Device, PartitionScheme};
 use crate::{
-    device::{Capabilities, platform},
     error::{Error, Requirement, Result},
-    ffi::{Handle, sys},
+    ffi::Partition,
     lock::Lock,
 };
 
@@ -27,17 +26,14 @@ impl Device {
     pub fn split_equally(&self, units: u32) -> Result<Vec<Self>> {
         self.require_scheme(PartitionScheme::Equally)?;
         self.check_units(&[units])?;
-        self.split(&[sys::CL_DEVICE_PARTITION_EQUALLY, units as isize, 0])
+        self.split(Partition::Equally(units))
     }
 
     /// One sub-device for each entry of `units`, with that many compute units.
     pub fn split_by_counts(&self, units: &[u32]) -> Result<Vec<Self>> {
         self.require_scheme(PartitionScheme::ByCounts)?;
         self.check_units(units)?;
-        let mut properties = vec![sys::CL_DEVICE_PARTITION_BY_COUNTS];
-        properties.extend(units.iter().map(|&units| units as isize));
-        properties.extend([sys::CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0]);
-        self.split(&properties)
+        self.split(Partition::ByCounts(units.to_vec()))
     }
 
     /// One sub-device for each NUMA node or cache of the one level in `domain`.
@@ -51,12 +47,12 @@ impl Device {
         if !self.partition_affinity_domain()?.contains(domain) {
             return Err(self.unsupported("splitting", Requirement::Feature(format!("{domain:?}"))));
         }
-        self.split(&[sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, domain.bits() as isize, 0])
+        self.split(Partition::ByAffinityDomain(domain.bits()))
     }
 
     /// The device that this one was split from; `None` for a root device.
     pub fn parent(&self) -> Option<&Self> {
-        self.0.lineage.as_ref().map(|(_, parent)| parent)
+        self.0.parent.as_ref()
     }
 
     fn require_scheme(&self, scheme: PartitionScheme) -> Result<()> {
@@ -82,38 +78,26 @@ impl Device {
         Ok(())
     }
 
-    fn split(&self, properties: &[isize]) -> Result<Vec<Self>> {
-        /// Each split that was made, by parent and properties, so that asking again costs nothing.
-        type Splits = Vec<(Device, Vec<isize>, Vec<Device>)>;
-        static KEPT: Lock<Splits> = Lock::new(Vec::new());
+    fn split(&self, partition: Partition) -> Result<Vec<Self>> {
+        /// The sub-devices that must never be released. Asking for them again makes no more.
+        static KEPT: Lock<Vec<(Device, Partition, Vec<Device>)>> = Lock::new(Vec::new());
 
         if !self.quirks().uses_released_sub_devices {
-            return self.create_sub_devices(properties);
+            return self.create_sub_devices(&partition);
         }
         let mut kept = KEPT.lock();
         let same = |parent: &Self| parent == self && std::ptr::eq(parent.api(), self.api());
-        if let Some((.., parts)) = kept.iter().find(|split| same(&split.0) && split.1 == properties)
+        if let Some((.., parts)) = kept.iter().find(|split| same(&split.0) && split.1 == partition)
         {
             return Ok(parts.clone());
         }
-        let parts = self.create_sub_devices(properties)?;
-        kept.push((self.clone(), properties.to_vec(), parts.clone()));
+        let parts = self.create_sub_devices(&partition)?;
+        kept.push((self.clone(), partition, parts.clone()));
         Ok(parts)
     }
 
-    fn create_sub_devices(&self, properties: &[isize]) -> Result<Vec<Self>> {
-        let api = self.api();
-        // SAFETY: the properties end in 0, and `list` passes room for `capacity` devices.
-        let created = platform::list(|capacity, ids, count| unsafe {
-            api.clCreateSubDevices(self.as_raw(), properties.as_ptr(), capacity, ids, count)
-        })?;
-        // SAFETY: each new device's reference is ours.
-        let handles: Vec<_> =
-            created.iter().map(|raw| unsafe { Handle::own(api, raw.0) }).collect();
-        // SAFETY: these are devices of this platform, which their handles keep alive.
-        let describe = |(raw, handle)| unsafe {
-            Self::describe(self.platform(), raw, Some((handle, self.clone())))
-        };
-        created.into_iter().zip(handles).map(describe).collect()
+    fn create_sub_devices(&self, partition: &Partition) -> Result<Vec<Self>> {
+        let describe = |id| Self::describe(self.platform(), id, Some(self.clone()));
+        self.id().split(partition)?.into_iter().map(describe).collect()
     }
 }

@@ -1,21 +1,19 @@
-#![allow(unsafe_code)]
-
 use std::{
     ffi::{CString, c_void},
     fmt,
-    ptr::{NonNull, null_mut},
+    ptr::NonNull,
 };
 
+use super::{Quirks, Version};
 use crate::{
-    device::Version,
-    error::{Error, Requirement, Result, Status, Unsupported},
-    ffi::{self, Api, InfoValue, Raw, sys},
+    error::{Error, Requirement, Result, Unsupported},
+    ffi::{self, Api, Calls, InfoValue, PlatformId, sys},
     lock::Lock,
     logging::report,
 };
 
 /// Drivers set themselves up during the first listing, and PoCL does so without a lock.
-pub(crate) static DISCOVERY: Lock<()> = Lock::new(());
+pub(super) static DISCOVERY: Lock<()> = Lock::new(());
 
 /// One vendor's OpenCL driver.
 ///
@@ -28,8 +26,7 @@ pub(crate) static DISCOVERY: Lock<()> = Lock::new(());
 #[derive(Clone)]
 #[doc(alias = "cl_platform_id")]
 pub struct Platform {
-    pub(crate) api: &'static Api,
-    raw: Raw,
+    pub(crate) id: PlatformId,
     name: String,
     version: Version,
 }
@@ -49,14 +46,11 @@ impl Platform {
 
     pub(crate) fn discover(api: &'static Api) -> Result<Vec<Self>> {
         let _discovery = DISCOVERY.lock();
-        // SAFETY: `list` passes room for `capacity` handles.
-        let listed =
-            list(|capacity, ids, count| unsafe { api.clGetPlatformIDs(capacity, ids, count) })?;
+        let listed = PlatformId::all(api)?;
         if listed.is_empty() {
             return Err(Error::NoDriver("the OpenCL loader found no platform".into()));
         }
-        // SAFETY: the loader has just listed these.
-        keep_working("platform", listed.into_iter().map(|raw| unsafe { Self::describe(api, raw) }))
+        keep_working("platform", listed.into_iter().map(Self::describe))
     }
 
     /// The platform that other code found.
@@ -64,27 +58,25 @@ impl Platform {
     /// # Safety
     ///
     /// `raw` must be a `cl_platform_id` of the system's OpenCL library.
+    #[allow(unsafe_code)]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
-        check_not_null(raw, "platform")?;
         // SAFETY: the caller's promise.
-        unsafe { Self::describe(ffi::load()?, Raw(raw)) }
+        Self::describe(unsafe { PlatformId::from_raw(raw)? })
     }
 
-    /// # Safety
-    ///
-    /// `raw` must be a platform of `api`.
-    unsafe fn describe(api: &'static Api, raw: Raw) -> Result<Self> {
-        let mut platform = Self { api, raw, name: String::new(), version: Version::default() };
-        platform.name = platform.info::<String>(sys::CL_PLATFORM_NAME)?.trim().to_owned();
-        platform.version = Version::parse(&platform.version_text()?).unwrap_or_default();
-        Ok(platform)
+    pub(super) fn describe(id: PlatformId) -> Result<Self> {
+        let name = id.info::<String>(sys::CL_PLATFORM_NAME)?.trim().to_owned();
+        let id = match Quirks::of(&name, None) {
+            Quirks { simulator: true, .. } => id.serialized(Calls::All),
+            Quirks { builds_must_take_turns: true, .. } => id.serialized(Calls::Builds),
+            _ => id,
+        };
+        let version = Version::parse(&id.info::<String>(sys::CL_PLATFORM_VERSION)?);
+        Ok(Self { id, name, version: version.unwrap_or_default() })
     }
 
     fn info<T: InfoValue>(&self, name: u32) -> Result<T> {
-        // SAFETY: platforms live as long as the process, and `query` passes room for `size` bytes.
-        ffi::query(|size, value, needed| unsafe {
-            self.api.clGetPlatformInfo(self.raw.0, name, size, value, needed)
-        })
+        self.id.info(name)
     }
 
     fn require_version(&self, operation: &'static str, needed: Version) -> Result<()> {
@@ -140,20 +132,18 @@ impl Platform {
         self.require_version("`extension_function`", Version::V1_2)?;
         let name = CString::new(name)
             .map_err(|_| Error::invalid_input(format_args!("{name:?} is not a function's name")))?;
-        // SAFETY: platforms live as long as the process, and the name ends in NUL.
-        unsafe { self.api.clGetExtensionFunctionAddressForPlatform(self.raw.0, name.as_ptr()) }
-            .map(NonNull::new)
+        self.id.extension_function(&name)
     }
 
     /// The `cl_platform_id`.
     pub fn as_raw(&self) -> *mut c_void {
-        self.raw.0
+        self.id.raw()
     }
 }
 
 impl PartialEq for Platform {
     fn eq(&self, other: &Self) -> bool {
-        self.raw == other.raw
+        self.as_raw() == other.as_raw()
     }
 }
 
@@ -172,33 +162,6 @@ impl fmt::Display for Platform {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.name)
     }
-}
-
-/// A failed C call gives null, which is the one bad handle that can be recognised.
-pub(crate) fn check_not_null(raw: *mut c_void, noun: &str) -> Result<()> {
-    if raw.is_null() {
-        return Err(Error::invalid_input(format_args!("the {noun} to adopt is null")));
-    }
-    Ok(())
-}
-
-/// Runs a `clGet…IDs` function. "None found" is an empty list.
-pub(crate) fn list(
-    get: impl Fn(u32, *mut *mut c_void, *mut u32) -> Result<()>,
-) -> Result<Vec<Raw>> {
-    let mut count = 0;
-    match get(0, null_mut(), &mut count) {
-        Err(Error::Call {
-            status: Status::PLATFORM_NOT_FOUND_KHR | Status::DEVICE_NOT_FOUND,
-            ..
-        }) => return Ok(Vec::new()),
-        other => other?,
-    }
-    let mut ids = vec![Raw::NULL; count as usize];
-    if count > 0 {
-        get(count, ids.as_mut_ptr().cast(), null_mut())?;
-    }
-    Ok(ids)
 }
 
 /// Keeps one broken driver from hiding the others. It is an error only if all are broken.

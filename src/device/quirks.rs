@@ -28,6 +28,8 @@ pub(crate) struct Quirks {
     pub(crate) cannot_copy_1d_array_layers: bool,
     /// Filling or copying an image crashes on a sub-device.
     pub(crate) no_images_on_sub_devices: bool,
+    /// A sub-device of a sub-device is not counted among its programs' devices.
+    pub(crate) no_nested_sub_devices: bool,
     /// The driver's threads use a sub-device after its last command has ended, so none is released.
     pub(crate) uses_released_sub_devices: bool,
     /// A sub-buffer may start at any offset.
@@ -50,7 +52,7 @@ pub(crate) struct Quirks {
     pub(crate) lone_buffer_image_crashes: bool,
     /// Work-groups are counted in 32 bits, and the rest are silently left out.
     pub(crate) narrow_group_count: bool,
-    /// The process can crash if it exits with work in flight.
+    /// The driver's destructors crash or hang if the process exits with work in flight.
     pub(crate) crashes_at_exit: bool,
     /// Overlapping sub-buffers must be destroyed last to first, or the driver crashes.
     pub(crate) fragile_sub_buffers: bool,
@@ -107,6 +109,7 @@ impl Quirks {
             allocates_lazily: matches!(driver, Driver::Nvidia | Driver::Other),
             blocking_calls_report_failure: driver == Driver::Nvidia,
             cannot_copy_1d_array_layers: driver == Driver::Nvidia,
+            no_nested_sub_devices: driver == Driver::Pocl,
             no_images_on_sub_devices: driver == Driver::Pocl,
             unaligned_sub_buffers: driver == Driver::Nvidia,
             hides_system_svm: driver == Driver::Pocl
@@ -120,7 +123,10 @@ impl Quirks {
             narrow_group_count: driver == Driver::Pocl,
             slow_fills: driver == Driver::Nvidia,
             fastest_fill_is_bytewise: driver == Driver::Pocl,
-            crashes_at_exit: cfg!(unix) && matches!(driver, Driver::Pocl | Driver::Rusticl),
+            crashes_at_exit: matches!(
+                driver,
+                Driver::Pocl | Driver::Rusticl | Driver::Intel | Driver::Oclgrind
+            ),
             fragile_sub_buffers: driver == Driver::Nvidia,
             frees_used_sub_buffers: driver == Driver::Pocl
                 && release.is_none_or(|release| release.major >= 7),

@@ -31,17 +31,21 @@ enum Need {
     Extension(String),
     Version(Version),
     Name(String),
+    WholeName(String),
     Uuid(Uuid),
     Index(usize),
 }
 
 impl Need {
     /// Numbers of three digits and more are model names, such as `4090`.
-    fn from_environment(text: &str) -> Self {
+    fn from_environment(text: &str, devices: &[Device]) -> Self {
         match (text.to_lowercase().as_str(), text.parse()) {
             ("gpu", _) => Self::Kind(DeviceKind::Gpu),
             ("cpu", _) => Self::Kind(DeviceKind::Cpu),
             (_, Ok(index @ ..100)) => Self::Index(index),
+            _ if devices.iter().any(|device| names(device).contains(&text.to_lowercase())) => {
+                Self::WholeName(text.to_owned())
+            }
             _ => Self::Name(text.to_owned()),
         }
     }
@@ -52,9 +56,10 @@ impl Need {
             Self::Capabilities(needed) => device.capabilities().contains(*needed),
             Self::Extension(name) => device.has_extension(name),
             Self::Version(oldest) => device.version() >= *oldest,
-            Self::Name(part) => [device.name(), device.platform().name()]
-                .iter()
-                .any(|name| name.to_lowercase().contains(&part.to_lowercase())),
+            Self::Name(part) => {
+                names(device).iter().any(|name| name.contains(&part.to_lowercase()))
+            }
+            Self::WholeName(name) => names(device).contains(&name.to_lowercase()),
             Self::Uuid(uuid) => device.uuid().is_ok_and(|found| found == Some(*uuid)),
             Self::Index(index) => position == *index,
         }
@@ -67,10 +72,16 @@ impl Need {
             Self::Extension(name) => format!("extension {name}"),
             Self::Version(oldest) => format!("OpenCL {oldest} or later"),
             Self::Name(part) => format!("`{part}` in its name"),
+            Self::WholeName(name) => format!("the name `{name}`"),
             Self::Uuid(uuid) => format!("UUID {uuid}"),
             Self::Index(index) => format!("index {index}"),
         }
     }
+}
+
+/// The device's name and its platform's, in lower case.
+fn names(device: &Device) -> [String; 2] {
+    [device.name(), device.platform().name()].map(str::to_lowercase)
 }
 
 impl DeviceSelector {
@@ -118,7 +129,7 @@ impl DeviceSelector {
     ///
     /// The environment variable `SAFECL_DEVICE` overrides the choice among them. It holds an index
     /// into [`Device::all`], `gpu`, `cpu`, or part of a device's or platform's name, in any
-    /// letter case.
+    /// letter case. A whole name wins over a part of another.
     ///
     /// # Errors
     ///
@@ -133,7 +144,7 @@ impl DeviceSelector {
             return Err(Error::NoDriver("the installed OpenCL platforms have no device".into()));
         }
         let mut selector = self.clone();
-        selector.needs.extend((!wish.is_empty()).then(|| Need::from_environment(wish)));
+        selector.needs.extend((!wish.is_empty()).then(|| Need::from_environment(wish, devices)));
         if let Some(device) = selector.rank(devices).into_iter().next() {
             report!(Info, "chose {device}");
             return Ok(device);

@@ -22,9 +22,7 @@ impl Device {
     #[doc(alias = "clGetDeviceAndHostTimer")]
     pub fn timestamps(&self) -> Result<Timestamps> {
         self.require_timers("`timestamps`")?;
-        let (mut device, mut host) = (0, 0);
-        // SAFETY: the device is alive and has these clocks.
-        unsafe { self.api().clGetDeviceAndHostTimer(self.as_raw(), &mut device, &mut host)? };
+        let (device, host) = self.id().device_and_host_time()?;
         Ok(Timestamps { device, host })
     }
 
@@ -32,10 +30,7 @@ impl Device {
     #[doc(alias = "clGetHostTimer")]
     pub fn host_time(&self) -> Result<u64> {
         self.require_timers("`host_time`")?;
-        let mut host = 0;
-        // SAFETY: the device is alive and has this clock.
-        unsafe { self.api().clGetHostTimer(self.as_raw(), &mut host)? };
-        Ok(host)
+        self.id().host_time()
     }
 
     fn require_timers(&self, operation: &'static str) -> Result<()> {

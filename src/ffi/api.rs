@@ -2,16 +2,17 @@
 
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "these are the C API's functions")]
 
-use std::{fmt, sync::OnceLock, time::Instant};
+use std::{fmt, sync::OnceLock};
 
 use super::{
-    callback::{check_not_in_callback, in_callback},
+    call::{CallKind, Calls},
+    callback::in_callback,
     functions::{Callback, ConstPtr, Ptr, Sizes, Text},
     sys,
 };
 use crate::{
     error::{Error, Requirement, Result, Status, Unsupported},
-    lock::Lock,
+    fork,
     logging::{self, report},
 };
 
@@ -21,15 +22,8 @@ use crate::{
 /// Each method has the name, the parameters and the safety contract of its C function.
 pub(crate) struct Api {
     pub(super) table: Table,
-    one_at_a_time: Option<Calls>,
+    pub(super) one_at_a_time: Option<Calls>,
     serialized: [OnceLock<Box<Api>>; 2],
-}
-
-/// The calls that a driver must not be given by two threads at once.
-#[derive(Clone, Copy)]
-pub(crate) enum Calls {
-    All,
-    Builds,
 }
 
 impl Api {
@@ -37,41 +31,22 @@ impl Api {
         Self { table, one_at_a_time: None, serialized: Default::default() }
     }
 
-    /// The same functions, where `calls` take turns.
-    pub(crate) fn serialized(&self, calls: Calls) -> &Self {
+    /// The same functions, where `calls` are made one at a time.
+    pub(super) fn serialized(&self, calls: Calls) -> &Self {
+        if self.one_at_a_time == Some(calls) {
+            return self;
+        }
         self.serialized[calls as usize]
             .get_or_init(|| Box::new(Self { one_at_a_time: Some(calls), ..Self::new(self.table) }))
     }
 
-    /// The lock under which the function `name` must run, if any.
+    /// Whether even an ordinary call needs more than a jump.
     #[inline(always)]
-    fn turn(&self, name: &str) -> Option<&'static Lock<()>> {
-        static ALL: Lock<()> = Lock::new(());
-        static BUILDS: Lock<()> = Lock::new(());
-
-        match (self.one_at_a_time?, name) {
-            (Calls::All, _) => Some(&ALL),
-            (_, "clBuildProgram" | "clCompileProgram" | "clLinkProgram") => Some(&BUILDS),
-            _ => None,
-        }
-    }
-
-    #[cold]
-    fn observe<R: fmt::Debug>(
-        &self,
-        name: &str,
-        arguments: &dyn fmt::Display,
-        call: &mut dyn FnMut() -> R,
-    ) -> Result<R> {
-        check_not_in_callback()?;
-        report!(Trace, "{name}");
-        let start = Instant::now();
-        let result = {
-            let _turn = self.turn(name).map(Lock::lock);
-            call()
-        };
-        report!(DebugTrace, "{name}({arguments} ) = {result:?} in {:?}", start.elapsed());
-        Ok(result)
+    fn needs_care(&self) -> bool {
+        matches!(self.one_at_a_time, Some(Calls::All))
+            || logging::may_trace()
+            || in_callback()
+            || fork::is_child()
     }
 }
 
@@ -107,11 +82,12 @@ macro_rules! invoke {
         let Some($function) = $api.table.$name else { return Err(missing(stringify!($name))) };
         // SAFETY: the caller keeps the C function's contract.
         let call = move || unsafe { $call };
-        if $api.turn(stringify!($name)).is_some() || logging::may_trace() || in_callback() {
+        const KIND: CallKind = CallKind::of(stringify!($name));
+        if !matches!(KIND, CallKind::Ordinary) || $api.needs_care() {
             let describe = move |f: &mut fmt::Formatter<'_>| {
                 write!(f, concat!($(" ", stringify!($argument), "={:?}"),*), $($argument),*)
             };
-            $api.observe(stringify!($name), &fmt::from_fn(describe), &mut { call })?
+            $api.call_slowly((stringify!($name), KIND), &fmt::from_fn(describe), &mut { call })?
         } else {
             call()
         }

@@ -5,9 +5,10 @@ use std::{
     mem::{self, ManuallyDrop},
 };
 
+use super::process::exit;
 use crate::{
     error::{Error, Result},
-    logging,
+    fork, logging,
 };
 
 type CleanUp = Box<dyn FnOnce() + Send>;
@@ -32,16 +33,20 @@ impl Drop for Leftovers {
 /// Runs `body`, which must not unwind, with no logger and no OpenCL calls. The driver may hold its
 /// own locks meanwhile, and a wait from inside a command would be a wait for itself.
 pub(crate) fn as_callback(body: impl FnOnce()) -> Leftovers {
+    exit::guard_this_thread();
     let outer = IN_CALLBACK.replace(true);
     logging::muted(body);
     IN_CALLBACK.set(outer);
     Leftovers(PUT_OFF.with_borrow_mut(|list| mem::take(&mut **list)))
 }
 
-/// Runs the part of a destructor that calls OpenCL: now, or after the callback that we are in.
+/// Runs the part of a destructor that calls OpenCL: now, or after the callback that we are in. In a
+/// forked child it is never run, as the objects are the parent's.
 #[inline]
 pub(crate) fn clean_up(work: impl FnOnce() + Send + 'static) {
-    if IN_CALLBACK.get() {
+    if fork::is_child() {
+        mem::forget(work)
+    } else if IN_CALLBACK.get() {
         PUT_OFF.with_borrow_mut(|list| list.push(Box::new(work)))
     } else {
         work()
@@ -53,6 +58,7 @@ pub(crate) fn in_callback() -> bool {
     IN_CALLBACK.get()
 }
 
+/// Fails where OpenCL must not be called: in a callback, and in a forked child.
 #[inline]
 pub(crate) fn check_not_in_callback() -> Result<()> {
     #[cold]
@@ -60,5 +66,5 @@ pub(crate) fn check_not_in_callback() -> Result<()> {
         Error::invalid_input("a native kernel cannot use OpenCL, as the driver is waiting for it")
     }
 
-    if in_callback() { Err(refusal()) } else { Ok(()) }
+    if in_callback() { Err(refusal()) } else { fork::check() }
 }

@@ -7,7 +7,7 @@ use super::{
     functions::Ptr,
     info::{InfoValue, query},
 };
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// A driver's pointer that may cross threads. Holding one promises nothing; using it is `unsafe`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -120,4 +120,12 @@ impl<K: Kind> fmt::Debug for Handle<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.raw().fmt(f)
     }
+}
+
+/// A failed C call gives null, which is the one bad handle that can be recognised.
+pub(crate) fn check_not_null(raw: Ptr, noun: &str) -> Result<()> {
+    if raw.is_null() {
+        return Err(Error::invalid_input(format_args!("the {noun} to adopt is null")));
+    }
+    Ok(())
 }

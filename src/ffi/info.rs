@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use bytemuck::{Pod, Zeroable};
 
 use super::{Raw, functions::Ptr};
-use crate::error::Result;
+use crate::error::{Error, Result, Status};
 
 /// The last three parameters of a `clGet…Info` call: size, value and needed size.
 pub(crate) trait Getter: Fn(usize, Ptr, *mut usize) -> Result<()> {}
@@ -58,4 +58,21 @@ impl InfoValue for String {
     fn read(get: impl Getter) -> Result<Self> {
         Ok(String::from_utf8_lossy(&Vec::read(get)?).replace('\0', ""))
     }
+}
+
+/// Runs a function that lists handles, such as `clGetDeviceIDs`. "None found" is an empty list.
+pub(crate) fn list(get: impl Fn(u32, *mut Ptr, *mut u32) -> Result<()>) -> Result<Vec<Raw>> {
+    let mut count = 0;
+    match get(0, null_mut(), &mut count) {
+        Err(Error::Call {
+            status: Status::PLATFORM_NOT_FOUND_KHR | Status::DEVICE_NOT_FOUND,
+            ..
+        }) => return Ok(Vec::new()),
+        other => other?,
+    }
+    let mut ids = vec![Raw::NULL; count as usize];
+    if count > 0 {
+        get(count, ids.as_mut_ptr().cast(), null_mut())?;
+    }
+    Ok(ids)
 }

@@ -1,12 +1,16 @@
 //! Opens the OpenCL library at run time, so programs build without an SDK and start without a driver.
 
-use std::sync::OnceLock;
+use std::sync::{Once, OnceLock};
 
 use libloading::Library;
 
-use super::api::{Api, Table};
+use super::{
+    api::{Api, Table},
+    process,
+};
 use crate::{
     error::{Error, Result},
+    fork,
     logging::report,
 };
 
@@ -22,9 +26,12 @@ const NAMES: &[&str] = if cfg!(windows) {
 /// The system's OpenCL library.
 pub(crate) fn load() -> Result<&'static Api> {
     static API: OnceLock<Api> = OnceLock::new();
+    static HANDLERS: Once = Once::new();
+    fork::check()?;
     if let Some(api) = API.get() {
         return Ok(api);
     }
+    HANDLERS.call_once(process::install_handlers);
     // Opening twice is harmless, and this way nothing is logged while the cell is locked.
     let table = open(NAMES)?;
     Ok(API.get_or_init(|| Api::new(table)))
@@ -34,7 +41,7 @@ fn open(names: &[&str]) -> Result<Table> {
     let mut reasons = Vec::new();
     for name in names {
         // SAFETY: the system's OpenCL library has no initialiser with preconditions.
-        match unsafe { Library::new(name) } {
+        match process::while_loading(|| unsafe { Library::new(name) }) {
             Ok(library) => {
                 report!(Debug, "loaded {name}");
                 // Drivers leave threads and exit handlers behind, so unloading one would crash.

@@ -6,10 +6,10 @@ use std::{ffi::c_void, sync::Arc};
 
 use crate::{
     context::Context,
-    device::{Device, Version, platform::check_not_null},
+    device::{Device, Version},
     element::Element,
     error::{Error, Result},
-    ffi::{self, Handle, Raw, kind, sys},
+    ffi::{Handle, Raw, kind, sys},
     memory::Buffer,
     queue::{Event, Queue},
     runtime::{Allocation, ContextState, QueueState, RawQueue, TrackedEvent},
@@ -30,21 +30,17 @@ impl Context {
     /// ```
     #[doc(alias = "clGetContextInfo")]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
-        check_not_null(raw, "context")?;
-        let api = ffi::load()?;
-        // SAFETY: the context is alive, and `query` passes room for `size` bytes.
-        let ids: Vec<Raw> = ffi::query(|size, value, needed| unsafe {
-            api.clGetContextInfo(raw, sys::CL_CONTEXT_DEVICES, size, value, needed)
-        })?;
+        // SAFETY: the caller vouches for the context.
+        let ids = unsafe { Handle::devices_of(raw)? };
         // SAFETY: a context keeps its devices alive.
         let devices = ids.iter().map(|id| unsafe { Device::from_raw(id.0) });
         let devices = devices.collect::<Result<Vec<_>>>()?;
         let first =
             devices.first().ok_or_else(|| Error::invalid_input("the context has no device"))?;
         devices.iter().try_for_each(|device| device.require_version("computing", Version::V1_2))?;
+        let api = first.api();
         // SAFETY: the caller vouches for the context.
-        let handle = unsafe { Handle::retain(first.api(), raw)? };
-        Ok(Self(ContextState::new(handle, devices)))
+        ContextState::new(devices, || unsafe { Handle::retain(api, raw) }).map(Self)
     }
 }
 

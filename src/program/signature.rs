@@ -5,7 +5,6 @@
 use std::fmt;
 
 use crate::{
-    device::platform,
     error::{Error, Result, Status},
     ffi::{self, Handle, InfoValue, kind, sys},
 };
@@ -108,7 +107,7 @@ impl fmt::Display for Parameter {
 pub(super) fn read_all(program: &Handle<kind::Program>) -> Result<Vec<Signature>> {
     let api = program.api();
     // SAFETY: `list` passes room for `capacity` kernels.
-    let created = platform::list(|capacity, kernels, count| unsafe {
+    let created = crate::ffi::list(|capacity, kernels, count| unsafe {
         api.clCreateKernelsInProgram(program.raw(), capacity, kernels, count)
     });
     let created = match created {

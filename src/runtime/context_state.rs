@@ -4,13 +4,14 @@ use std::sync::{
 };
 
 use super::{
-    RawQueue, TrackedEvent, attachments::Attachments, exit, pool::Pool, roster::QueueRegistry,
+    RawQueue, TrackedEvent, attachments::Attachments, pool::Pool, roster::QueueRegistry,
     staging::Staging, waiter::Waiter,
 };
 use crate::{
     device::Device,
     error::{Error, PoisonCause, Result},
-    ffi::{self, Handle, kind},
+    ffi::{self, DriverInUse, Handle, exit, kind},
+    fork,
     lock::Lock,
     logging::{log_notices, report},
 };
@@ -33,12 +34,18 @@ pub(crate) struct ContextState {
     // Fields drop in order, and the driver's context must outlast its objects.
     pub(crate) handle: Handle<kind::Context>,
     pub(crate) devices: Vec<Device>,
+    _in_use: Option<DriverInUse>,
 }
 
 impl ContextState {
-    /// `devices` must be those of the context, of which there is at least one.
-    pub(crate) fn new(handle: Handle<kind::Context>, devices: Vec<Device>) -> Arc<Self> {
-        Arc::new(Self {
+    /// `create` must give a context of `devices`, of which there is at least one.
+    pub(crate) fn new(
+        devices: Vec<Device>,
+        create: impl FnOnce() -> Result<Handle<kind::Context>>,
+    ) -> Result<Arc<Self>> {
+        let in_use = devices[0].quirks().crashes_at_exit.then(DriverInUse::new).transpose()?;
+        let handle = create()?;
+        Ok(Arc::new(Self {
             failure: OnceLock::new(),
             compiling: AtomicBool::new(false),
             attachments: Attachments::default(),
@@ -50,12 +57,14 @@ impl ContextState {
             service_lane: Lock::new(None),
             handle,
             devices,
-        })
+            _in_use: in_use,
+        }))
     }
 
-    /// Fails if the context is poisoned.
+    /// Fails if the context is poisoned, or is a forked child's copy.
     #[inline]
     pub(crate) fn check(&self) -> Result<()> {
+        fork::check()?;
         self.failure.get().map_or(Ok(()), |cause| Err(Error::Poisoned(cause.clone())))
     }
 
@@ -78,6 +87,7 @@ impl ContextState {
 
     /// Fails if any command is known to have failed. Call it before the host trusts a result.
     pub(crate) fn check_failures(&self) -> Result<()> {
+        fork::check()?;
         log_notices();
         if self.compiling.load(Ordering::Relaxed) && self.compiling.swap(false, Ordering::Relaxed) {
             exit::move_handler_to_front();

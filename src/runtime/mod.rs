@@ -9,15 +9,6 @@
 mod allocation;
 mod attachments;
 mod context_state;
-#[cfg(target_os = "linux")]
-mod exit;
-/// Elsewhere, the order of things at exit has not been tried.
-#[cfg(not(target_os = "linux"))]
-mod exit {
-    pub(super) fn finish_at_exit(_: &std::sync::Arc<super::RawQueue>) {}
-    pub(super) fn guard_this_thread() {}
-    pub(super) fn move_handler_to_front() {}
-}
 mod fence;
 mod ordering;
 mod pinned;

@@ -1,6 +1,6 @@
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
-use super::{ContextState, RawQueue, attachments::Attachments, exit, profiler::Profiler};
+use super::{ContextState, RawQueue, attachments::Attachments, profiler::Profiler};
 use crate::{device::Device, error::Result, ffi};
 
 /// What all the handles of one queue share.
@@ -26,9 +26,6 @@ impl QueueState {
     ) -> Result<Arc<Self>> {
         context.check()?;
         context.roster.join(&lane)?;
-        if context.devices[device_index].quirks().crashes_at_exit {
-            exit::finish_at_exit(&lane);
-        }
         Ok(Arc::new(Self {
             attachments: Attachments::default(),
             profiler: profiling.then(Profiler::default),
@@ -48,7 +45,7 @@ impl QueueState {
     #[cold]
     pub(crate) fn note_first_launch(&self) {
         if self.device.quirks().crashes_at_exit {
-            exit::move_handler_to_front();
+            crate::ffi::exit::move_handler_to_front();
             self.context.compiling.store(true, Relaxed);
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Access, QueueState, TrackedEvent, exit};
+use super::{Access, QueueState, TrackedEvent};
 use crate::{
     error::{Error, Result, Status},
     ffi::{EnqueueArgs, EventRef},
@@ -68,7 +68,7 @@ impl QueueState {
     ) -> Result<Option<Arc<TrackedEvent>>> {
         self.prepare_access(command.accesses)?;
         if self.device.quirks().crashes_at_exit {
-            exit::guard_this_thread();
+            crate::ffi::exit::guard_this_thread();
         }
         self.submit_unchecked(command, enqueue)
     }
