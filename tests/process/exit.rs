@@ -24,6 +24,7 @@ pub fn cases() -> impl Iterator<Item = Case> {
     let exiting = cases![|output| is_clean(output, 3);
         exit_on_the_thread_that_launched,
         exit_on_a_thread_that_never_used_opencl,
+        exit_that_makes_another_thread_crash,
         exit_during_an_endless_kernel,
         exit_within_a_native_kernel,
     ];
@@ -146,6 +147,20 @@ fn exit_on_a_thread_that_never_used_opencl() {
     start_kernel(&queue, "", || {});
     queue.finish().unwrap();
     start_kernel(&queue, "", || {});
+    thread::spawn(|| exit(3)).join().unwrap()
+}
+
+/// As a compiler can in its first build, if the exit is on a thread that has never used OpenCL.
+fn exit_that_makes_another_thread_crash() {
+    extern "C" fn crash_another_thread() {
+        // SAFETY: this stands in for the compiler's crash.
+        thread::spawn(|| unsafe { libc::abort() });
+    }
+    let _queue = queue_between_handlers();
+    // SAFETY: the handler may run on any thread.
+    unsafe { libc::atexit(crash_another_thread) };
+    // This puts the crate's handler in front, as a build does when it ends.
+    Device::best().unwrap();
     thread::spawn(|| exit(3)).join().unwrap()
 }
 

@@ -12,7 +12,8 @@
 //! - when the main thread or one that has used a driver ends. `exit` drops its own thread's locals
 //!   before it runs any handler, so then ours is the very first;
 //! - after each build, and at a kernel's first launch and the wait after it, for an exit on any other
-//!   thread.
+//!   thread. Such an exit can still destroy what a compiler has made within its current call, so a
+//!   thread that then crashes is stopped where it is.
 
 use std::{
     cell::Cell,
@@ -21,13 +22,14 @@ use std::{
     sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
-use super::{DriverInUse, libraries};
+use super::{DriverInUse, IS_EXITING, libraries};
 use crate::fork;
 
 static INSTALLED: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
     static GUARD: Guard = const { Guard };
+    static GUARD_HAS_RUN: Cell<bool> = const { Cell::new(false) };
     static WITHDRAWING: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -35,6 +37,7 @@ struct Guard;
 
 impl Drop for Guard {
     fn drop(&mut self) {
+        GUARD_HAS_RUN.set(true);
         move_handler_to_front();
     }
 }
@@ -105,8 +108,15 @@ extern "C" fn withdraw_handler() {
 }
 
 extern "C" fn on_exit(_: *mut c_void, status: c_int) {
-    if WITHDRAWING.get() || (!fork::is_child() && DriverInUse::close_if_unused()) {
+    if WITHDRAWING.get() {
         return;
+    }
+    IS_EXITING.set(true);
+    if !fork::is_child() && DriverInUse::close_if_unused() {
+        return;
+    }
+    if !GUARD_HAS_RUN.get() {
+        stop_threads_that_crash();
     }
     let Some(finalizers) = libraries::own_finalizers() else { return };
     // SAFETY: these are the steps that `exit` has yet to take, without those of the drivers.
@@ -114,5 +124,24 @@ extern "C" fn on_exit(_: *mut c_void, status: c_int) {
         finalizers.into_iter().for_each(|finalize| finalize());
         fcloseall();
         libc::_exit(status)
+    }
+}
+
+/// Keeps another thread's crash from cutting the program's exit handlers short, and from changing
+/// its status.
+fn stop_threads_that_crash() {
+    extern "C" fn on_crash(signal: c_int) {
+        // SAFETY: a signal handler may call these three.
+        unsafe {
+            while !IS_EXITING.get() {
+                libc::pause();
+            }
+            libc::signal(signal, libc::SIG_DFL);
+            libc::raise(signal);
+        }
+    }
+    for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGABRT, libc::SIGTRAP] {
+        // SAFETY: the handler is fit for any thread at any moment.
+        unsafe { libc::signal(signal, on_crash as *const () as usize) };
     }
 }

@@ -58,7 +58,6 @@ impl DriverInUse {
     /// At exit: if no driver is in use, keeps other threads from starting to use one.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     fn close_if_unused() -> bool {
-        IS_EXITING.set(true);
         CLOSED.store(true, SeqCst);
         let unused = USERS.load(SeqCst) == 0;
         CLOSED.store(unused, SeqCst);
