@@ -85,6 +85,27 @@ fn a_reused_block_does_not_keep_a_dropped_queue() {
 }
 
 #[test]
+fn trim_releases_every_object_that_is_only_kept_for_later() {
+    let fake = Fake::start();
+    let queue = queue(&fake);
+    let kernel = Program::build(queue.context(), SOURCE).unwrap().kernel("add").unwrap();
+    let mut buffer = Buffer::zeroed(&queue, 4096).unwrap();
+    let objects_after_trim = || {
+        queue.finish().unwrap();
+        queue.context().trim();
+        fake.live_objects()
+    };
+    let before = objects_after_trim();
+    for from in [1024, 2048, 3072] {
+        add(&kernel, &queue, &mut buffer, from).unwrap();
+    }
+    drop((Buffer::<u8>::zeroed(&queue, 1 << 20).unwrap(), queue.marker().unwrap()));
+    assert_eq!(objects_after_trim(), before);
+    add(&kernel, &queue, &mut buffer, 3072).unwrap();
+    assert_eq!(buffer.slice(3071..3073).unwrap().to_vec(&queue).unwrap(), [2, 4]);
+}
+
+#[test]
 fn a_million_operations_leave_memory_and_objects_flat() {
     let fake = Fake::start();
     let first = queue(&fake);

@@ -113,6 +113,7 @@ fn an_unknown_channel_order_is_listed_and_named_by_its_number() {
         }
         _ => None,
     });
+    queue.context().trim();
     let listed = queue.context().image_formats::<Dim2>().unwrap();
     assert_eq!((listed[0].order.code(), listed[1]), (268_435_462, Rgba::<f32>::FORMAT));
 
@@ -202,4 +203,29 @@ fn a_pool_retires_a_device_that_refuses_to_start_a_transfer() {
         |queue, buffer, job| buffer.start_write(queue, vec![job])?.wait(),
     );
     assert_eq!(outcome.failures.len(), 1);
+}
+
+#[test]
+fn a_format_counts_only_if_every_device_has_it() {
+    if !has(Capabilities::SUB_DEVICES | Capabilities::IMAGES) {
+        return;
+    }
+    let fake = Fake::start();
+    let whole = device(&fake).unwrap();
+    fake.script(|call| {
+        call.asks("clGetDeviceInfo", sys::CL_DEVICE_NAME).then(|| call.answer(b"another"))?
+    });
+    let part = whole.split_by_counts(&[1]).unwrap().remove(0);
+    if !part.capabilities().contains(Capabilities::IMAGES) {
+        return skip("sub-devices have no images");
+    }
+    let context = Context::with_devices(&[whole, part]).unwrap();
+    let formats = [[sys::CL_RGBA, sys::CL_FLOAT], [sys::CL_RGBA, sys::CL_UNORM_INT16]];
+    let contexts_made = std::sync::atomic::AtomicUsize::new(0);
+    fake.script(move |call| {
+        let made = contexts_made.fetch_add((call.name == "clCreateContext").into(), SeqCst);
+        let listed = if made == 2 { &formats[..1] } else { &formats };
+        (call.name == "clGetSupportedImageFormats").then(|| call.answer_list(listed))?
+    });
+    assert_eq!(context.image_formats::<Dim2>().unwrap(), [Rgba::<f32>::FORMAT]);
 }

@@ -105,3 +105,25 @@ fn layers_that_nvidia_refuses_to_copy_pass_through_the_host() {
     let copied = layers.to_buffer(&queue).unwrap().to_vec(&queue).unwrap();
     assert_eq!(copied, [0, 0, 0, 1, 0, 2].map(|value| [value; 4]));
 }
+
+#[test]
+fn fills_return_events_on_a_driver_that_needs_them() {
+    let fake = Fake::start();
+    let Some(queue) = queue_posing_as(&fake, b"Apple") else { return };
+    // Such a fill reports success, and does not write the pattern.
+    fake.script(|call| {
+        let no_event = call.args.last() == Some(&0);
+        (call.name.starts_with("clEnqueueFill") && no_event).then_some(sys::CL_SUCCESS)
+    });
+    let mut buffer = Buffer::filled(&queue, 100_000, 7u32).unwrap();
+    buffer.slice_mut(1..).unwrap().fill(&queue, 9).unwrap();
+    assert_eq!(
+        buffer.slice(..2).unwrap().start_read(&queue, vec![0; 2]).unwrap().wait().unwrap(),
+        [7, 9]
+    );
+    drop(buffer);
+    let reused = Buffer::<u32>::zeroed(&queue, 100_000).unwrap();
+    assert!(reused.start_read(&queue, vec![1; 100_000]).unwrap().wait().unwrap() == [0; 100_000]);
+    let image = Image1dArray::<Rgba<u8>>::filled(&queue, [1, 1], [5; 4]).unwrap();
+    assert_eq!(image.to_vec(&queue).unwrap(), [[5; 4]]);
+}

@@ -1,6 +1,6 @@
 use std::{ffi::c_void, marker::PhantomData};
 
-use super::{sealed, transfer};
+use super::{fill, sealed, transfer};
 use crate::{
     context::Context,
     device::DeviceKind,
@@ -49,7 +49,7 @@ fn copies_directly<T>(queue: &Queue, len: usize) -> bool {
 /// ```
 #[doc(alias = "cl_mem")]
 pub struct Buffer<T> {
-    allocation: Allocation,
+    pub(crate) allocation: Allocation,
     len: usize,
     element: PhantomData<T>,
 }
@@ -75,17 +75,26 @@ impl<T: Element> Buffer<T> {
 
     /// A buffer of `len` elements whose bytes are all 0.
     pub fn zeroed(queue: &Queue, len: usize) -> Result<Self> {
-        Self::filled(queue, len, T::zeroed())
+        Self::repeating(queue, len, &[0])
     }
 
     /// A buffer of `len` copies of `value`.
     pub fn filled(queue: &Queue, len: usize, value: T) -> Result<Self> {
+        Self::repeating(queue, len, bytemuck::bytes_of(&value))
+    }
+
+    /// `pattern` is an element or one byte. Elements go by reference, as they can be megabytes.
+    fn repeating(queue: &Queue, len: usize, pattern: &[u8]) -> Result<Self> {
         if copies_directly::<T>(queue, len) {
-            return Self::from_slice(queue, &vec![value; len]);
+            let bytes = pattern.repeat(len * size_of::<T>() / pattern.len());
+            if let Some(allocation) = Allocation::try_copy(&queue.state, &bytes)? {
+                // SAFETY: the allocation holds `len` elements.
+                return Ok(unsafe { Self::from_allocation(allocation, len) });
+            }
         }
         // SAFETY: it is filled in full, or dropped.
-        let mut buffer = unsafe { Self::uninit(queue, len)? };
-        buffer.fill(queue, value)?;
+        let buffer = unsafe { Self::uninit(queue, len)? };
+        fill::fill(queue, sealed::Source::span(&buffer), pattern)?;
         Ok(buffer)
     }
 

@@ -51,6 +51,7 @@ impl<'a> ScopedMappings<'a> {
                 ffi::check_not_in_callback()?;
                 self.turn = Some(self.queue.state.context.map_lock.lock());
             }
+            self.queue.state.prepare_map(access.resource)?;
             let fence = self.queue.state.submit_fenced(Command::new("map", &[access]), |s| {
                 start = span.enqueue_map(s, writes)?;
                 Ok(())

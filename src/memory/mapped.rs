@@ -63,6 +63,7 @@ impl<'a, T: Element> Mapped<'a, T> {
         if span.bytes == 0 {
             queue.state.prepare_access(&accesses)?;
         } else {
+            queue.state.prepare_map(&span.allocation.resource)?;
             let memory = Raw(span.allocation.raw());
             let command = Command::new("map", &accesses).completion(Completion::Blocking);
             queue.state.submit(command, |s| {

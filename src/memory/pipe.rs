@@ -51,7 +51,13 @@ impl<T: Element> Pipe<T> {
         if capacity == 0 {
             return Err(Error::invalid_input("a pipe needs room for at least one packet"));
         }
-        Reservation::make(&context.0, size as u128 * u128::from(capacity), |reservation| {
+        let bytes = size as u128 * u128::from(capacity);
+        let narrow = context.devices().iter().find(|device| device.quirks().narrow_pipe_sizes);
+        if let Some(device) = narrow.filter(|_| i32::try_from(bytes).is_err()) {
+            let room = format!("a pipe of {bytes} bytes, but its limit is {}", i32::MAX);
+            return Err(device.unsupported("such a long pipe", Requirement::Feature(room)));
+        }
+        Reservation::make(&context.0, bytes, |reservation| {
             let api = context.0.handle.api();
             // SAFETY: the context is alive, and the new reference is ours.
             let memory = unsafe {

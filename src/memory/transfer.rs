@@ -4,7 +4,7 @@ use std::{mem::MaybeUninit, slice};
 
 use crate::{
     element::{Element, type_of},
-    error::{MemoryError, OutOfMemory, Result},
+    error::{MemoryError, Result},
     queue::Queue,
     runtime::{Command, Span, enqueue},
 };
@@ -39,18 +39,21 @@ pub(super) fn read<T: Element>(queue: &Queue, span: Span<'_>, host: &mut [T]) ->
 
 pub(super) fn to_vec<T: Element>(queue: &Queue, span: Span<'_>) -> Result<Vec<T>> {
     // SAFETY: a successful download initialises all the bytes.
-    unsafe { filled_vec(span.bytes / size_of::<T>(), |bytes| queue.state.download(span, bytes)) }
+    unsafe {
+        filled_vec(queue, span.bytes / size_of::<T>(), |bytes| queue.state.download(span, bytes))
+    }
 }
 
 /// # Safety
 ///
 /// `fill` must initialise all the bytes of the `len` elements, or fail.
 pub(crate) unsafe fn filled_vec<T: Element>(
+    queue: &Queue,
     len: usize,
     fill: impl FnOnce(&mut [MaybeUninit<u8>]) -> Result<()>,
 ) -> Result<Vec<T>> {
     let (mut host, bytes) = (Vec::<T>::new(), len * size_of::<T>());
-    host.try_reserve_exact(len).map_err(|_| OutOfMemory::Host { requested: bytes as u128 })?;
+    queue.state.context.allocate_on_host(bytes, || Ok(host.try_reserve_exact(len).ok()))?;
     #[cfg(target_os = "linux")]
     prefer_huge_pages(host.spare_capacity_mut());
     // SAFETY: the vector has room for these bytes, and any initialised ones are valid elements.

@@ -51,13 +51,18 @@ impl Event {
 
     /// Waits for the command, and tells when it ran. Its queue must be a
     /// [profiling](crate::queue::QueueBuilder::profiling) one.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] if the driver does not measure times, like rusticl 22.3.
     #[doc(alias = "clGetEventProfilingInfo")]
     pub fn timing(&self) -> Result<Timing> {
         self.wait()?;
-        self.0.fence.timing().map_err(|error| match error.status() {
+        let timing = self.0.fence.timing().map_err(|error| match error.status() {
             Some(Status::PROFILING_INFO_NOT_AVAILABLE) => not_profiling(),
             _ => error,
-        })
+        })?;
+        timing.check_measured(&self.0.context.devices[0]).map(|()| timing)
     }
 
     /// The `cl_event`, valid while `self` lives.

@@ -143,12 +143,19 @@ impl Queue {
     }
 
     /// Finishes a [profiling](QueueBuilder::profiling) queue, and returns the times of its
-    /// commands since the last call.
+    /// commands since the last call. It keeps the latest 1,048,576, and counts the rest as
+    /// [omitted](Profile::omitted).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`] if the driver does not measure times, like rusticl 22.3.
     pub fn take_profile(&self) -> Result<Profile> {
         let profiler = self.state.profiler.as_ref().ok_or_else(event::not_profiling)?;
         self.finish()?;
         let label = self.label.as_deref().unwrap_or(self.device().name());
-        Ok(Profile::new(label.to_owned(), profiler.take()?))
+        let (commands, omitted) = profiler.take()?;
+        commands.iter().try_for_each(|command| command.timing.check_measured(self.device()))?;
+        Ok(Profile::new(label.to_owned(), commands, omitted))
     }
 
     /// The `cl_command_queue`, valid while `self` lives.

@@ -13,6 +13,7 @@ use crate::runtime::CommandRecord;
 /// let queue = Queue::builder(&context).profiling(true).label("upload").build()?;
 /// Buffer::<f32>::zeroed(&queue, 1000)?.write(&queue, &[1.0; 1000])?;
 ///
+/// # if context.device().profiling_timer_resolution()? == 0 { return Ok(()) }
 /// let profile = queue.take_profile()?;
 /// println!("{profile}");
 /// let mut trace = Vec::new();
@@ -30,16 +31,23 @@ pub struct Profile {
 struct Track {
     label: String,
     commands: Vec<CommandRecord>,
+    omitted: u64,
 }
 
 impl Profile {
-    pub(crate) fn new(label: String, commands: Vec<CommandRecord>) -> Self {
-        Self { tracks: vec![Track { label, commands }] }
+    pub(crate) fn new(label: String, commands: Vec<CommandRecord>, omitted: u64) -> Self {
+        Self { tracks: vec![Track { label, commands, omitted }] }
     }
 
     /// Every command, queue by queue, in the order of enqueueing.
     pub fn commands(&self) -> impl Iterator<Item = &CommandRecord> {
         self.tracks.iter().flat_map(|track| &track.commands)
+    }
+
+    /// How many commands are left out, because their queue had reached its limit of records or
+    /// [`Context::trim`](crate::Context::trim) discarded them.
+    pub fn omitted(&self) -> u64 {
+        self.tracks.iter().map(|track| track.omitted).sum()
     }
 
     /// Writes a trace in the Trace Event Format, which Perfetto opens, with a track for each queue.
@@ -125,6 +133,9 @@ impl fmt::Display for Profile {
             let mean = total.div_f64(count as f64);
             write!(f, "\n{name:width$} {count:>8} {total:>10.1?} {mean:>10.1?} {max:>10.1?}")?;
         }
-        Ok(())
+        match self.omitted() {
+            0 => Ok(()),
+            omitted => write!(f, "\ncommands omitted: {omitted}"),
+        }
     }
 }

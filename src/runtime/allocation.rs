@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::{
-    Access, Command, ContextState, EnqueueArgs, QueueState, Reservation, Resource, enqueue,
+    Access, ContextState, EnqueueArgs, QueueState, Reservation, Resource, enqueue,
     sub_buffers::{SubBuffer, SubBuffers},
 };
 use crate::{
@@ -71,7 +71,8 @@ impl Allocation {
     fn create(queue: &QueueState, reservation: Reservation, contents: *mut c_void) -> Result<Self> {
         let (context, api) = (&queue.context, queue.context.handle.api());
         let copy = if contents.is_null() { 0 } else { sys::CL_MEM_COPY_HOST_PTR };
-        let (flags, bytes) = (sys::CL_MEM_READ_WRITE | copy, reservation.bytes());
+        let (flags, bytes) =
+            (sys::CL_MEM_READ_WRITE | context.allocation_flags() | copy, reservation.bytes());
         // SAFETY: the driver only reads `contents`, during the call. The new reference is ours.
         let memory = unsafe {
             Handle::own(api, api.clCreateBuffer(context.handle.raw(), flags, bytes, contents)?)
@@ -89,11 +90,10 @@ impl Allocation {
     fn commit(&self, queue: &QueueState) -> Result<()> {
         let zero = 0u8;
         // SAFETY: the block has at least one byte, and the driver copies the pattern.
-        let fill = queue.submit(Command::new("allocate", &[self.resource.write()]), |s| unsafe {
+        queue.submit_fill("allocate", &self.resource, |s| unsafe {
             let pattern = (&raw const zero).cast();
             enqueue!(s.clEnqueueFillBuffer(self.raw(), pattern, 1, 0, 1))
-        });
-        fill.map(drop)
+        })
     }
 
     /// Wraps foreign memory, which the pool neither counts nor keeps.

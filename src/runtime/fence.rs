@@ -11,7 +11,7 @@ use std::{
 
 use crate::{
     device::Device,
-    error::{Error, PoisonCause, Result, Status},
+    error::{Error, PoisonCause, Requirement, Result, Status},
     ffi::{self, EnqueueArgs, Handle, kind, sys},
 };
 
@@ -26,7 +26,8 @@ pub(crate) struct RawQueue {
 
 impl RawQueue {
     pub(crate) fn new(handle: Handle<kind::Queue>, device: &Device, in_order: bool) -> Arc<Self> {
-        let finishes_by_marker = device.quirks().finish_skips_flushed;
+        let finishes_by_marker =
+            device.quirks().finish_skips_flushed || device.quirks().runs_commands_inline;
         Arc::new(Self { handle, in_order, finishes_by_marker, fences: AtomicU64::new(0) })
     }
 
@@ -63,6 +64,16 @@ impl RawQueue {
         Ok(self.fence(event))
     }
 
+    /// A marker that holds `object` for as long as it is itself held.
+    pub(super) fn marker_holding(
+        self: &Arc<Self>,
+        object: Arc<dyn Send + Sync>,
+    ) -> Result<Arc<TrackedEvent>> {
+        let mut marker = self.marker()?;
+        Arc::get_mut(&mut marker).expect("a new event is not shared")._held = Some(object);
+        Ok(marker)
+    }
+
     /// `handle` must be the event of a command that has just been enqueued here.
     pub(super) fn fence(self: &Arc<Self>, handle: Handle<kind::Event>) -> Arc<TrackedEvent> {
         let number = self.fences.fetch_add(1, SeqCst);
@@ -83,12 +94,21 @@ pub(crate) struct TrackedEvent {
     flushed: AtomicBool,
     /// A wait has seen it succeed. Polling does not set this, as it does not synchronise memory.
     awaited: AtomicBool,
+    /// An object that earlier commands may be using.
+    _held: Option<Arc<dyn Send + Sync>>,
 }
 
 impl TrackedEvent {
     /// An event from no queue of ours, which somebody else must flush.
     pub(crate) fn foreign(handle: Handle<kind::Event>) -> Self {
-        Self { handle, lane: None, number: 0, flushed: false.into(), awaited: false.into() }
+        Self {
+            handle,
+            lane: None,
+            number: 0,
+            flushed: false.into(),
+            awaited: false.into(),
+            _held: None,
+        }
     }
 
     /// Whether `lane` runs new commands after this one without being told to.
@@ -98,6 +118,11 @@ impl TrackedEvent {
 
     pub(super) fn is_on(&self, lane: &Arc<RawQueue>) -> bool {
         self.lane.as_ref().is_some_and(|own| Arc::ptr_eq(own, lane))
+    }
+
+    /// Whether it comes from no queue of ours, so that it may be waiting for the host.
+    pub(super) fn is_foreign(&self) -> bool {
+        self.lane.is_none()
     }
 
     pub(super) fn was_awaited(&self) -> bool {
@@ -134,8 +159,15 @@ impl TrackedEvent {
 
     fn block(&self) -> Result<()> {
         self.flush()?;
-        // SAFETY: we hold a reference to the one event in the list.
-        unsafe { self.handle.api().clWaitForEvents(1, &self.handle.raw()) }
+        loop {
+            // SAFETY: we hold a reference to the one event in the list.
+            unsafe { self.handle.api().clWaitForEvents(1, &self.handle.raw())? };
+            // A device without threads of its own returns at once if the command cannot run yet.
+            if !matches!(self.poll(), Ok(false)) {
+                return Ok(());
+            }
+            std::thread::yield_now();
+        }
     }
 
     pub(super) fn wait(&self) -> Result<()> {
@@ -191,6 +223,15 @@ pub struct Timing {
 }
 
 impl Timing {
+    /// Refuses the numbers that rusticl 22.3 gives for every command in the place of times.
+    pub(crate) fn check_measured(&self, device: &Device) -> Result<()> {
+        if [self.queued, self.submitted, self.started, self.ended] == [0, 1, 2, 3] {
+            let missing = Requirement::Feature("a driver that measures times".into());
+            return Err(device.unsupported("timing a command", missing));
+        }
+        Ok(())
+    }
+
     /// How long the device worked on the command.
     pub fn duration(&self) -> Duration {
         Duration::from_nanos(self.ended.saturating_sub(self.started))

@@ -17,6 +17,7 @@ mod profiler;
 mod queue_state;
 mod reservation;
 mod resource;
+mod retained;
 mod roster;
 mod staging;
 mod sub_buffers;
@@ -30,7 +31,8 @@ pub(crate) use self::{
     pinned::PinnedBlock,
     queue_state::QueueState,
     reservation::Reservation,
-    resource::{Access, Resource},
+    resource::{Access, KernelAccess, Resource},
+    retained::Retained,
     staging::Direction,
     sub_buffers::SubBuffer,
     submit::{Command, Completion},

@@ -7,7 +7,7 @@ use std::{
 
 use super::{ContextState, RawQueue, reservation::means_out_of_memory};
 use crate::{
-    error::{OutOfMemory, Result},
+    error::Result,
     ffi::{self, Handle, Raw, kind, sys},
 };
 
@@ -22,6 +22,14 @@ pub(crate) struct PinnedBlock {
 impl PinnedBlock {
     /// The contents are uninitialised. `bytes` must not be 0.
     pub(crate) fn new(context: &ContextState, bytes: usize) -> Result<Self> {
+        context.allocate_on_host(bytes, || Self::try_new(context, bytes))
+    }
+
+    /// `None` if memory has run out.
+    pub(super) fn try_new(context: &ContextState, bytes: usize) -> Result<Option<Self>> {
+        if !context.may_allocate(bytes) {
+            return Ok(None);
+        }
         let api = context.handle.api();
         let flags = sys::CL_MEM_READ_WRITE | sys::CL_MEM_ALLOC_HOST_PTR;
         // SAFETY: the new reference is ours, to a buffer of this size that nothing else uses.
@@ -29,10 +37,10 @@ impl PinnedBlock {
             api.clCreateBuffer(context.handle.raw(), flags, bytes, null_mut())
                 .and_then(|raw| Self::map(context, Handle::own(api, raw), bytes))
         };
-        block.map_err(|error| match means_out_of_memory(&error) {
-            true => OutOfMemory::Host { requested: bytes as u128 }.into(),
-            false => error,
-        })
+        match block {
+            Err(error) if means_out_of_memory(&error) => Ok(None),
+            other => other.map(Some),
+        }
     }
 
     /// # Safety

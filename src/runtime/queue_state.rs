@@ -8,7 +8,7 @@ pub(crate) struct QueueState {
     /// May hold kernels and buffers, but no queue.
     #[cfg_attr(not(feature = "algorithms"), expect(dead_code))]
     pub(crate) attachments: Attachments,
-    pub(crate) profiler: Option<Profiler>,
+    pub(crate) profiler: Option<Arc<Profiler>>,
     pub(crate) lane: Arc<RawQueue>,
     pub(crate) device: Device,
     /// The device's position among the context's.
@@ -25,10 +25,11 @@ impl QueueState {
         profiling: bool,
     ) -> Result<Arc<Self>> {
         context.check()?;
-        context.roster.join(&lane)?;
+        let profiler = profiling.then(Arc::default);
+        context.roster.join(&lane, profiler.clone())?;
         Ok(Arc::new(Self {
             attachments: Attachments::default(),
-            profiler: profiling.then(Profiler::default),
+            profiler,
             lane,
             device: context.devices[device_index].clone(),
             device_index,

@@ -1,10 +1,12 @@
 //! Counts memory against the device's, and makes room when it runs out.
 
-use std::sync::Arc;
+use std::{hint::black_box, sync::Arc};
 
 use super::ContextState;
 use crate::{
-    error::{Error, Result, Status},
+    device::{Device, DeviceKind},
+    error::{Error, OutOfMemory, Result, Status},
+    ffi::sys,
     logging::report,
 };
 
@@ -36,10 +38,7 @@ impl Reservation {
         if let Some(made) = Self::attempt(context, rounded, &mut create)? {
             return Ok(made);
         }
-        report!(Warning, "out of memory for {bytes} bytes; emptying the pool and trying again");
-        context.pool.shrink_to(0);
-        // The driver frees memory once its commands are done.
-        context.roster.lanes().iter().try_for_each(|lane| context.finish(lane))?;
+        context.make_room(bytes)?;
         let made = Self::attempt(context, bytes, create)?;
         made.ok_or_else(|| context.pool.out_of_memory(bytes as u128))
     }
@@ -50,7 +49,7 @@ impl Reservation {
         bytes: usize,
         create: impl FnOnce(Self) -> Result<T>,
     ) -> Result<Option<T>> {
-        if !context.pool.reserve(bytes) {
+        if !context.may_allocate(bytes) || !context.pool.reserve(bytes) {
             return Ok(None);
         }
         match create(Self { context: context.clone(), bytes }) {
@@ -72,6 +71,46 @@ impl Reservation {
 impl Drop for Reservation {
     fn drop(&mut self) {
         self.context.pool.give_back(self.bytes, None);
+    }
+}
+
+impl ContextState {
+    /// Flags for a new buffer or image that make the driver allocate it now, while running out can
+    /// still be reported.
+    pub(crate) fn allocation_flags(&self) -> u64 {
+        let needed = |device: &Device| {
+            device.quirks().crashes_allocating_lazily && device.kind() == DeviceKind::Cpu
+        };
+        if self.devices.iter().all(needed) { sys::CL_MEM_ALLOC_HOST_PTR } else { 0 }
+    }
+
+    /// Oclgrind throws a C++ exception if the host refuses it memory, so there we try first.
+    pub(super) fn may_allocate(&self, bytes: usize) -> bool {
+        let mut trial = Vec::<u8>::new();
+        !self.devices[0].quirks().simulator
+            || black_box(&mut trial).try_reserve_exact(bytes).is_ok()
+    }
+
+    /// Calls `allocate` for `bytes` of the host's memory, and again after making room if it gives
+    /// `None`. The pool of a CPU device holds that same memory.
+    pub(crate) fn allocate_on_host<T>(
+        &self,
+        bytes: usize,
+        mut allocate: impl FnMut() -> Result<Option<T>>,
+    ) -> Result<T> {
+        if let Some(made) = allocate()? {
+            return Ok(made);
+        }
+        self.make_room(bytes)?;
+        allocate()?.ok_or_else(|| OutOfMemory::Host { requested: bytes as u128 }.into())
+    }
+
+    fn make_room(&self, bytes: usize) -> Result<()> {
+        report!(Warning, "out of memory for {bytes} bytes; emptying the pool and trying again");
+        self.pool.shrink_to(0);
+        self.staging.trim();
+        // The driver frees memory once its commands are done.
+        self.roster.lanes().iter().try_for_each(|lane| self.finish(lane))
     }
 }
 

@@ -12,10 +12,32 @@ pub(crate) struct Resource {
     pub(crate) context: Arc<ContextState>,
     /// What errors call it, such as `buffer`.
     pub(super) noun: &'static str,
+    pub(crate) kernel_access: KernelAccess,
     pub(super) usage: Lock<Usage>,
     /// Kept here and not in the guard, which may be forgotten.
     mapping: Lock<Option<Mapping>>,
     mapped: AtomicBool,
+}
+
+/// The access qualifiers under which kernels may take an image. Its format decides them.
+#[derive(Clone, Copy)]
+pub(crate) struct KernelAccess {
+    pub(crate) read_only: bool,
+    pub(crate) write_only: bool,
+    pub(crate) read_write: bool,
+}
+
+impl KernelAccess {
+    pub(crate) const ALL: Self = Self { read_only: true, write_only: true, read_write: true };
+
+    #[inline]
+    pub(crate) fn allows(self, reads: bool, writes: bool) -> bool {
+        match (reads, writes) {
+            (true, true) => self.read_write,
+            (_, true) => self.write_only,
+            (_, false) => self.read_only,
+        }
+    }
 }
 
 struct Mapping {
@@ -38,6 +60,7 @@ impl Resource {
         Self {
             context: context.clone(),
             noun,
+            kernel_access: KernelAccess::ALL,
             usage: Lock::new(Usage::unused(&context.roster)),
             mapping: Lock::new(None),
             mapped: AtomicBool::new(false),

@@ -12,7 +12,7 @@ use std::{
     },
 };
 
-use super::{RawQueue, TrackedEvent};
+use super::{RawQueue, TrackedEvent, profiler::Profiler};
 use crate::{error::Result, lock::Lock};
 
 #[derive(Default)]
@@ -33,6 +33,7 @@ struct Members {
 struct Member {
     lane: Arc<RawQueue>,
     watched: VecDeque<Arc<TrackedEvent>>,
+    profiler: Option<Arc<Profiler>>,
 }
 
 impl QueueRegistry {
@@ -59,7 +60,7 @@ impl QueueRegistry {
         self.members.lock().queues.iter().any(|member| Arc::ptr_eq(&member.lane, lane))
     }
 
-    pub(super) fn join(&self, lane: &Arc<RawQueue>) -> Result<()> {
+    pub(super) fn join(&self, lane: &Arc<RawQueue>, profiler: Option<Arc<Profiler>>) -> Result<()> {
         let mut members = self.members.lock();
         if self.has_single_queue() && !(members.queues.is_empty() && lane.in_order) {
             // The order matters. A command that is enqueued after the marker must find that
@@ -69,7 +70,7 @@ impl QueueRegistry {
             let marker = members.queues.first().map(|solo| solo.lane.marker()).transpose();
             members.baseline = marker.inspect_err(|_| self.tracking.store(false, SeqCst))?;
         }
-        members.queues.push(Member { lane: lane.clone(), watched: VecDeque::new() });
+        members.queues.push(Member { lane: lane.clone(), watched: VecDeque::new(), profiler });
         Ok(())
     }
 
@@ -89,7 +90,9 @@ impl QueueRegistry {
         self.watching.store(true, SeqCst);
         members.queues.iter_mut().filter(|member| Arc::ptr_eq(&member.lane, lane)).try_for_each(
             |member| {
-                let retired = member.retire();
+                // Sweeping only a full list keeps this linear.
+                let full = member.watched.len() == member.watched.capacity();
+                let retired = if full && !lane.in_order { member.sweep() } else { member.retire() };
                 member.watched.push_back(fence.clone());
                 retired
             },
@@ -111,9 +114,25 @@ impl QueueRegistry {
         }
         Ok(())
     }
+
+    /// Forgets all the commands that have succeeded, and their records in profiles.
+    pub(super) fn trim(&self) -> Result<()> {
+        let mut members = self.members.lock();
+        members.queues.iter_mut().try_for_each(|member| {
+            member.profiler.as_deref().map_or(Ok(()), Profiler::trim)?;
+            member.sweep().map(|()| member.watched.shrink_to(2 * member.watched.len()))
+        })
+    }
 }
 
 impl Member {
+    /// Like [`retire`](Self::retire), and also past a command that is still running.
+    fn sweep(&mut self) -> Result<()> {
+        self.watched.retain(|event| !matches!(event.poll(), Ok(true)));
+        self.watched.reserve(self.watched.len());
+        self.retire()
+    }
+
     fn retire(&mut self) -> Result<()> {
         while let Some(oldest) = self.watched.front() {
             if !oldest.was_awaited() && !oldest.poll()? {

@@ -227,12 +227,10 @@ impl Job<'_> {
     fn work(&self) -> Result<()> {
         let context = &self.queue.context;
         let idle = context.staging.stations.lock().idle.pop();
-        let station = match idle.map_or_else(|| PinnedBlock::new(context, 2 * MAX_CHUNK), Ok) {
-            Ok(station) => station,
-            Err(error) => {
-                report!(Warning, "a transfer runs on fewer threads: {error}");
-                return Ok(());
-            }
+        let pin = || PinnedBlock::try_new(context, 2 * MAX_CHUNK).ok().flatten();
+        let Some(station) = idle.or_else(pin) else {
+            report!(Warning, "a transfer runs on fewer threads, as no memory could be pinned");
+            return Ok(());
         };
         let mut flights = [None, None];
         let outcome = self.pump(&station, &mut flights);

@@ -4,13 +4,13 @@
 //! first, and a running command can put off the destruction of one. So they are only ever released
 //! all together, in that order, and on that driver when no command uses them.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock, Weak};
 
-use super::{QueueState, RawQueue};
+use super::{ContextState, QueueState, RawQueue};
 use crate::{
     error::Result,
     ffi::{self, Handle, kind, sys},
-    lock::Lock,
+    lock::{Lock, Locked},
 };
 
 const MAX_SUB_BUFFERS: usize = 256;
@@ -19,7 +19,66 @@ const MAX_SUB_BUFFERS: usize = 256;
 pub(crate) type SubBuffer = Arc<Handle<kind::Memory>>;
 
 #[derive(Default)]
-pub(super) struct SubBuffers(Lock<Cache>);
+pub(super) struct SubBuffers(OnceLock<Arc<Lock<Cache>>>);
+
+/// The caches of all a context's blocks that have had sub-buffers.
+#[derive(Default)]
+pub(super) struct SubBufferCaches(Lock<Vec<Weak<Lock<Cache>>>>);
+
+impl SubBufferCaches {
+    fn add(&self) -> Arc<Lock<Cache>> {
+        let (cache, mut all) = (Arc::default(), self.0.lock());
+        // Sweeping only a full list keeps this linear.
+        if all.len() == all.capacity() {
+            all.retain(|cache| cache.strong_count() > 0);
+            let live = all.len();
+            all.reserve(live);
+        }
+        all.push(Arc::downgrade(&cache));
+        cache
+    }
+
+    /// Releases the sub-buffers, but for those of a block that another thread is launching with.
+    pub(super) fn trim(&self, context: &ContextState) -> Result<()> {
+        let mut all = self.0.lock();
+        all.retain(|cache| cache.strong_count() > 0);
+        all.shrink_to_fit();
+        let caches: Vec<_> = all.iter().filter_map(Weak::upgrade).collect();
+        drop(all);
+        caches.iter().try_for_each(|cache| empty(context, cache, cache.lock()).map(drop))
+    }
+}
+
+/// Releases all the entries of `cache`, which `locked` guards. `None` if other threads use some.
+fn empty<'a>(
+    context: &ContextState,
+    cache: &'a Lock<Cache>,
+    locked: Locked<'a, Cache>,
+) -> Result<Option<Locked<'a, Cache>>> {
+    if locked.entries.iter().any(|entry| Arc::strong_count(&entry.1) > 1) {
+        return Ok(None);
+    }
+    let (users, uses) = (locked.users.clone(), locked.uses);
+    drop(locked);
+    users.iter().try_for_each(|user| context.finish(user))?;
+    let mut locked = cache.lock();
+    Ok((locked.uses == uses).then(|| {
+        locked.release();
+        locked
+    }))
+}
+
+impl Drop for SubBuffers {
+    /// A `trim` may hold the cache for longer than its parent lives.
+    fn drop(&mut self) {
+        if let Some(cache) = self.0.take() {
+            ffi::clean_up(move || {
+                let entries = std::mem::take(&mut *cache.lock());
+                drop(entries);
+            });
+        }
+    }
+}
 
 #[derive(Default)]
 struct Cache {
@@ -40,24 +99,16 @@ impl SubBuffers {
         parent: &Handle<kind::Memory>,
         range @ (origin, size): (usize, usize),
     ) -> Result<Option<SubBuffer>> {
-        let mut cache = self.0.lock();
+        let lock = self.0.get_or_init(|| queue.context.sub_buffers.add());
+        let mut cache = lock.lock();
         let known =
             cache.entries.iter().rfind(|entry| entry.0 == range).map(|entry| entry.1.clone());
         let sub_buffer = if let Some(known) = known {
             known
         } else {
             if cache.entries.len() == MAX_SUB_BUFFERS {
-                if cache.entries.iter().any(|entry| Arc::strong_count(&entry.1) > 1) {
-                    return Ok(None);
-                }
-                let (users, uses) = (cache.users.clone(), cache.uses);
-                drop(cache);
-                users.iter().try_for_each(|user| queue.context.finish(user))?;
-                cache = self.0.lock();
-                if cache.uses != uses {
-                    return Ok(None);
-                }
-                cache.release();
+                let Some(emptied) = empty(&queue.context, lock, cache)? else { return Ok(None) };
+                cache = emptied;
             }
             let (api, region) = (parent.api(), sys::cl_buffer_region { origin, size });
             let kind = sys::CL_BUFFER_CREATE_TYPE_REGION;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Access, QueueState, TrackedEvent};
+use super::{Access, QueueState, Resource, TrackedEvent};
 use crate::{
     error::{Error, Result, Status},
     ffi::{EnqueueArgs, EventRef},
@@ -73,6 +73,44 @@ impl QueueState {
         self.submit_unchecked(command, enqueue)
     }
 
+    /// Comes before a command that maps `resource`.
+    pub(crate) fn prepare_map(&self, resource: &Resource) -> Result<()> {
+        if self.device.quirks().maps_overtake_other_devices && self.shares_with_other_devices() {
+            self.prepare_access(&[resource.read()])?;
+            resource.wait_until_idle(true);
+        }
+        Ok(())
+    }
+
+    fn shares_with_other_devices(&self) -> bool {
+        self.context.devices.len() > 1 && !self.has_single_queue()
+    }
+
+    /// Waits on the host for all that the command follows. A failure poisons the context.
+    #[cold]
+    fn wait_for_earlier_commands(&self, command: Command<'_>) {
+        for access in command.accesses {
+            // Even a read can make the driver move the memory away from another reader.
+            access.resource.wait_until_idle(true);
+        }
+        for event in command.after.iter().filter(|event| !event.is_foreign()) {
+            self.context.poison_on_error(event.wait());
+        }
+    }
+
+    /// Submits one of the driver's own fills.
+    pub(crate) fn submit_fill(
+        &self,
+        label: &str,
+        target: &Resource,
+        enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
+    ) -> Result<()> {
+        let needs_event = self.device.quirks().fills_need_events;
+        let completion = if needs_event { Completion::Fenced } else { Completion::Unobserved };
+        self.submit(Command::new(label, &[target.write()]).completion(completion), enqueue)
+            .map(drop)
+    }
+
     /// Submits a command that the caller will wait for.
     pub(crate) fn submit_fenced(
         &self,
@@ -126,6 +164,9 @@ impl QueueState {
         command: Command<'_>,
         enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
     ) -> Result<Arc<TrackedEvent>> {
+        if self.device.quirks().runs_commands_inline && self.shares_with_other_devices() {
+            self.wait_for_earlier_commands(command);
+        }
         let blockers = self.blockers(command)?;
         let waits: SmallVec<[_; 8]> =
             blockers.iter().map(|fence| EventRef::from(&fence.handle)).collect();

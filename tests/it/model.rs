@@ -9,9 +9,9 @@ use std::{
 };
 
 use fastrand::Rng;
-use safecl::{Buffer, Capabilities, Context, Kernel, Pending, Queue};
+use safecl::{Buffer, Capabilities, Context, Device, Kernel, Pending, Queue};
 
-use crate::support::{is_simulator, kernel, queue};
+use crate::support::{device, in_new_process, is_simulator, kernel, lacks, skip};
 
 const MIX: &str = "kernel void mix_in(global uint* to, global const uint* from, uint salt) {
     size_t i = get_global_id(0);
@@ -69,12 +69,10 @@ impl Actor<'_> {
             85..90 => *self.pairs[index].write().unwrap() = Pair::new(&queue, &mut self.random),
             90..96 => self.end_transfer(),
             96..98 if self.queues.len() < 3 => {
-                let able = self
-                    .context
-                    .device()
-                    .capabilities()
-                    .contains(Capabilities::OUT_OF_ORDER_QUEUES);
-                let builder = Queue::builder(self.context).out_of_order(able && self.random.bool());
+                let device = self.random.choice(self.context.devices()).unwrap();
+                let able = device.capabilities().contains(Capabilities::OUT_OF_ORDER_QUEUES);
+                let builder = Queue::builder(self.context).device(device);
+                let builder = builder.out_of_order(able && self.random.bool());
                 self.queues.push(builder.build().unwrap());
             }
             _ => self.queues.truncate(1),
@@ -174,11 +172,37 @@ fn panic_with<T>(value: T) {
 
 #[test]
 fn random_programs_match_the_model() {
-    let (seeds, steps) = if is_simulator() { (3, 150) } else { (12, 1200) };
+    run_programs(&[device()], if is_simulator() { 3 } else { 12 });
+}
+
+#[test]
+fn random_programs_match_the_model_on_sub_devices() {
+    // The fault of Intel's runtime that this guards against needs a few tries.
+    let seeds = if device().platform().name().starts_with("Intel") { 12 } else { 2 };
+    if !lacks(Capabilities::SUB_DEVICES) {
+        run_programs(&device().split_by_counts(&[1, 1]).unwrap(), seeds);
+    }
+}
+
+/// PoCL's `basic` device has no threads, and runs each command on whichever thread makes it ready.
+#[test]
+fn random_programs_match_the_model_on_the_devices_of_pocl() {
+    if device().platform().name() != "Portable Computing Language" {
+        return skip("only PoCL can be told which devices to have");
+    }
+    for devices in ["pthread basic", "basic"] {
+        in_new_process(&[("POCL_DEVICES", devices)], || {
+            run_programs(&device().platform().devices().unwrap(), 3);
+        });
+    }
+}
+
+fn run_programs(devices: &[Device], seeds: u64) {
+    let steps = if is_simulator() { 150 } else { 1200 };
     for seed in 0..seeds {
         println!("seed {seed}");
         let mut random = Rng::with_seed(seed);
-        let queue = queue();
+        let queue = Queue::new(&Context::with_devices(devices).unwrap()).unwrap();
         let mix = kernel(&queue, MIX, "mix_in");
         let pairs: Vec<_> = (0..6).map(|_| RwLock::new(Pair::new(&queue, &mut random))).collect();
         std::thread::scope(|scope| {

@@ -129,6 +129,10 @@ fn a_profile_lists_commands_and_writes_a_trace() {
 
     let label = "say \"hi\"\\\n\u{1}";
     let queue = Queue::builder(plain.context()).profiling(true).label(label).build().unwrap();
+    if queue.device().profiling_timer_resolution().unwrap() == 0 {
+        assert!(matches!(queue.marker().unwrap().timing(), Err(Error::Unsupported(_))));
+        return assert_refused(queue.take_profile(), &["unsupported", "measures times"]);
+    }
     let slow = kernel(&queue, SLOW, "slow");
     let mut buffer = Buffer::zeroed(&queue, 512).unwrap();
     queue.take_profile().unwrap();
@@ -155,4 +159,10 @@ fn a_profile_lists_commands_and_writes_a_trace() {
         events.iter().filter(|event| event["ph"] == "X" && event["dur"].is_number()).count(),
         3
     );
+
+    buffer.to_vec(&queue).unwrap();
+    queue.context().trim();
+    let trimmed = queue.take_profile().unwrap();
+    assert_eq!((trimmed.commands().count(), trimmed.omitted(), profile.omitted()), (0, 1, 0));
+    assert!(trimmed.to_string().ends_with("commands omitted: 1"));
 }

@@ -3,12 +3,14 @@
 mod kernel;
 mod native;
 
+use std::borrow::Cow;
+
 use super::{ScopedMappings, transfer::copy};
 use crate::{
     device::Quirks,
     error::Result,
     queue::Queue,
-    runtime::{Allocation, Command, Span, enqueue},
+    runtime::{Allocation, Span, enqueue},
 };
 
 /// Drivers fill with patterns whose size is a power of two up to this.
@@ -49,7 +51,9 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
     if slow_fills && worth_a_kernel && kernel::try_fill(queue, span, element)? {
         return Ok(());
     }
-    if !one_call && span.bytes > HOST_SEED && ScopedMappings::suits(queue.device())? {
+    // The driver copies a native kernel's arguments, and has no way to say that memory ran out.
+    let large_fill = span.bytes > HOST_SEED && element.len() <= HOST_SEED;
+    if !one_call && large_fill && ScopedMappings::suits(queue.device())? {
         return native::fill(queue, span, element);
     }
     let seeded = if one_call {
@@ -73,8 +77,11 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
 }
 
 /// The start of a fill of `bytes` bytes, in whole elements.
-pub(crate) fn host_seed(element: &[u8], bytes: usize) -> Vec<u8> {
-    element.repeat(HOST_SEED.min(bytes).div_ceil(element.len()))
+pub(crate) fn host_seed(element: &[u8], bytes: usize) -> Cow<'_, [u8]> {
+    match HOST_SEED.min(bytes).div_ceil(element.len()) {
+        1 => element.into(),
+        count => element.repeat(count).into(),
+    }
 }
 
 /// The copies from the start that spread `seeded` bytes over `total`: each one's offset and size.
@@ -98,8 +105,7 @@ fn fill_with_pattern(queue: &Queue, span: Span<'_>, element: &[u8], width: usize
     let pattern = repeated(element, 0);
     let (memory, pattern) = (span.allocation.raw(), pattern.as_ptr().cast());
     // SAFETY: the span lies within its allocation, and the driver copies the pattern.
-    let fill = queue.state.submit(Command::new("fill", &[span.write()]), |s| unsafe {
+    queue.state.submit_fill("fill", &span.allocation.resource, |s| unsafe {
         enqueue!(s.clEnqueueFillBuffer(memory, pattern, width, span.offset, span.bytes))
-    });
-    fill.map(drop)
+    })
 }

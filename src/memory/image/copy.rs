@@ -1,7 +1,5 @@
 //! Copies between images, and between images and buffers.
 
-use bytemuck::Zeroable;
-
 use super::{Image, ImageKind, Pixel, region::Region};
 use crate::{
     error::{Error, Result},
@@ -137,10 +135,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
             return near.write_back(queue);
         }
         if Self::copies_through_host(queue, region) {
-            let mut host = vec![Zeroable::zeroed(); region.pixels()];
-            let (origin, size) = (K::narrow(region.origin), K::narrow(region.size));
-            self.read_rect(queue, origin, &mut host, Window::new(size), size)?;
-            return ViewMut::new(span).write(queue, &host);
+            return ViewMut::new(span).write(queue, &self.region_to_vec(queue, region)?);
         }
         // SAFETY: the region lies within the image, and the span has as many pixels.
         let copy = queue.state.submit(Command::new("copy image", &accesses), |s| unsafe {

@@ -2,18 +2,23 @@
 
 use std::{ffi::c_void, ptr::null_mut};
 
-use super::{ImageKind, Pixel, kind::padded};
+use super::{ImageKind, Pixel, kind::padded, supported};
 use crate::{
     context::Context,
     error::{Error, Requirement, Result},
     ffi::{Handle, kind, sys},
+    runtime::KernelAccess,
 };
 
-pub(super) fn check<P: Pixel, K: ImageKind>(context: &Context, size: K::Size) -> Result<()> {
-    if !context.image_formats::<K>()?.contains(&P::FORMAT) {
+/// Also tells what kernels may do with such an image.
+pub(super) fn check<P: Pixel, K: ImageKind>(
+    context: &Context,
+    size: K::Size,
+) -> Result<KernelAccess> {
+    let Some(access) = supported::kernel_access::<K>(context, P::FORMAT)? else {
         let format = Requirement::Feature(format!("the image format {}", P::FORMAT));
         return Err(context.device().unsupported(K::NAME, format));
-    }
+    };
     let shape = padded(size, 1);
     if shape.contains(&0) {
         return Err(Error::invalid_input(format_args!(
@@ -30,7 +35,7 @@ pub(super) fn check<P: Pixel, K: ImageKind>(context: &Context, size: K::Size) ->
             }
         }
     }
-    Ok(())
+    Ok(access)
 }
 
 /// A new image, uninitialised unless it is made of `buffer`.
@@ -41,6 +46,7 @@ pub(super) fn check<P: Pixel, K: ImageKind>(context: &Context, size: K::Size) ->
 pub(super) unsafe fn create<P: Pixel, K: ImageKind>(
     context: &Context,
     size: K::Size,
+    access: KernelAccess,
     buffer: *mut c_void,
 ) -> Result<Handle<kind::Memory>> {
     let format = sys::cl_image_format {
@@ -61,8 +67,13 @@ pub(super) unsafe fn create<P: Pixel, K: ImageKind>(
         num_samples: 0,
         buffer,
     };
-    // An image made of a buffer takes that one's access.
-    let flags = if buffer.is_null() { sys::CL_MEM_READ_WRITE } else { 0 };
+    let flags = match (access.read_only, access.write_only) {
+        (true, false) => sys::CL_MEM_READ_ONLY,
+        (false, true) => sys::CL_MEM_WRITE_ONLY,
+        // An image made of a buffer takes that one's access.
+        _ if !buffer.is_null() => 0,
+        _ => sys::CL_MEM_READ_WRITE,
+    } | if buffer.is_null() { context.0.allocation_flags() } else { 0 };
     let api = context.0.handle.api();
     // SAFETY: the caller vouches for the buffer, and the new reference is ours.
     unsafe {

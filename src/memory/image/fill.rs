@@ -5,7 +5,7 @@ use crate::{
     error::Result,
     memory::{Buffer, sealed::Source as _},
     queue::Queue,
-    runtime::{Command, enqueue},
+    runtime::enqueue,
 };
 
 impl<P: Pixel, K: ImageKind> Image<P, K> {
@@ -32,17 +32,15 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
             let pixels = Buffer::filled(queue, region.pixels(), value)?;
             return self.region_from_span(queue, region, pixels.span());
         };
-        let accesses = [self.resource.write()];
         // SAFETY: the region lies within the image, and the driver copies the colour's 16 bytes.
-        let fill = queue.state.submit(Command::new("fill image", &accesses), |s| unsafe {
+        queue.state.submit_fill("fill image", &self.resource, |s| unsafe {
             enqueue!(s.clEnqueueFillImage(
                 self.as_raw(),
                 (&raw const colour).cast(),
                 region.origin.as_ptr(),
                 region.size.as_ptr()
             ))
-        });
-        fill.map(drop)
+        })
     }
 }
 

@@ -1,9 +1,8 @@
 //! Image formats as the driver names them.
 
-use std::{fmt, ptr::null_mut};
+use std::fmt;
 
-use super::ImageKind;
-use crate::{context::Context, device::Capabilities, error::Result, ffi::sys};
+use crate::ffi::sys;
 
 /// Declares an open set of codes, as drivers add their own.
 macro_rules! codes {
@@ -118,40 +117,5 @@ impl ImageFormat {
 impl fmt::Display for ImageFormat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} / {}", self.order, self.channel_type)
-    }
-}
-
-impl Context {
-    /// The formats that images of kind `K` can have here, vendors' own included.
-    ///
-    /// ```
-    /// use safecl::{Dim2, Pixel, pixel::Rgba};
-    /// # let context = safecl::Context::new(&safecl::Device::best()?)?;
-    ///
-    /// assert!(context.image_formats::<Dim2>()?.contains(&Rgba::<f32>::FORMAT));
-    /// # Ok::<(), safecl::Error>(())
-    /// ```
-    #[doc(alias = "clGetSupportedImageFormats")]
-    pub fn image_formats<K: ImageKind>(&self) -> Result<Vec<ImageFormat>> {
-        self.require("an image", Capabilities::IMAGES)?;
-        // SAFETY: the context is alive, and each call below passes room for `capacity` formats.
-        let get = |capacity, formats: *mut [u32; 2], count: *mut u32| unsafe {
-            let (api, flags) = (self.0.handle.api(), sys::CL_MEM_READ_WRITE);
-            api.clGetSupportedImageFormats(
-                self.as_raw(),
-                flags,
-                K::CODE,
-                capacity,
-                formats.cast(),
-                count,
-            )
-        };
-        let mut count = 0;
-        get(0, null_mut(), &mut count)?;
-        let mut formats = vec![[0; 2]; count as usize];
-        if count > 0 {
-            get(count, formats.as_mut_ptr(), null_mut())?;
-        }
-        Ok(formats.into_iter().map(ImageFormat::from_codes).collect())
     }
 }

@@ -3,9 +3,9 @@ use std::{ffi::c_void, fmt};
 use super::{Dim1Buffer, Pixel, description};
 use crate::{
     error::{Refused, Result},
-    ffi::{Handle, kind},
+    ffi::kind,
     memory::{Buffer, Sink, ViewMut, sealed::Source as _},
-    runtime::Resource,
+    runtime::{Resource, Retained},
 };
 
 /// A [`Buffer`] that kernels take as an `image1d_buffer_t`, with no copy. It can be far longer than
@@ -21,7 +21,7 @@ use crate::{
 /// # Ok::<(), safecl::Error>(())
 /// ```
 pub struct Image1dBuffer<P: Pixel> {
-    image: Handle<kind::Memory>,
+    image: Retained<kind::Memory>,
     buffer: Buffer<P::Value>,
 }
 
@@ -33,11 +33,15 @@ impl<P: Pixel> Image1dBuffer<P> {
     /// # Errors
     ///
     /// If a device lacks this format or this length, the error hands back the buffer.
-    pub fn new(buffer: Buffer<P::Value>) -> Result<Self, Refused<Buffer<P::Value>>> {
+    pub fn new(mut buffer: Buffer<P::Value>) -> Result<Self, Refused<Buffer<P::Value>>> {
         let (context, len) = (buffer.context(), buffer.len());
-        let image = description::check::<P, Dim1Buffer>(&context, len).and_then(|()| {
+        let image = description::check::<P, Dim1Buffer>(&context, len).and_then(|access| {
             // SAFETY: the buffer holds this many pixels, and is kept beside the image.
-            unsafe { description::create::<P, Dim1Buffer>(&context, len, buffer.as_raw()) }
+            let image = unsafe {
+                description::create::<P, Dim1Buffer>(&context, len, access, buffer.as_raw())?
+            };
+            buffer.allocation.resource.kernel_access = access;
+            Ok(Retained::new(&context.0, image))
         });
         match image {
             Ok(image) => Ok(Self { image, buffer }),

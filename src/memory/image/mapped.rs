@@ -49,6 +49,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     pub fn map_host(&mut self, queue: &Queue) -> Result<MappedImage<'_, P, K>> {
         let (memory, region) = (Raw(self.as_raw()), self.whole());
         let (mut start, mut row, mut slice) = (Raw::NULL, 0, 0);
+        queue.state.prepare_map(&self.resource)?;
         let accesses = [self.resource.write()];
         let command = Command::new("map image", &accesses).completion(Completion::Blocking);
         queue.state.submit(command, |s| {

@@ -13,6 +13,7 @@ mod object;
 pub mod pixel;
 mod region;
 mod sampler;
+mod supported;
 mod transfer;
 
 use self::kind::Dim1Buffer;

@@ -2,13 +2,13 @@
 
 use std::{ffi::c_void, fmt, marker::PhantomData, ptr::null_mut};
 
-use super::{ImageFormat, ImageKind, Pixel, description, kind::padded};
+use super::{ImageFormat, ImageKind, Pixel, description, kind::padded, supported};
 use crate::{
     context::Context,
     error::{Error, Result},
     ffi::{self, Handle, kind, sys},
     queue::Queue,
-    runtime::{Reservation, Resource},
+    runtime::{KernelAccess, Reservation, Resource},
 };
 
 /// Pixels of type `P` in a device's memory, laid out for sampling. It goes by the names
@@ -64,14 +64,14 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         initialise: impl Fn(&mut Self) -> Result<()>,
     ) -> Result<Self> {
         let context = queue.context();
-        description::check::<P, K>(context, size)?;
+        let access = description::check::<P, K>(context, size)?;
         let shape = padded(size, 1);
         let pixel = size_of::<P::Value>() as u128;
         let bytes = shape.iter().fold(pixel, |bytes, &extent| bytes.saturating_mul(extent as u128));
         Reservation::make(&context.0, bytes, |reservation| {
             // SAFETY: there is no buffer.
-            let memory = unsafe { description::create::<P, K>(context, size, null_mut())? };
-            let mut image = Self::new(context, memory, shape, Some(reservation));
+            let memory = unsafe { description::create::<P, K>(context, size, access, null_mut())? };
+            let mut image = Self::new(context, memory, shape, access, Some(reservation));
             // A lazy driver only finds out now whether there is room.
             initialise(&mut image).map(|()| image)
         })
@@ -81,9 +81,11 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         context: &Context,
         memory: Handle<kind::Memory>,
         shape: [usize; 3],
+        access: KernelAccess,
         reservation: Option<Reservation>,
     ) -> Self {
-        let resource = Resource::new(&context.0, "image");
+        let mut resource = Resource::new(&context.0, "image");
+        resource.kernel_access = access;
         Self { memory, shape, resource, _reservation: reservation, types: PhantomData }
     }
 
@@ -117,7 +119,14 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         for (extent, &(query, _)) in shape.iter_mut().zip(K::AXES) {
             *extent = ffi::query(get(query))?;
         }
-        Ok(Self::new(context, memory, shape, None))
+        // The driver has made the image, so it has the format even if it does not list it.
+        let mut access =
+            supported::kernel_access::<K>(context, format)?.unwrap_or(KernelAccess::ALL);
+        let flags: u64 = memory.info(sys::CL_MEM_FLAGS)?;
+        access.read_only &= flags & sys::CL_MEM_WRITE_ONLY == 0;
+        access.write_only &= flags & sys::CL_MEM_READ_ONLY == 0;
+        access.read_write &= access.read_only && access.write_only;
+        Ok(Self::new(context, memory, shape, access, None))
     }
 
     /// The size in pixels.

@@ -1,16 +1,11 @@
-use std::{
-    collections::{HashMap, hash_map::Entry},
-    ffi::c_void,
-    fmt,
-    sync::Arc,
-};
+use std::{ffi::c_void, fmt, sync::Arc};
 
 use crate::{
     context::Context,
     device::Capabilities,
     error::{Error, Result},
-    ffi::{Handle, Raw, kind, sys},
-    lock::Lock,
+    ffi::{Handle, kind, sys},
+    runtime::Retained,
 };
 
 /// The unit of the positions that a kernel samples at.
@@ -61,7 +56,7 @@ pub enum Filter {
 #[derive(Clone)]
 #[doc(alias = "cl_sampler")]
 pub struct Sampler {
-    handle: Arc<Handle<kind::Sampler>>,
+    handle: Arc<Retained<kind::Sampler>>,
     pub(crate) context: Context,
     coordinates: Coordinates,
     addressing: Addressing,
@@ -69,27 +64,6 @@ pub struct Sampler {
 }
 
 assert_send_sync!(Sampler);
-
-/// A context's samplers live as long as it does, since PoCL does not keep one alive for a launch
-/// that has yet to run. There are only twenty sets of rules.
-type Kept = Lock<HashMap<Origin, Arc<Handle<kind::Sampler>>>>;
-
-#[derive(PartialEq, Eq, Hash)]
-enum Origin {
-    Rules(Coordinates, Addressing, Filter),
-    Adopted(Raw),
-}
-
-fn keep(
-    context: &Context,
-    origin: Origin,
-    make: impl FnOnce() -> Result<Handle<kind::Sampler>>,
-) -> Result<Arc<Handle<kind::Sampler>>> {
-    match context.attachment::<Kept>().lock().entry(origin) {
-        Entry::Occupied(known) => Ok(known.get().clone()),
-        Entry::Vacant(place) => Ok(place.insert(make()?.into()).clone()),
-    }
-}
 
 impl Sampler {
     /// A sampler with these rules. Needs [`Capabilities::IMAGES`].
@@ -109,20 +83,20 @@ impl Sampler {
         }
         let api = context.0.handle.api();
         // SAFETY: the context is alive, and the new reference is ours.
-        let handle = keep(context, Origin::Rules(coordinates, addressing, filter), || unsafe {
+        let handle = unsafe {
             let raw = api.clCreateSampler(
                 context.as_raw(),
                 normalized.into(),
                 addressing as u32,
                 filter as u32,
             )?;
-            Ok(Handle::own(api, raw))
-        })?;
+            Handle::own(api, raw)
+        };
+        let handle = Arc::new(Retained::new(&context.0, handle));
         Ok(Self { handle, context: context.clone(), coordinates, addressing, filter })
     }
 
-    /// Takes a new reference to a sampler that other code made in this context. It is held until
-    /// the context ends.
+    /// Takes a new reference to a sampler that other code made in this context.
     ///
     /// # Safety
     ///
@@ -130,9 +104,7 @@ impl Sampler {
     #[doc(alias = "clGetSamplerInfo")]
     pub unsafe fn from_raw(context: &Context, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the object.
-        let handle = keep(context, Origin::Adopted(Raw(raw)), || unsafe {
-            context.adopt(raw, sys::CL_SAMPLER_CONTEXT, "sampler")
-        })?;
+        let handle = unsafe { context.adopt(raw, sys::CL_SAMPLER_CONTEXT, "sampler")? };
         let normalized = handle.info(sys::CL_SAMPLER_NORMALIZED_COORDS)?;
         Ok(Self {
             coordinates: if normalized { Coordinates::Normalized } else { Coordinates::Pixels },
@@ -147,7 +119,7 @@ impl Sampler {
                 sys::CL_FILTER_LINEAR => Filter::Linear,
                 _ => Filter::Nearest,
             },
-            handle,
+            handle: Arc::new(Retained::new(&context.0, handle)),
             context: context.clone(),
         })
     }

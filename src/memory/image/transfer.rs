@@ -34,11 +34,16 @@ impl Host {
 impl<P: Pixel, K: ImageKind> Image<P, K> {
     /// Waits for earlier writes, and copies the pixels into a new vector.
     pub fn to_vec(&self, queue: &Queue) -> Result<Vec<P::Value>> {
+        self.region_to_vec(queue, self.whole())
+    }
+
+    /// The region must not be empty.
+    pub(super) fn region_to_vec(&self, queue: &Queue, region: Region) -> Result<Vec<P::Value>> {
         // SAFETY: the read blocks, and writes as many pixels as the vector has room for.
         unsafe {
-            filled_vec(self.pixel_count(), |bytes| {
+            filled_vec(queue, region.pixels(), |bytes| {
                 let host = Host::packed(bytes.as_mut_ptr());
-                self.transfer(queue, Download, self.whole(), host, Blocking).map(drop)
+                self.transfer(queue, Download, region, host, Blocking).map(drop)
             })
         }
     }

@@ -16,7 +16,9 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
     /// Waits for earlier writes, and copies the elements into a new vector.
     pub fn to_vec(&self, queue: &Queue) -> Result<Vec<T>> {
         // SAFETY: the vector has room for the elements, all of which are copied.
-        unsafe { filled_vec(self.len(), |bytes| self.download(queue, bytes.as_mut_ptr().cast())) }
+        unsafe {
+            filled_vec(queue, self.len(), |bytes| self.download(queue, bytes.as_mut_ptr().cast()))
+        }
     }
 
     /// Waits for earlier writes, and copies the elements into `host`, which has their number.
@@ -62,23 +64,27 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
     /// that is only enqueued; otherwise it may wait for earlier commands.
     #[doc(alias = "clEnqueueSVMMemFill")]
     pub fn fill(&mut self, queue: &Queue, value: T) -> Result<()> {
-        let (start, bytes, size) = (self.start.0, self.bytes(), size_of::<T>());
+        self.fill_with(queue, bytemuck::bytes_of(&value))
+    }
+
+    /// `pattern` is an element or one byte.
+    pub(super) fn fill_with(&mut self, queue: &Queue, pattern: &[u8]) -> Result<()> {
+        let (start, bytes, size) = (self.start.0, self.bytes(), pattern.len());
         let tiles =
             size <= MAX_PATTERN && size.is_power_of_two() && start.addr().is_multiple_of(size);
         let quirks = queue.device().quirks();
         let too_far = quirks.narrow_offsets && i32::try_from(bytes).is_err();
         if bytes == 0 || !tiles || too_far || (quirks.slow_fills && size > 4) {
-            return self.fill_by_doubling(queue, value);
+            return self.fill_by_doubling(queue, pattern);
         }
         // SAFETY: the range is ours and is tiled by the pattern, which the driver copies.
-        let fill = queue.state.submit(Command::new("fill", &[self.resource.write()]), |s| unsafe {
-            enqueue!(s.clEnqueueSVMMemFill(start, (&raw const value).cast(), size, bytes))
-        });
-        fill.map(drop)
+        queue.state.submit_fill("fill", &self.resource, |s| unsafe {
+            enqueue!(s.clEnqueueSVMMemFill(start, pattern.as_ptr().cast(), size, bytes))
+        })
     }
 
-    fn fill_by_doubling(&mut self, queue: &Queue, value: T) -> Result<()> {
-        let seed = host_seed(bytemuck::bytes_of(&value), self.bytes());
+    fn fill_by_doubling(&mut self, queue: &Queue, pattern: &[u8]) -> Result<()> {
+        let seed = host_seed(pattern, self.bytes());
         self.write_start(queue, &seed)?;
         let (start, accesses) = (self.start.0, [self.resource.write()]);
         // SAFETY: both ranges are ours, and the first ends before the second starts.
@@ -94,6 +100,7 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
         if bytes == 0 {
             queue.state.prepare_access(&accesses)?;
         } else {
+            queue.state.prepare_map(&self.resource)?;
             let command = Command::new("map", &accesses).completion(Completion::Blocking);
             queue.state.submit(command, |s| {
                 let flags = sys::CL_MAP_READ | sys::CL_MAP_WRITE;

@@ -50,12 +50,12 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
 
     /// Shared memory of `len` elements whose bytes are all 0.
     pub fn zeroed(queue: &Queue, len: usize) -> Result<Self> {
-        Self::filled(queue, len, T::zeroed())
+        Self::create(queue, len, |shared| shared.fill_with(queue, &[0]))
     }
 
     /// Shared memory of `len` copies of `value`.
     pub fn filled(queue: &Queue, len: usize, value: T) -> Result<Self> {
-        Self::create(queue, len, |shared| shared.fill(queue, value))
+        Self::create(queue, len, |shared| shared.fill_with(queue, bytemuck::bytes_of(&value)))
     }
 
     /// `initialise` must write every element.

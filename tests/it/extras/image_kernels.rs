@@ -2,7 +2,7 @@ use safecl::{
     Addressing, Buffer, Coordinates, Dim2, Filter, Image, Image1d, Image1dBuffer, Image2d, In,
     InOut, Pixel, Sampler,
     memory::image::{Dim1, Dim1Array, Dim2Array, Dim3, ImageKind},
-    pixel::{Rgba, Unorm8},
+    pixel::{Rgba, Srgba, Unorm8},
 };
 
 use super::support::{assert_unsupported, second_queue};
@@ -155,30 +155,24 @@ fn wrong_kinds_and_access_never_reach_the_driver() {
 }
 
 #[test]
-fn a_sampler_may_be_dropped_before_its_launch_runs() {
-    use safecl::{Addressing, Coordinates, Filter, Image2d, Sampler, UserEvent, pixel::Rgba};
-
-    let queue = crate::support::queue();
-    let source = "kernel void read(global uint* x, read_only image2d_t image, sampler_t sampler) {
-        *x = read_imageui(image, sampler, (int2)(5, 5)).x;
-    }";
-    let read = kernel(&queue, source, "read");
-    let mut x = Buffer::<u32>::zeroed(&queue, 1).unwrap();
-    let image = Image2d::<Rgba<u8>>::filled(&queue, [2, 2], [4; 4]).unwrap();
-    let sampler = |addressing| {
-        Sampler::new(queue.context(), Coordinates::Pixels, addressing, Filter::Nearest).unwrap()
+fn a_format_that_is_listed_for_reading_only_can_be_read_and_not_written() {
+    let queue = queue();
+    if !queue.context().image_formats::<Dim2>().unwrap().contains(&Srgba::FORMAT) {
+        assert!(!queue.device().platform().name().starts_with("Intel"));
+        return skip("the device has no sRGB images");
+    }
+    let mut image = Image2d::<Srgba>::from_slice(&queue, [1, 1], &[[0, 188, 255, 255]]).unwrap();
+    let mut out = Picture::zeroed(&queue, [1, 1]).unwrap();
+    let (invert, sampler) = (kernel(&queue, INVERT, "invert"), nearest(&queue));
+    // SAFETY: the one work-item writes the one pixel.
+    let written = unsafe {
+        invert.launch(&queue, [1, 1], (&mut out, &image, &sampler)).unwrap();
+        invert.launch(&queue, [1, 1], (&mut image, &out, &sampler))
     };
-    // SAFETY: the gate is opened below, and the one work-item writes the one element.
-    let gate = unsafe {
-        let gate = UserEvent::new(queue.context()).unwrap();
-        queue.wait_for(gate.event()).unwrap();
-        read.launch(&queue, 1, (&mut x, &image, &sampler(Addressing::ClampToEdge))).unwrap();
-        gate
-    };
-    // This would take the freed sampler's place.
-    let _other = sampler(Addressing::Clamp);
-    gate.complete().unwrap();
-    assert_eq!(x.to_vec(&queue).unwrap(), [4]);
+    assert_eq!(out.to_vec(&queue).unwrap(), [[255, 127, 0, 0]]);
+    if !queue.device().extensions().iter().any(|name| name == "cl_khr_srgb_image_writes") {
+        assert_refused(written, &["argument 0", "format"]);
+    }
 }
 
 #[test]

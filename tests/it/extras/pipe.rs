@@ -57,6 +57,9 @@ fn packets_pass_from_one_kernel_to_the_next() {
     let mut received = y.to_vec(&queue).unwrap();
     received.sort();
     assert_eq!(received, values);
+    if queue.device().platform().name().starts_with("Intel") {
+        assert_refused(Pipe::<i32>::new(context, 1_073_741_793), &["4294967172 bytes"]);
+    }
     assert_refused(Pipe::<u32>::new(context, 0), &["at least one packet"]);
     assert_refused(Pipe::<[u8; 1 << 20]>::new(context, 1), &["packets of 1048576 bytes"]);
 }

@@ -180,3 +180,22 @@ fn offsets_reach_past_four_gibibytes() {
     assert_eq!(part(&buffer, FAR)[..2], [9, 2]);
     assert_eq!(part(&buffer, 4096), [1; 11], "wrapped around");
 }
+
+#[test]
+fn elements_larger_than_the_stack_never_pass_through_it() {
+    type Huge = [f32; 1 << 20];
+    let floats = |elements: &[Huge]| bytemuck::cast_slice::<_, f32>(elements).to_vec();
+    let (queue, zeros) = (queue(), vec![0.0; 2 << 20]);
+    let mut buffer = Buffer::<Huge>::zeroed(&queue, 2).unwrap();
+    let mut host = safecl::Pinned::<Huge>::zeroed(&queue, 2).unwrap();
+    assert!(floats(&buffer.to_vec(&queue).unwrap()) == zeros && floats(&host) == zeros);
+    host[1][5] = 1.5;
+    buffer.write(&queue, &host).unwrap();
+    buffer.copy_within(&queue, 1.., 0).unwrap();
+    assert_eq!(buffer.to_buffer(&queue).unwrap().map_host(&queue).unwrap()[0][5], 1.5);
+    assert_eq!(Buffer::from_slice(&queue, &host).unwrap().to_vec(&queue).unwrap()[1][5], 1.5);
+    if !crate::support::lacks(safecl::Capabilities::SVM) {
+        let shared = safecl::Svm::<Huge>::zeroed(&queue, 2).unwrap();
+        assert!(floats(&shared.to_vec(&queue).unwrap()) == zeros);
+    }
+}

@@ -1,4 +1,6 @@
 mod buffer;
 mod host;
+mod lifetime;
+mod out_of_memory;
 mod pool;
 mod rect;

@@ -1,0 +1,43 @@
+//! Keeps an object alive for the commands that use it, where a driver does not.
+//!
+//! PoCL takes no reference to a launch's samplers, nor to its images that are made of buffers.
+
+use std::{ops::Deref, sync::Arc};
+
+use super::ContextState;
+use crate::ffi::{self, Handle, Kind};
+
+/// A handle that is released only after the commands that were enqueued before its drop.
+pub(crate) struct Retained<K: Kind + Send + Sync + 'static> {
+    handle: Arc<Handle<K>>,
+    context: Arc<ContextState>,
+}
+
+impl<K: Kind + Send + Sync> Retained<K> {
+    pub(crate) fn new(context: &Arc<ContextState>, handle: Handle<K>) -> Self {
+        Self { handle: Arc::new(handle), context: context.clone() }
+    }
+}
+
+impl<K: Kind + Send + Sync> Deref for Retained<K> {
+    type Target = Handle<K>;
+
+    #[inline]
+    fn deref(&self) -> &Handle<K> {
+        &self.handle
+    }
+}
+
+impl<K: Kind + Send + Sync> Drop for Retained<K> {
+    fn drop(&mut self) {
+        let (handle, context) = (self.handle.clone(), self.context.clone());
+        ffi::clean_up(move || {
+            for lane in context.roster.lanes() {
+                context.poison_on_error(match lane.marker_holding(handle.clone()) {
+                    Ok(marker) => context.roster.watch(&lane, marker),
+                    Err(_) => lane.finish(),
+                });
+            }
+        });
+    }
+}
