@@ -6,7 +6,7 @@ use crate::{
     device::{Capabilities, Device, Version},
     element::ElementType,
     error::{Error, Requirement, Result},
-    ffi::{Handle, Kind, kind},
+    ffi::{Calls, Handle, Kind, kind},
     runtime::{ContextState, PoolStats},
 };
 
@@ -59,7 +59,11 @@ impl Context {
         }
 
         let ids: Vec<_> = distinct.iter().map(Device::id).collect();
-        let create = || Handle::create_context(first.platform().id, &ids);
+        let mut platform = first.platform().id;
+        if distinct.iter().any(|device| device.quirks().runs_commands_inline) {
+            platform = platform.serialized(Calls::All);
+        }
+        let create = || Handle::create_context(platform, &ids);
         ContextState::new(distinct.clone(), create).map(Self)
     }
 
@@ -92,10 +96,11 @@ impl Context {
         self.0.pool.set_limit(bytes);
     }
 
-    /// Gives the pool's memory and the idle staging memory back to the driver.
+    /// Empties the context's caches: the pool, idle staging memory, the sub-buffers of views, and
+    /// the events and [profile records](crate::queue::Profile::omitted) of finished commands. It
+    /// may wait for commands that use them.
     pub fn trim(&self) {
-        self.0.pool.shrink_to(0);
-        self.0.staging.trim();
+        self.0.trim();
     }
 
     /// The most host threads that copy for this context's large transfers, all together.

@@ -146,11 +146,12 @@ impl Device {
         if parent.is_some() && quirks.no_nested_sub_devices {
             capabilities.remove(Capabilities::SUB_DEVICES);
         }
+        let name = id.info::<String>(sys::CL_DEVICE_NAME)?.trim().to_owned();
         Ok(Self(Arc::new(Described {
             platform: platform.clone(),
             parent,
-            quirks,
-            name: id.info::<String>(sys::CL_DEVICE_NAME)?.trim().to_owned(),
+            quirks: quirks.for_device(&name),
+            name,
             kind: DeviceKind::from_bits(id.info(sys::CL_DEVICE_TYPE)?),
             version,
             capabilities,

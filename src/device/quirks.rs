@@ -22,6 +22,17 @@ pub(crate) struct Quirks {
     pub(crate) simulator: bool,
     /// Creating a buffer always succeeds; its first use allocates, or fails.
     pub(crate) allocates_lazily: bool,
+    /// A buffer or image is allocated at its first use, which crashes if memory has run out.
+    pub(crate) crashes_allocating_lazily: bool,
+    /// A fill writes wrong data unless it returns an event.
+    pub(crate) fills_need_events: bool,
+    /// The device has no threads, and runs a command on whichever thread makes it ready. Its waits
+    /// return early, or hang, if that is not the thread that enqueued the command.
+    pub(crate) runs_commands_inline: bool,
+    /// In a context of several devices, a mapping can overtake the commands that it waits for.
+    pub(crate) maps_overtake_other_devices: bool,
+    /// A pipe's size in bytes is cut to 32 bits.
+    pub(crate) narrow_pipe_sizes: bool,
     /// A blocking transfer returns an error if a command failed, so it needs no event.
     pub(crate) blocking_calls_report_failure: bool,
     /// Copies between a buffer and a 1D image array are refused past the first layer.
@@ -92,6 +103,13 @@ pub(crate) struct Quirks {
 }
 
 impl Quirks {
+    /// Adds what holds for only some of a driver's devices.
+    pub(crate) fn for_device(self, name: &str) -> Self {
+        // PoCL's `basic` device, under its old and its new name.
+        let basic = name.starts_with("basic") || name.starts_with("cpu-minimal");
+        Self { runs_commands_inline: self.driver == Driver::Pocl && basic, ..self }
+    }
+
     /// `release` is the driver's own version, where that is known.
     pub(crate) fn of(platform_name: &str, release: Option<Version>) -> Self {
         let known = [
@@ -107,6 +125,12 @@ impl Quirks {
             driver,
             simulator: driver == Driver::Oclgrind,
             allocates_lazily: matches!(driver, Driver::Nvidia | Driver::Other),
+            crashes_allocating_lazily: driver == Driver::Pocl,
+            fills_need_events: platform_name.starts_with("Apple"),
+            runs_commands_inline: false,
+            maps_overtake_other_devices: driver == Driver::Intel
+                && !platform_name.contains("Graphics"),
+            narrow_pipe_sizes: driver == Driver::Intel,
             blocking_calls_report_failure: driver == Driver::Nvidia,
             cannot_copy_1d_array_layers: driver == Driver::Nvidia,
             no_nested_sub_devices: driver == Driver::Pocl,

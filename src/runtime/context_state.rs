@@ -1,11 +1,14 @@
-use std::sync::{
-    Arc, OnceLock,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
 };
 
 use super::{
-    RawQueue, TrackedEvent, attachments::Attachments, pool::Pool, roster::QueueRegistry,
-    staging::Staging, waiter::Waiter,
+    KernelAccess, RawQueue, TrackedEvent, attachments::Attachments, pool::Pool,
+    roster::QueueRegistry, staging::Staging, sub_buffers::SubBufferCaches, waiter::Waiter,
 };
 use crate::{
     device::Device,
@@ -15,6 +18,9 @@ use crate::{
     lock::Lock,
     logging::{log_notices, report},
 };
+
+/// The two codes of each format, and what kernels may do with it.
+pub(crate) type ImageFormats = Arc<[([u32; 2], KernelAccess)]>;
 
 /// What everything in one context shares.
 pub(crate) struct ContextState {
@@ -26,6 +32,9 @@ pub(crate) struct ContextState {
     pub(crate) attachments: Attachments,
     pub(crate) pool: Pool,
     pub(crate) staging: Staging,
+    pub(super) sub_buffers: SubBufferCaches,
+    /// For each of the six kinds of image.
+    pub(crate) image_formats: Lock<HashMap<u32, ImageFormats>>,
     /// Taken by a thread that maps memory which other threads may map too.
     pub(crate) map_lock: Lock<()>,
     pub(super) roster: QueueRegistry,
@@ -51,6 +60,8 @@ impl ContextState {
             attachments: Attachments::default(),
             pool: Pool::new(&devices),
             staging: Staging::new(&devices),
+            sub_buffers: SubBufferCaches::default(),
+            image_formats: Lock::default(),
             map_lock: Lock::default(),
             roster: QueueRegistry::default(),
             waiter: Arc::default(),
@@ -111,6 +122,14 @@ impl ContextState {
             lane.finish().and_then(|()| earlier.iter().try_for_each(|f| f.wait())),
         );
         self.check_failures()
+    }
+
+    /// Empties the runtime's caches.
+    pub(crate) fn trim(&self) {
+        self.pool.shrink_to(0);
+        self.staging.trim();
+        self.image_formats.lock().clear();
+        self.poison_on_error(self.sub_buffers.trim(self).and(self.roster.trim()));
     }
 
     /// Whether [`wait`](Self::wait) would return at once.

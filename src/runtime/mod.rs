@@ -26,7 +26,7 @@ mod waiter;
 
 pub(crate) use self::{
     allocation::{Allocation, Span},
-    context_state::ContextState,
+    context_state::{ContextState, ImageFormats},
     fence::{RawQueue, TrackedEvent},
     pinned::PinnedBlock,
     queue_state::QueueState,

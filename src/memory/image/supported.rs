@@ -1,6 +1,6 @@
 //! Which formats a context's devices have, and for which access.
 
-use std::{ptr::null_mut, sync::Arc};
+use std::ptr::null_mut;
 
 use super::{ImageFormat, ImageKind};
 use crate::{
@@ -8,11 +8,8 @@ use crate::{
     device::{Capabilities, Device, Version},
     error::{Result, Status},
     ffi::sys,
-    runtime::KernelAccess,
+    runtime::{ImageFormats, KernelAccess},
 };
-
-/// The two codes of each format, and what kernels may do with it.
-type Formats = Arc<[([u32; 2], KernelAccess)]>;
 
 impl Context {
     /// The formats that images of kind `K` can have on all the context's devices, vendors' own
@@ -41,7 +38,7 @@ pub(super) fn kernel_access<K: ImageKind>(
     Ok(formats.iter().find(|entry| ImageFormat::from_codes(entry.0) == format).map(|entry| entry.1))
 }
 
-fn formats(context: &Context, kind: u32) -> Result<Formats> {
+fn formats(context: &Context, kind: u32) -> Result<ImageFormats> {
     context.require("an image", Capabilities::IMAGES)?;
     if let Some(known) = context.0.image_formats.lock().get(&kind) {
         return Ok(known.clone());
