@@ -24,8 +24,10 @@
 //! | use several devices | [`QueuePool`] |
 //! | find out what happened | [`Error`], [`LogLevel`], [`Profile`](queue::Profile) |
 //!
-//! Code without `unsafe` cannot corrupt memory, crash, hang or silently get a wrong value through
-//! this crate. It cannot vouch for OpenCL C that you wrote, so [`Kernel::launch`] is `unsafe`.
+//! On a driver that works, code without `unsafe` cannot corrupt memory or silently get a wrong value
+//! through this crate, and leaves the rest of the process alone. A driver that is known, or found, to
+//! compute wrongly is worked around or refused. The crate cannot vouch for OpenCL C that you wrote, so
+//! [`Kernel::launch`] is `unsafe`.
 //! The manual is in the repository's `docs` folder.
 
 #![deny(unsafe_code)]
@@ -41,8 +43,10 @@ macro_rules! assert_send_sync {
 }
 
 // Each group of modules uses only those above it.
+mod capabilities;
 pub mod element;
 pub mod logging;
+mod version;
 
 pub mod error;
 mod fork;

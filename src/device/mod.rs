@@ -1,7 +1,9 @@
 //! Devices: finding them, describing them and choosing one.
+//!
+//! [`Device::best`] suits most programs. [`Device::selector`] states what a device must have, and
+//! [`Device::all`] lists those of every [`Platform`]. Optional parts of OpenCL are [`Capabilities`].
 
-mod capabilities;
-mod features;
+mod detect;
 mod info;
 mod partition;
 mod platform;
@@ -10,13 +12,11 @@ mod quirks;
 mod selector;
 mod summary;
 mod timer;
-mod version;
 
 use std::{ffi::c_void, fmt, sync::Arc};
 
 pub(crate) use self::quirks::{Driver, Quirks};
 pub use self::{
-    capabilities::Capabilities,
     platform::Platform,
     properties::{
         AffinityDomains, AtomicCapabilities, CacheKind, DeviceEnqueueCapabilities, DeviceKind,
@@ -26,8 +26,8 @@ pub use self::{
     selector::DeviceSelector,
     summary::DeviceInfo,
     timer::Timestamps,
-    version::Version,
 };
+pub use crate::{capabilities::Capabilities, version::Version};
 use crate::{
     error::{Error, Requirement, Result, Unsupported},
     ffi::{Api, DeviceId, InfoValue, Raw, sys},
@@ -49,11 +49,11 @@ use crate::{
 /// ```
 #[derive(Clone)]
 #[doc(alias = "cl_device_id", alias = "clGetDeviceInfo")]
-pub struct Device(Arc<Described>);
+pub struct Device(Arc<DeviceData>);
 
 assert_send_sync!(Device);
 
-struct Described {
+struct DeviceData {
     id: DeviceId,
     platform: Platform,
     parent: Option<Device>,
@@ -81,7 +81,7 @@ impl Platform {
         fork::check()?;
         let _discovery = platform::DISCOVERY.lock();
         let described = self.id.devices()?.into_iter().map(|id| Device::describe(self, id, None));
-        platform::keep_working("device", described)
+        platform::skip_broken("device", described)
     }
 }
 
@@ -92,7 +92,7 @@ impl Device {
     }
 
     pub(crate) fn of_platforms(platforms: &[Platform]) -> Result<Vec<Self>> {
-        Ok(platform::keep_working("platform", platforms.iter().map(Platform::devices))?.concat())
+        Ok(platform::skip_broken("platform", platforms.iter().map(Platform::devices))?.concat())
     }
 
     /// The strongest GPU of any platform, or else the strongest other device.
@@ -139,7 +139,7 @@ impl Device {
             platform.name(),
             Version::parse(&id.info::<String>(sys::CL_DRIVER_VERSION)?),
         );
-        let mut capabilities = features::read(&id, version, &extensions)?;
+        let mut capabilities = detect::capabilities(&id, version, &extensions)?;
         if parent.is_some() && quirks.no_images_on_sub_devices {
             capabilities.remove(Capabilities::IMAGES);
         }
@@ -147,7 +147,7 @@ impl Device {
             capabilities.remove(Capabilities::SUB_DEVICES);
         }
         let name = id.info::<String>(sys::CL_DEVICE_NAME)?.trim().to_owned();
-        Ok(Self(Arc::new(Described {
+        Ok(Self(Arc::new(DeviceData {
             platform: platform.clone(),
             parent,
             quirks: quirks.for_device(&name),
@@ -209,7 +209,7 @@ impl Device {
     }
 
     /// Whether this is Mesa's software renderer. It reports more compute units than there are
-    /// cores, and stops looping once a work-item has made 65,535 turns in all.
+    /// cores, and stops looping once a work-item has made 65,535 iterations in all.
     pub(crate) fn is_llvmpipe(&self) -> bool {
         self.quirks().driver == Driver::Rusticl && self.kind() == DeviceKind::Cpu
     }
@@ -234,7 +234,7 @@ impl Device {
     }
 }
 
-macro_rules! described {
+macro_rules! getters {
     ($($(#[$doc:meta])+ $name:ident: $value:ty;)+) => {
         impl Device {$(
             $(#[$doc])+
@@ -246,7 +246,7 @@ macro_rules! described {
     };
 }
 
-described! {
+getters! {
     /// Whether this is a GPU, a CPU or something else.
     kind: DeviceKind;
     /// The OpenCL version, or 0.0 if the driver's text holds none.

@@ -50,7 +50,7 @@ impl Platform {
         if listed.is_empty() {
             return Err(Error::NoDriver("the OpenCL loader found no platform".into()));
         }
-        keep_working("platform", listed.into_iter().map(Self::describe))
+        skip_broken("platform", listed.into_iter().map(Self::describe))
     }
 
     /// The platform that other code found.
@@ -165,10 +165,7 @@ impl fmt::Display for Platform {
 }
 
 /// Keeps one broken driver from hiding the others. It is an error only if all are broken.
-pub(crate) fn keep_working<T>(
-    what: &str,
-    found: impl Iterator<Item = Result<T>>,
-) -> Result<Vec<T>> {
+pub(crate) fn skip_broken<T>(what: &str, found: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
     let mut failure = None;
     let working: Vec<T> = found
         .filter_map(|item| {

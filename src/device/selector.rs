@@ -135,16 +135,18 @@ impl DeviceSelector {
     ///
     /// [`Error::NoDevice`], which lists the devices that there are.
     pub fn best(&self) -> Result<Device> {
-        let wish = std::env::var_os("SAFECL_DEVICE").unwrap_or_default();
-        self.choose(&Device::all()?, wish.to_string_lossy().trim())
+        let requested = std::env::var_os("SAFECL_DEVICE").unwrap_or_default();
+        self.choose(&Device::all()?, requested.to_string_lossy().trim())
     }
 
-    pub(crate) fn choose(&self, devices: &[Device], wish: &str) -> Result<Device> {
+    pub(crate) fn choose(&self, devices: &[Device], requested: &str) -> Result<Device> {
         if devices.is_empty() {
             return Err(Error::NoDriver("the installed OpenCL platforms have no device".into()));
         }
         let mut selector = self.clone();
-        selector.needs.extend((!wish.is_empty()).then(|| Need::from_environment(wish, devices)));
+        selector
+            .needs
+            .extend((!requested.is_empty()).then(|| Need::from_environment(requested, devices)));
         if let Some(device) = selector.rank(devices).into_iter().next() {
             report!(Info, "chose {device}");
             return Ok(device);
@@ -152,8 +154,8 @@ impl DeviceSelector {
 
         let needs: Vec<_> = selector.needs.iter().map(Need::describe).collect();
         let mut message = format!("no OpenCL device has {}", needs.join(" and "));
-        if !wish.is_empty() {
-            let _ = write!(message, " (SAFECL_DEVICE={wish})");
+        if !requested.is_empty() {
+            let _ = write!(message, " (SAFECL_DEVICE={requested})");
         }
         message.push_str("; the devices are:");
         for (index, device) in devices.iter().enumerate() {

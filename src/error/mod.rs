@@ -1,4 +1,8 @@
 //! Everything that can go wrong. Each message says what was asked, what was wrong, and the numbers.
+//!
+//! Match on [`Error`] for the cause. After any error but [`Error::Poisoned`],
+//! [`Error::NativeKernelPanic`] and [`Error::Forked`], the context and its objects are still usable.
+//! A call that takes ownership of a value fails with a [`Refused`], which hands the value back.
 
 #[cfg(feature = "algorithms")]
 mod algorithm;
@@ -39,6 +43,17 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why an operation failed.
 ///
 /// `Debug` prints the same text as `Display`, so an error returned from `main` reads well.
+///
+/// ```
+/// use safecl::{Buffer, Error};
+/// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
+///
+/// match Buffer::<u8>::zeroed(&queue, usize::MAX) {
+///     Err(Error::OutOfMemory(details)) => println!("trying a smaller batch: {details}"),
+///     other => panic!("{other:?}"),
+/// }
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -49,7 +64,7 @@ pub enum Error {
     )]
     NoDriver(Box<str>),
 
-    /// No device is as asked. The text lists those that there are.
+    /// No device meets the needs. The text lists those that there are.
     #[error("{0}")]
     NoDevice(Box<str>),
 

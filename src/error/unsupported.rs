@@ -1,4 +1,4 @@
-use crate::device::{Capabilities, Version};
+use crate::{capabilities::Capabilities, version::Version};
 
 /// An operation needs something that a device or platform lacks.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

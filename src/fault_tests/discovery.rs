@@ -103,3 +103,21 @@ fn the_best_device_is_the_strongest_gpu() {
     let cpu_only = Device::selector().kind(DeviceKind::Cpu);
     assert_eq!(cpu_only.choose(&devices, "").unwrap().max_compute_units(), 256);
 }
+
+#[test]
+fn a_whole_name_wins_over_a_part_of_a_stronger_devices_name() {
+    let fake = Fake::start();
+    let platform = device(&fake).unwrap().platform().clone();
+    let devices = [("Card 100 Ti", 80u32), ("Card 100", 20)].map(|(name, units)| {
+        fake.script(move |call| {
+            if call.asks("clGetDeviceInfo", sys::CL_DEVICE_NAME) {
+                return call.answer(name.as_bytes());
+            }
+            call.asks("clGetDeviceInfo", sys::CL_DEVICE_MAX_COMPUTE_UNITS)
+                .then(|| call.answer(&units.to_ne_bytes()))?
+        });
+        platform.devices().unwrap().remove(0)
+    });
+    let chosen = |name| Device::selector().choose(&devices, name).unwrap().name().to_owned();
+    assert_eq!(["card 100", "card 10"].map(chosen), ["Card 100", "Card 100 Ti"]);
+}

@@ -16,15 +16,15 @@ type CleanUp = Box<dyn FnOnce() + Send>;
 thread_local! {
     static IN_CALLBACK: Cell<bool> = const { Cell::new(false) };
     /// Empty outside a callback. Without a destructor, it still serves a thread that is ending.
-    static PUT_OFF: RefCell<ManuallyDrop<Vec<CleanUp>>> = const { RefCell::new(ManuallyDrop::new(Vec::new())) };
+    static DEFERRED: RefCell<ManuallyDrop<Vec<CleanUp>>> = const { RefCell::new(ManuallyDrop::new(Vec::new())) };
 }
 
 /// The clean-up of what a callback dropped. It is done when this is dropped.
 #[derive(Default)]
 #[must_use]
-pub(crate) struct Leftovers(Vec<CleanUp>);
+pub(crate) struct DeferredCleanUp(Vec<CleanUp>);
 
-impl Drop for Leftovers {
+impl Drop for DeferredCleanUp {
     fn drop(&mut self) {
         self.0.drain(..).for_each(clean_up);
     }
@@ -32,12 +32,12 @@ impl Drop for Leftovers {
 
 /// Runs `body`, which must not unwind, with no logger and no OpenCL calls. The driver may hold its
 /// own locks meanwhile, and a wait from inside a command would be a wait for itself.
-pub(crate) fn as_callback(body: impl FnOnce()) -> Leftovers {
+pub(crate) fn as_callback(body: impl FnOnce()) -> DeferredCleanUp {
     exit::guard_this_thread();
     let outer = IN_CALLBACK.replace(true);
     logging::muted(body);
     IN_CALLBACK.set(outer);
-    Leftovers(PUT_OFF.with_borrow_mut(|list| mem::take(&mut **list)))
+    DeferredCleanUp(DEFERRED.with_borrow_mut(|list| mem::take(&mut **list)))
 }
 
 /// Runs the part of a destructor that calls OpenCL: now, or after the callback that we are in. In a
@@ -47,7 +47,7 @@ pub(crate) fn clean_up(work: impl FnOnce() + Send + 'static) {
     if fork::is_child() {
         mem::forget(work)
     } else if IN_CALLBACK.get() {
-        PUT_OFF.with_borrow_mut(|list| list.push(Box::new(work)))
+        DEFERRED.with_borrow_mut(|list| list.push(Box::new(work)))
     } else {
         work()
     }

@@ -1,4 +1,9 @@
-//! The thin unsafe layer, and the one user of `opencl-sys`.
+//! The C API, once: the only code that calls the driver or uses `opencl-sys`.
+//!
+//! `functions` lists every OpenCL function, and `api` makes from that list the table and a checked
+//! method for each. The files that are named after OpenCL's objects wrap those methods in typed
+//! functions, which are all that the rest of the crate sees. To add a call, list it in `functions`
+//! and wrap it in its object's file.
 
 #![allow(unsafe_code)]
 
@@ -16,15 +21,17 @@ pub(crate) mod fake;
 mod handle;
 mod info;
 mod loader;
+mod native;
 mod platform;
 mod process;
+mod user_event;
 
 pub(crate) use opencl_sys as sys;
 
 pub(crate) use self::{
     api::Api,
     call::Calls,
-    callback::{Leftovers, as_callback, check_not_in_callback, clean_up, in_callback},
+    callback::{DeferredCleanUp, as_callback, check_not_in_callback, clean_up, in_callback},
     device::{DeviceId, Partition},
     enqueue::{EnqueueArgs, EventRef, enqueue},
     handle::{Handle, Kind, Raw, check_not_null, kind},

@@ -1,4 +1,9 @@
 //! Working with C libraries and with other crates.
+//!
+//! Every object has `as_raw`, and an `unsafe` `from_raw` that adopts a handle from other code.
+//! [`Queue::run_foreign`](crate::Queue::run_foreign) orders a library's commands among the crate's, and
+//! a [`UserEvent`] holds commands back until the host lets them go. The features `image`, `ndarray`
+//! and `half` add conversions and element types.
 
 mod foreign;
 #[cfg(feature = "half")]

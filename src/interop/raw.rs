@@ -118,11 +118,8 @@ impl Event {
         // SAFETY: the caller vouches for the object.
         let handle: Handle<kind::Event> =
             unsafe { context.adopt(raw, sys::CL_EVENT_CONTEXT, "event")? };
-        let Raw(queue) = handle.info(sys::CL_EVENT_COMMAND_QUEUE)?;
-        if !queue.is_null() {
-            // SAFETY: the caller says that the queue is alive.
-            unsafe { handle.api().clFlush(queue)? };
-        }
+        // SAFETY: the caller says that the queue is alive.
+        unsafe { handle.flush_foreign_queue()? };
         Ok(Self::new(&context.0, Arc::new(TrackedEvent::foreign(handle))))
     }
 }

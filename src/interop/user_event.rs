@@ -1,11 +1,8 @@
-#![allow(unsafe_code)]
-
 use std::sync::Arc;
 
 use crate::{
     context::Context,
     error::{Error, PoisonCause, Result},
-    ffi::{Handle, sys},
     queue::Event,
     runtime::TrackedEvent,
 };
@@ -41,7 +38,7 @@ pub struct UserEvent {
 assert_send_sync!(UserEvent);
 
 impl UserEvent {
-    /// An event that has not ended. Dropping it unended is the same as [`fail`](Self::fail).
+    /// An event that has not ended. Dropping it before it has is the same as [`fail`](Self::fail).
     ///
     /// # Safety
     ///
@@ -52,10 +49,9 @@ impl UserEvent {
     ///
     /// Commands that were held back run even if the event fails, so they must be sound then.
     #[doc(alias = "clCreateUserEvent")]
+    #[allow(unsafe_code)]
     pub unsafe fn new(context: &Context) -> Result<Self> {
-        let api = context.0.handle.api();
-        // SAFETY: the context is alive, and the new reference is ours.
-        let handle = unsafe { Handle::own(api, api.clCreateUserEvent(context.as_raw())?) };
+        let handle = context.0.handle.create_user_event()?;
         Ok(Self {
             event: Event::new(&context.0, Arc::new(TrackedEvent::foreign(handle))),
             ended: false,
@@ -77,9 +73,7 @@ impl UserEvent {
     pub fn fail(self) {}
 
     fn end(&mut self) -> Result<()> {
-        let handle = &self.event.0.fence.handle;
-        // SAFETY: we hold a reference to a user event that has not ended.
-        unsafe { handle.api().clSetUserEventStatus(handle.raw(), sys::CL_COMPLETE)? };
+        self.event.0.fence.handle.complete_user_event()?;
         self.ended = true;
         Ok(())
     }

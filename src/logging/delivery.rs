@@ -60,7 +60,7 @@ pub(crate) fn collected<T>(body: impl FnOnce() -> T) -> (T, Vec<(LogLevel, Strin
 
 #[cold]
 pub(crate) fn emit(level: LogLevel, message: fmt::Arguments<'_>) {
-    // A logger that uses this crate would otherwise feed on its own messages.
+    // A logger that uses this crate would otherwise log its own calls without end.
     if IN_LOGGER.get() {
         return;
     }

@@ -1,4 +1,14 @@
 //! Which messages are wanted, and where they go.
+//!
+//! Messages go to the [`log`] crate's logger, under the target `safecl`. Without a logger, choose a
+//! [`LogLevel`] with the variable `SAFECL_LOG` or with [`set_log_level`], and they go to stderr.
+//!
+//! ```
+//! use safecl::logging::{LogLevel, log_level, set_log_level};
+//!
+//! set_log_level(LogLevel::Warning);
+//! assert_eq!(log_level(), LogLevel::Warning);
+//! ```
 
 mod delivery;
 mod level;
@@ -28,8 +38,8 @@ pub fn set_log_level(level: LogLevel) {
 /// The level that was set, or else the most verbose one that the [`log`] crate's logger takes.
 pub fn log_level() -> LogLevel {
     chosen_level().unwrap_or_else(|| {
-        let heard = LogLevel::ALL.into_iter().rfind(|&level| delivery::logger_takes(level));
-        heard.unwrap_or(LogLevel::Quiet)
+        let taken = LogLevel::ALL.into_iter().rfind(|&level| delivery::logger_takes(level));
+        taken.unwrap_or(LogLevel::Quiet)
     })
 }
 
@@ -55,7 +65,7 @@ fn read_environment() {
     }
 }
 
-/// Whether a message of this level might be heard. Two loads and no call.
+/// Whether a message of this level might be logged. Two loads and no call.
 #[inline]
 pub(crate) fn enabled(level: LogLevel) -> bool {
     match chosen_level() {

@@ -4,6 +4,7 @@
 mod compute;
 mod device;
 mod extras;
+mod interop;
 mod kernel;
 mod logging;
 mod memory;

@@ -1,3 +1,5 @@
+mod pool;
+
 use std::time::Duration;
 
 use safecl::{Buffer, Capabilities, Error, Event, Kernel, Queue, queue::Profile};

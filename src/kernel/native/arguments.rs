@@ -23,10 +23,10 @@ pub trait NativeArgs: sealed::NativeArgs {
     /// The tuple of slices that the closure gets.
     type Slices<'s>;
 
-    /// `places` gives the start and size of each argument's memory, which must be the closure's
+    /// `regions` gives the start and size of each argument's memory, which must be the closure's
     /// for `'s`.
     #[doc(hidden)]
-    unsafe fn slices<'s>(places: &[(*mut u8, usize)]) -> Self::Slices<'s>;
+    unsafe fn slices<'s>(regions: &[(*mut u8, usize)]) -> Self::Slices<'s>;
 }
 
 mod sealed {
@@ -81,8 +81,8 @@ macro_rules! tuple {
             type Slices<'s> = ($($arg::Slice<'s>,)*);
 
             #[allow(non_snake_case, clippy::unused_unit, reason = "one macro serves every length")]
-            unsafe fn slices<'s>(places: &[(*mut u8, usize)]) -> Self::Slices<'s> {
-                let &[$($arg),*] = places else { unreachable!("each argument has a place") };
+            unsafe fn slices<'s>(regions: &[(*mut u8, usize)]) -> Self::Slices<'s> {
+                let &[$($arg),*] = regions else { unreachable!("each argument has a region") };
                 // SAFETY: the caller's promise.
                 ($(unsafe { $arg::slice($arg.0, $arg.1) },)*)
             }

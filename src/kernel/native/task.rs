@@ -4,7 +4,7 @@ use std::{
     fmt,
     panic::{AssertUnwindSafe, catch_unwind},
     pin::Pin,
-    ptr::null,
+    ptr,
     sync::Arc,
     task::{self, Poll, ready},
 };
@@ -17,7 +17,7 @@ use crate::{
     lock::Lock,
     memory::{Pending, ScopedMappings},
     queue::{Event, Queue},
-    runtime::{Access, Command, ContextState, enqueue},
+    runtime::{Access, Command, ContextState},
 };
 
 /// A closure on its way through a queue. [`wait`](Self::wait) or `.await` gives what it returned;
@@ -39,9 +39,9 @@ struct Job<F, R> {
     /// captured is dropped on a thread that may use OpenCL.
     closure: Lock<Option<F>>,
     /// The start and the size in bytes of each argument.
-    places: Vec<(Raw, usize)>,
+    regions: Vec<(Raw, usize)>,
     outcome: Outcome<R>,
-    leftovers: Lock<ffi::Leftovers>,
+    deferred: Lock<ffi::DeferredCleanUp>,
     context: Arc<ContextState>,
 }
 
@@ -89,47 +89,39 @@ impl Queue {
         let accesses: Vec<_> =
             memories.iter().map(|&(span, writes, _)| Access { writes, ..span.read() }).collect();
         self.state.prepare_access(&accesses)?;
-        let mut lease = ScopedMappings::new(self);
-        let places = memories.iter().map(|&(span, writes, element)| {
-            let start = lease.map(span, writes)?;
+        let mut mappings = ScopedMappings::new(self);
+        let regions = memories.iter().map(|&(span, writes, element)| {
+            let start = mappings.map(span, writes)?;
             if start.0.addr().is_multiple_of(element.align()) {
                 return Ok((start, span.bytes));
             }
             let missing = format!("memory aligned to {} bytes for `{element}`", element.align());
             Err(self.device().unsupported("this native kernel", Requirement::Feature(missing)))
         });
-        // Apart from the job, so that a refusal drops the closure only after the lease.
-        let places = places.collect::<Result<_>>()?;
+        // Before the job is made, so that an error drops the closure only after the mappings' lock.
+        let regions = regions.collect::<Result<_>>()?;
         let outcome = Outcome::default();
         let job = Arc::new(Job {
             closure: Lock::new(Some(closure)),
-            places,
+            regions,
             outcome: outcome.clone(),
-            leftovers: Lock::default(),
+            deferred: Lock::default(),
             context: self.state.context.clone(),
         });
 
-        let mut address = Arc::as_ptr(&job);
+        let mut block = Arc::as_ptr(&job).expose_provenance().to_ne_bytes();
         let pending = Pending::new(self, job as Arc<dyn Send + Sync>, |_| {
             let command =
-                Command { after: &lease.after, ..Command::new("native kernel", &accesses) };
-            let (function, block) = (run::<A, F, R> as *const (), (&raw mut address).cast());
-            // SAFETY: the driver copies the address, and `Pending` keeps the job until the command
-            // has ended.
-            let fence = self.state.submit_fenced(command, |s| unsafe {
-                enqueue!(s.clEnqueueNativeKernel(
-                    function,
-                    block,
-                    size_of::<Raw>(),
-                    0,
-                    null(),
-                    null()
-                ))
+                Command { after: &mappings.after, ..Command::new("native kernel", &accesses) };
+            // SAFETY: the block holds the job's address, and `Pending` keeps the job until the
+            // command has ended.
+            let event = self.state.submit_fenced(command, |args| unsafe {
+                args.native_kernel(run::<A, F, R>, &mut block)
             })?;
-            lease.after = vec![fence.clone()];
+            mappings.after = vec![event.clone()];
             // Before the flush, in which a driver may run the closure.
-            drop(lease);
-            Ok(fence)
+            drop(mappings);
+            Ok(event)
         });
         Ok(NativeTask { pending: pending?, outcome })
     }
@@ -137,31 +129,33 @@ impl Queue {
 
 /// # Safety
 ///
-/// `block` must hold the address of a live `Job<F, R>` whose places are those of `A`.
+/// `block` must hold the address of a live `Job<F, R>` whose regions are those of `A`.
 unsafe extern "system" fn run<A, F, R>(block: *mut c_void)
 where
     A: NativeArgs,
     F: for<'s> FnMut(A::Slices<'s>) -> R,
 {
     // SAFETY: the caller's promise. Drivers promise no alignment for their copy of the block.
-    let job = unsafe { &*block.cast::<*const Job<F, R>>().read_unaligned() };
-    let leftovers = ffi::as_callback(|| {
+    let job = unsafe {
+        &*ptr::with_exposed_provenance::<Job<F, R>>(block.cast::<usize>().read_unaligned())
+    };
+    let deferred = ffi::as_callback(|| {
         // In a poisoned context, the closure would see stale data.
         let Some(mut closure) = job.context.check().ok().and_then(|()| job.closure.lock().take())
         else {
             return;
         };
-        let places: Vec<_> =
-            job.places.iter().map(|&(start, bytes)| (start.0.cast(), bytes)).collect();
+        let regions: Vec<_> =
+            job.regions.iter().map(|&(start, bytes)| (start.0.cast(), bytes)).collect();
         // SAFETY: while a command runs, the ordering lends it its memory as its borrows asked.
-        let outcome = catch_unwind(AssertUnwindSafe(|| closure(unsafe { A::slices(&places) })));
+        let outcome = catch_unwind(AssertUnwindSafe(|| closure(unsafe { A::slices(&regions) })));
         if let Err(panic) = &outcome {
             job.context.poison(&panic_error(&**panic));
         }
         *job.closure.lock() = Some(closure);
         *job.outcome.lock() = Some(outcome);
     });
-    *job.leftovers.lock() = leftovers;
+    *job.deferred.lock() = deferred;
 }
 
 fn panic_error(panic: &(dyn Any + Send)) -> Error {
@@ -171,7 +165,7 @@ fn panic_error(panic: &(dyn Any + Send)) -> Error {
 }
 
 /// `waited` is the result of a wait for the command.
-fn conclude<R>(outcome: &Outcome<R>, waited: Result<Arc<dyn Send + Sync>>) -> Result<R> {
+fn take_result<R>(outcome: &Outcome<R>, waited: Result<Arc<dyn Send + Sync>>) -> Result<R> {
     let outcome = outcome.lock().take();
     match outcome {
         Some(Err(panic)) => Err(panic_error(&*panic)),
@@ -183,7 +177,7 @@ fn conclude<R>(outcome: &Outcome<R>, waited: Result<Arc<dyn Send + Sync>>) -> Re
 impl<R> NativeTask<R> {
     /// Blocks until the closure has run, and gives what it returned.
     pub fn wait(self) -> Result<R> {
-        conclude(&self.outcome, self.pending.wait())
+        take_result(&self.outcome, self.pending.wait())
     }
 
     /// The end of the command.
@@ -197,7 +191,7 @@ impl<R> Future for NativeTask<R> {
 
     fn poll(mut self: Pin<&mut Self>, task: &mut task::Context<'_>) -> Poll<Result<R>> {
         let waited = ready!(Pin::new(&mut self.pending).poll(task));
-        Poll::Ready(conclude(&self.outcome, waited))
+        Poll::Ready(take_result(&self.outcome, waited))
     }
 }
 

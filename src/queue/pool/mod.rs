@@ -1,6 +1,6 @@
 //! Spreads jobs over devices of any platforms.
 
-mod feed;
+mod jobs;
 mod results;
 mod worker;
 
@@ -10,7 +10,7 @@ use std::{
 };
 
 pub use self::results::{DeviceError, PoolOutcome, PoolResults};
-use self::{feed::Feed, worker::Crew};
+use self::{jobs::JobSource, worker::Workers};
 use crate::{
     context::Context,
     device::Device,
@@ -140,23 +140,24 @@ impl QueuePool {
         work: impl Fn(&Queue, &mut S, J) -> Result<R> + Sync,
         consume: impl FnOnce(&mut PoolResults<'_, R>) -> T,
     ) -> (T, Vec<DeviceError>) {
-        let (reports, report_receiver) = mpsc::channel();
-        let crew = Crew {
-            feed: Feed::new(jobs.into_iter(), lookahead),
+        let (messages, receiver) = mpsc::channel();
+        let workers = Workers {
+            source: JobSource::new(jobs.into_iter(), lookahead),
             working: AtomicUsize::new(self.queues.len()),
             failures: self.unavailable.clone().into(),
         };
         let consumed = thread::scope(|scope| {
             // Made first, so that the workers are told to stop if anything below panics.
-            let mut results = PoolResults::new(report_receiver, &crew.feed.allowance);
+            let mut results = PoolResults::new(receiver, &workers.source.job_limit);
             for queue in &self.queues {
-                let (crew, reports, set_up, work) = (&crew, reports.clone(), &set_up, &work);
-                scope.spawn(move || crew.serve(queue, &reports, set_up, work));
+                let (workers, messages, set_up, work) =
+                    (&workers, messages.clone(), &set_up, &work);
+                scope.spawn(move || workers.run(queue, &messages, set_up, work));
             }
             // The results end when the last worker's sender goes.
-            drop(reports);
+            drop(messages);
             consume(&mut results)
         });
-        (consumed, crew.into_failures())
+        (consumed, workers.into_failures())
     }
 }

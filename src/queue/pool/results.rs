@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, fmt, panic::resume_unwind, sync::mpsc::Receiver, thread};
 
-use super::{feed::Allowance, worker::Report};
+use super::{jobs::JobLimit, worker::Message};
 use crate::{device::Device, error::Error, logging::report};
 
 /// An error on one device of a [`QueuePool`](crate::QueuePool).
@@ -44,16 +44,16 @@ impl<R> PoolOutcome<R> {
 
 /// The results of [`QueuePool::stream`](crate::QueuePool::stream), in the jobs' order.
 pub struct PoolResults<'a, R> {
-    reports: Receiver<Report<R>>,
-    allowance: &'a Allowance,
+    messages: Receiver<Message<R>>,
+    job_limit: &'a JobLimit,
     /// The results from number `first` on, with gaps for jobs that are still running.
     window: VecDeque<Option<Result<R, DeviceError>>>,
     first: u64,
 }
 
 impl<'a, R> PoolResults<'a, R> {
-    pub(super) fn new(reports: Receiver<Report<R>>, allowance: &'a Allowance) -> Self {
-        Self { reports, allowance, window: VecDeque::new(), first: 0 }
+    pub(super) fn new(messages: Receiver<Message<R>>, job_limit: &'a JobLimit) -> Self {
+        Self { messages, job_limit, window: VecDeque::new(), first: 0 }
     }
 }
 
@@ -62,9 +62,9 @@ impl<R> Iterator for PoolResults<'_, R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         while !matches!(self.window.front(), Some(Some(_))) {
-            let (number, result) = self.reports.recv().ok()?.unwrap_or_else(|panic| {
+            let (number, result) = self.messages.recv().ok()?.unwrap_or_else(|panic| {
                 // That job has no result, so none can follow.
-                self.allowance.end();
+                self.job_limit.end();
                 resume_unwind(panic)
             });
             let place = (number - self.first) as usize;
@@ -72,16 +72,16 @@ impl<R> Iterator for PoolResults<'_, R> {
             self.window[place] = Some(result);
         }
         self.first += 1;
-        self.allowance.raise();
+        self.job_limit.raise();
         self.window.pop_front()?
     }
 }
 
 impl<R> Drop for PoolResults<'_, R> {
     fn drop(&mut self) {
-        self.allowance.end();
+        self.job_limit.end();
         if !thread::panicking()
-            && let Some(panic) = self.reports.try_iter().find_map(Result::err)
+            && let Some(panic) = self.messages.try_iter().find_map(Result::err)
         {
             resume_unwind(panic);
         }

@@ -10,39 +10,39 @@ use std::{
     thread,
 };
 
-use super::{DeviceError, feed::Feed};
+use super::{DeviceError, jobs::JobSource};
 use crate::{
     error::{Error, Result},
     queue::Queue,
 };
 
 /// A job's number and result, or a worker's panic.
-pub(super) type Report<R> = thread::Result<(u64, Result<R, DeviceError>)>;
+pub(super) type Message<R> = thread::Result<(u64, Result<R, DeviceError>)>;
 
 /// What the workers share.
-pub(super) struct Crew<I> {
-    pub(super) feed: Feed<I>,
+pub(super) struct Workers<I> {
+    pub(super) source: JobSource<I>,
     /// How many workers have not failed.
     pub(super) working: AtomicUsize,
     pub(super) failures: Mutex<Vec<DeviceError>>,
 }
 
-impl<I: Iterator> Crew<I> {
-    pub(super) fn serve<S, R>(
+impl<I: Iterator> Workers<I> {
+    pub(super) fn run<S, R>(
         &self,
         queue: &Queue,
-        reports: &Sender<Report<R>>,
+        messages: &Sender<Message<R>>,
         set_up: impl Fn(&Queue) -> Result<S>,
         work: impl Fn(&Queue, &mut S, I::Item) -> Result<R>,
     ) {
-        let served = catch_unwind(AssertUnwindSafe(|| {
-            if let Err(error) = self.work_until_failure(queue, reports, set_up, work) {
-                self.retire(reports, DeviceError::failure(queue.device(), error));
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            if let Err(error) = self.work_until_failure(queue, messages, set_up, work) {
+                self.record_failure(messages, DeviceError::failure(queue.device(), error));
             }
         }));
         // With nobody left to tell, the panic goes to the scope.
-        if let Err(panic) = served
-            && let Err(mpsc_error) = reports.send(Err(panic))
+        if let Err(panic) = outcome
+            && let Err(mpsc_error) = messages.send(Err(panic))
             && let Err(panic) = mpsc_error.0
         {
             resume_unwind(panic);
@@ -52,23 +52,23 @@ impl<I: Iterator> Crew<I> {
     fn work_until_failure<S, R>(
         &self,
         queue: &Queue,
-        reports: &Sender<Report<R>>,
+        messages: &Sender<Message<R>>,
         set_up: impl Fn(&Queue) -> Result<S>,
         work: impl Fn(&Queue, &mut S, I::Item) -> Result<R>,
     ) -> Result<()> {
         let mut state = set_up(queue)?;
         queue.finish()?;
-        while let Some((number, job)) = self.feed.next() {
+        while let Some((number, job)) = self.source.next() {
             let result = work(queue, &mut state, job);
-            // This lays a late failure at the right job's door.
+            // A command that fails late is then blamed on its own job.
             let finished = queue.finish();
             let failure = match &result {
                 Err(error @ Error::Call { .. }) => Some(error.clone()),
                 _ => finished.clone().err(),
             };
             let result = result.and_then(|value| finished.map(|()| value));
-            report(
-                reports,
+            send_result(
+                messages,
                 number,
                 result.map_err(|error| DeviceError { device: queue.device().clone(), error }),
             );
@@ -78,12 +78,12 @@ impl<I: Iterator> Crew<I> {
     }
 
     /// The last worker to fail stays, to give the remaining jobs an answer.
-    fn retire<R>(&self, reports: &Sender<Report<R>>, failure: DeviceError) {
+    fn record_failure<R>(&self, messages: &Sender<Message<R>>, failure: DeviceError) {
         let kept = failure.clone();
         self.failures.lock().unwrap_or_else(PoisonError::into_inner).push(kept);
         if self.working.fetch_sub(1, Relaxed) == 1 {
-            while let Some((number, _)) = self.feed.next() {
-                report(reports, number, Err(failure.clone()));
+            while let Some((number, _)) = self.source.next() {
+                send_result(messages, number, Err(failure.clone()));
             }
         }
     }
@@ -93,7 +93,7 @@ impl<I: Iterator> Crew<I> {
     }
 }
 
-fn report<R>(reports: &Sender<Report<R>>, number: u64, result: Result<R, DeviceError>) {
+fn send_result<R>(messages: &Sender<Message<R>>, number: u64, result: Result<R, DeviceError>) {
     // Nobody listens once the consumer has returned.
-    let _ = reports.send(Ok((number, result)));
+    let _ = messages.send(Ok((number, result)));
 }

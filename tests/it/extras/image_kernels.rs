@@ -5,8 +5,9 @@ use safecl::{
     pixel::{Rgba, Srgba, Unorm8},
 };
 
-use super::support::{assert_unsupported, second_queue};
-use crate::support::{assert_refused, handed_back, kernel, queue, skip};
+use crate::support::{
+    assert_refused, assert_unsupported, handed_back, kernel, queue, second_queue, skip,
+};
 
 const INVERT: &str = "
 kernel void invert(write_only image2d_t out, read_only image2d_t in, sampler_t sampler) {

@@ -5,8 +5,7 @@ use safecl::{
     pixel::*,
 };
 
-use super::support::{assert_unsupported, second_queue};
-use crate::support::{assert_refused, handed_back, queue, skip};
+use crate::support::{assert_refused, assert_unsupported, handed_back, queue, second_queue, skip};
 
 type Grey = R<u8>;
 

@@ -1,7 +1,6 @@
 use safecl::{Buffer, Capabilities, In, InOut, Pipe, Program, Version};
 
-use super::support::{queue_with, second_queue};
-use crate::support::assert_refused;
+use crate::support::{assert_refused, queue_with, second_queue};
 
 const SOURCE: &str = "
 kernel void produce(write_only pipe uint out, global const uint* x) {

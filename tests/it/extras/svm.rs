@@ -3,8 +3,9 @@ use safecl::{
     memory::svm::{Grain, SharedSlice},
 };
 
-use super::support::{SLOW_INCREMENT, queue_with, second_queue, slow_turns};
-use crate::support::{assert_refused, kernel};
+use crate::support::{
+    SLOW_INCREMENT, assert_refused, kernel, queue_with, second_queue, slow_turns,
+};
 
 fn coarse() -> Option<Queue> {
     queue_with(Capabilities::SVM, |queue| Svm::<u8>::zeroed(queue, 1))

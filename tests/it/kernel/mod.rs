@@ -1,3 +1,5 @@
 mod backprojection;
 mod launch;
+mod native;
 mod refusals;
+mod sub_group;

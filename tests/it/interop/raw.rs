@@ -8,8 +8,10 @@ use safecl::{
     Image2d, Kernel, Local, Platform, Queue, Sampler, Svm, pixel::Rgba,
 };
 
-use super::support::{Ptr, SLOW_INCREMENT, c_function, queue_with, second_queue, slow_turns};
-use crate::support::{assert_refused, in_new_process, is_simulator, kernel, queue};
+use crate::support::{
+    Ptr, SLOW_INCREMENT, assert_refused, c_function, in_new_process, is_simulator, kernel, queue,
+    queue_with, second_queue, slow_turns,
+};
 
 /// Enqueues a copy of `bytes` bytes as a C library would, and returns its status.
 fn c_copy(queue: Ptr, from: Ptr, to: Ptr, bytes: usize) -> i32 {

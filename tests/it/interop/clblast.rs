@@ -2,8 +2,7 @@ use std::ptr::null_mut;
 
 use safecl::Buffer;
 
-use super::support::{Ptr, second_queue};
-use crate::support::{in_new_process, is_simulator, queue};
+use crate::support::{Ptr, in_new_process, is_simulator, queue, second_queue};
 
 /// `CLBlastSgemm`: layout, transposes, m, n, k, alpha, A, B, beta, C, queue and event. Each matrix
 /// is a buffer, an offset and a leading dimension.

@@ -1,11 +1,15 @@
+//! Contexts of several devices, and sub-devices.
+
 use safecl::{
-    Buffer, Capabilities, Context, Device, Image2d, NdRange, Queue,
+    Buffer, Capabilities, Context, Device, Image2d, Queue,
     device::{AffinityDomains, PartitionScheme},
     pixel::Rgba,
 };
 
-use super::support::{SLOW_INCREMENT, assert_unsupported, queue_with, slow_turns};
-use crate::support::{assert_refused, device, in_new_process, kernel, queue, skip};
+use crate::support::{
+    SLOW_INCREMENT, assert_refused, assert_unsupported, device, in_new_process, kernel, queue_with,
+    skip, slow_turns,
+};
 
 /// Increments a buffer on each device of one context in turn.
 fn pass_around(devices: &[Device]) {
@@ -89,44 +93,19 @@ fn impossible_splits_are_refused() {
 }
 
 #[test]
-fn sub_group_queries_agree_with_a_launch() {
-    let plain = |queue: &Queue| {
-        kernel(queue, "kernel void k(global int* x) {}", "k").sub_group_info(queue.device(), 8)
+fn a_second_split_computes_or_is_refused() {
+    let Some(queue) =
+        queue_with(Capabilities::SUB_DEVICES, |queue| queue.device().split_equally(2))
+    else {
+        return;
     };
-    let Some(queue) = queue_with(Capabilities::SUB_GROUPS, plain) else { return };
-    let source = "kernel void shape(global uint* out) {
-        if (get_local_id(0) == 0) { out[0] = get_max_sub_group_size(); out[1] = get_num_sub_groups(); }
-    }";
-    let (context, device) = (queue.context(), queue.device());
-    let shape = safecl::Program::build(context, source).unwrap().kernel("shape").unwrap();
-    let mut out = Buffer::<u32>::zeroed(&queue, 2).unwrap();
-    // SAFETY: one work-item of the one group writes the two elements.
-    unsafe { shape.launch(&queue, NdRange::new(64).local(64), (&mut out,)).unwrap() };
-    let info = shape.sub_group_info(device, 64).unwrap();
-    assert_eq!(out.to_vec(&queue).unwrap(), [info.size as u32, info.count as u32]);
-
-    let local = shape.local_size_for_sub_groups(device, 1).unwrap().unwrap();
-    assert_eq!(shape.sub_group_info(device, local).unwrap().count, 1);
-    assert_eq!(shape.local_size_for_sub_groups(device, usize::MAX).unwrap(), None);
-    assert!(shape.max_sub_groups(device).unwrap() >= info.count);
-    assert_eq!(shape.required_sub_groups(device).unwrap(), None);
-    assert_refused(shape.sub_group_info(device, [0, 4]), &["[0, 4]"]);
-}
-
-#[test]
-fn the_device_clock_brackets_a_command() {
-    let device = device();
-    if !device.platform().host_timer_resolution().is_ok_and(|resolution| resolution > 0) {
-        skip("the platform has no host timer");
-        assert_unsupported(device.timestamps());
-        return assert_unsupported(device.host_time());
+    let part = match queue.device().split_equally(2) {
+        Ok(parts) => parts[0].clone(),
+        // Intel refuses to make one part of a whole device.
+        Err(error) => return skip(&format!("the first split is refused: {error}")),
+    };
+    match part.split_equally(1) {
+        Ok(parts) => pass_around(&parts[1..]),
+        refused => assert_unsupported(refused),
     }
-    let queue = Queue::builder(queue().context()).profiling(true).build().unwrap();
-    let before = device.timestamps().unwrap();
-    let buffer = Buffer::<u8>::zeroed(&queue, 1).unwrap();
-    let timing = buffer.start_read(&queue, vec![1]).unwrap().event().timing().unwrap();
-    let host = device.host_time().unwrap();
-    let after = device.timestamps().unwrap();
-    assert!([before.device, timing.started, timing.ended, after.device].is_sorted());
-    assert!([before.host, host, after.host].is_sorted());
 }

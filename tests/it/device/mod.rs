@@ -1,3 +1,6 @@
+mod several;
+mod timer;
+
 use safecl::{
     Capabilities, Context, Device, DeviceKind, Error, Platform, Queue, Version, device::Uuid,
 };

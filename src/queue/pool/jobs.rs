@@ -3,13 +3,13 @@
 use std::sync::{Condvar, Mutex, PoisonError};
 
 /// How many jobs may be taken in all, which the consumer raises as it takes results.
-pub(super) struct Allowance {
+pub(super) struct JobLimit {
     /// `None` once the consumer is gone.
     limit: Mutex<Option<u64>>,
     changed: Condvar,
 }
 
-impl Allowance {
+impl JobLimit {
     pub(super) fn new(jobs: usize) -> Self {
         Self { limit: Mutex::new(Some(jobs as u64)), changed: Condvar::new() }
     }
@@ -29,7 +29,7 @@ impl Allowance {
     }
 
     /// Waits until job `number` may start, or never will.
-    fn admits(&self, number: u64) -> bool {
+    fn wait_until_allowed(&self, number: u64) -> bool {
         let limit = self.limit.lock().unwrap_or_else(PoisonError::into_inner);
         let limit =
             self.changed.wait_while(limit, |limit| limit.is_some_and(|limit| number >= limit));
@@ -37,24 +37,24 @@ impl Allowance {
     }
 }
 
-pub(super) struct Feed<I> {
+pub(super) struct JobSource<I> {
     /// The jobs, and how many have been taken.
     source: Mutex<(std::iter::Fuse<I>, u64)>,
-    pub(super) allowance: Allowance,
+    pub(super) job_limit: JobLimit,
 }
 
-impl<I: Iterator> Feed<I> {
+impl<I: Iterator> JobSource<I> {
     pub(super) fn new(jobs: I, lookahead: usize) -> Self {
-        Self { source: Mutex::new((jobs.fuse(), 0)), allowance: Allowance::new(lookahead) }
+        Self { source: Mutex::new((jobs.fuse(), 0)), job_limit: JobLimit::new(lookahead) }
     }
 
     /// The next job and its number. `None` also if the source has panicked or the consumer is gone.
     pub(super) fn next(&self) -> Option<(u64, I::Item)> {
         let (jobs, taken) = &mut *self.source.lock().ok()?;
         let number = *taken;
-        let job = self.allowance.admits(number).then(|| jobs.next())??;
+        let job = self.job_limit.wait_until_allowed(number).then(|| jobs.next())??;
         *taken += 1;
         // The source may have blocked for long.
-        self.allowance.admits(number).then_some((number, job))
+        self.job_limit.wait_until_allowed(number).then_some((number, job))
     }
 }

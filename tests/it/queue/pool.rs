@@ -10,8 +10,7 @@ use std::{
 
 use safecl::{Buffer, Device, Error, Program, Queue, QueuePool, Result, UserEvent};
 
-use super::support::within_a_minute;
-use crate::support::{assert_refused, device};
+use crate::support::{assert_refused, device, within_a_minute};
 
 fn pool(queues: usize) -> QueuePool {
     QueuePool::new(&vec![device(); queues]).unwrap()

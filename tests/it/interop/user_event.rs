@@ -1,7 +1,9 @@
 use safecl::{Buffer, Capabilities, Event, Queue, UserEvent, error::Status};
 
-use super::support::{Ptr, assert_poisoned, c_function, second_queue, within_a_minute};
-use crate::support::{in_new_process, is_simulator, lacks, queue, skip};
+use crate::support::{
+    Ptr, assert_poisoned, c_function, in_new_process, is_simulator, lacks, queue, second_queue,
+    skip, within_a_minute,
+};
 
 /// A buffer of zeros, with a fill of sevens held back by the event.
 fn gated_fill(queue: &Queue) -> (UserEvent, Buffer<u32>) {

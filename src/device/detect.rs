@@ -6,7 +6,11 @@ use crate::{
     ffi::{DeviceId, sys},
 };
 
-pub(super) fn read(id: &DeviceId, version: Version, extensions: &[String]) -> Result<Capabilities> {
+pub(super) fn capabilities(
+    id: &DeviceId,
+    version: Version,
+    extensions: &[String],
+) -> Result<Capabilities> {
     let has = |name: &str| extensions.iter().any(|extension| extension == name);
     let flag_since = |since, name| if version >= since { id.info(name) } else { Ok(false) };
     let count_since = |since, name| if version >= since { id.info(name) } else { Ok(0u32) };

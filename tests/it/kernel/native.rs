@@ -5,10 +5,10 @@ use std::sync::{
 
 use safecl::{Buffer, Capabilities, Error, Queue};
 
-use super::support::{
-    SLOW_INCREMENT, assert_poisoned, queue_with, second_queue, slow_turns, within_a_minute,
+use crate::support::{
+    SLOW_INCREMENT, assert_poisoned, assert_refused, is_simulator, kernel, queue_with,
+    second_queue, slow_turns, within_a_minute,
 };
-use crate::support::{assert_refused, is_simulator, kernel};
 
 pub fn native_queue() -> Option<Queue> {
     queue_with(Capabilities::EXEC_NATIVE_KERNEL, |queue| queue.run_native((), |()| {}))

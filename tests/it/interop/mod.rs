@@ -1,0 +1,4 @@
+mod clblast;
+mod crates;
+mod raw;
+mod user_event;
