@@ -5,9 +5,11 @@
 
 mod argument;
 mod bindings;
+mod check;
 mod device;
 mod map;
 mod module;
+mod options;
 mod plan;
 mod result;
 mod scratch;

@@ -12,14 +12,16 @@ use smallvec::SmallVec;
 use super::{
     argument::Scalar,
     bindings::Bindings,
+    check::Verdict,
     device::WARP,
+    options::build_options,
     plan::Plan,
     strategy::{Strategy, Warps},
     template::{Define, Template},
 };
 use crate::{
     compute::ir::{CAPTURED_ARGUMENTS, Graph, Key, Kind, text_key},
-    device::{FloatConfig, Version},
+    device::Version,
     error::Result,
     kernel::{Arg, Kernel, NdRange},
     lock::Lock,
@@ -186,7 +188,7 @@ impl Recipe<'_> {
         }
     }
 
-    fn source(&self) -> String {
+    fn source(&self, opaque: bool) -> String {
         let define = |(name, define)| match define {
             Define::Number(n) => format!("#define {name} {n}\n"),
             Define::Type(kind) => format!("#define {name} {}\n", Kind::c_name(kind)),
@@ -195,29 +197,13 @@ impl Recipe<'_> {
         source += WARP;
         if let Some((graph, bindings)) = self.traced {
             source += &bindings.source();
-            source += &graph.source(&bindings.row().collect::<Vec<_>>(), false);
+            source += &graph.source(&bindings.row().collect::<Vec<_>>(), opaque);
         }
         source + "\n" + &self.template.sources.join("\n")
     }
 
     fn options(&self, queue: &Queue) -> Result<String> {
-        let mut options = String::new();
-        if queue.device().quirks().simulator && self.traced.is_some() {
-            // Oclgrind lacks intrinsics that its own compiler emits, as when it inlines a function
-            // that returns a struct.
-            options += " -cl-opt-disable -DINLINE=static";
-        }
-        if queue.device().quirks().crashes_vectorising_fmod {
-            options += " -DHIDE_FMOD";
-        }
-        let mut rounds_correctly = true;
-        for device in queue.context().devices() {
-            let config = device.single_fp_config()?;
-            rounds_correctly &= config.contains(FloatConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT);
-        }
-        if rounds_correctly {
-            options += " -cl-fp32-correctly-rounded-divide-sqrt";
-        }
+        let mut options = build_options(queue.context(), self.traced.is_some())?;
         match (self.plan.warps, queue.device().version()) {
             (Warps::SubGroup(_), version) if version >= Version::V3_0 => {
                 options += " -cl-std=CL3.0"
@@ -232,7 +218,9 @@ impl Recipe<'_> {
 
     #[cold]
     fn compile(&self, queue: &Queue) -> Result<Arc<[Kernel]>> {
-        let (context, key) = (queue.context(), (self.options(queue)?, self.source()));
+        let verdict = Verdict::of(queue.context(), queue.device())?;
+        verdict.check(queue.device(), self.traced.map(|(graph, _)| graph))?;
+        let (context, key) = (queue.context(), (self.options(queue)?, self.source(verdict.opaque)));
         let cache = context.attachment::<Programs>();
         let cached = cache.0.lock().get(&key).cloned();
         let program = match cached {

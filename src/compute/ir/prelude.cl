@@ -1,5 +1,7 @@
 // What generated functions need besides the built-in ones.
 
+// Warnings would be about code that the user did not write.
+#pragma clang diagnostic ignored "-Weverything"
 #pragma OPENCL FP_CONTRACT OFF
 
 // Zero, but the compiler does not know that.

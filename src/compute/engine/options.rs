@@ -1,0 +1,25 @@
+//! The compiler's options for generated programs.
+
+use crate::{context::Context, device::FloatConfig, error::Result};
+
+/// `traced` tells whether the program has traced functions, or only a template.
+pub(super) fn build_options(context: &Context, traced: bool) -> Result<String> {
+    let (mut options, quirks) = (String::new(), context.device().quirks());
+    if quirks.simulator && traced {
+        // Oclgrind lacks intrinsics that its own compiler emits, as when it inlines a function
+        // that returns a struct.
+        options += " -cl-opt-disable -DINLINE=static";
+    }
+    if quirks.crashes_vectorising_fmod {
+        options += " -DHIDE_FMOD";
+    }
+    let mut rounds_correctly = true;
+    for device in context.devices() {
+        let config = device.single_fp_config()?;
+        rounds_correctly &= config.contains(FloatConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT);
+    }
+    if rounds_correctly {
+        options += " -cl-fp32-correctly-rounded-divide-sqrt";
+    }
+    Ok(options)
+}

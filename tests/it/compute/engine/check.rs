@@ -1,0 +1,47 @@
+use safecl::{Buffer, range};
+
+use crate::{
+    compute::support::assert_gives,
+    support::{in_new_process, queue},
+};
+
+/// rusticl 22.3 gets each of these wrong unless it is worked around.
+#[test]
+fn operations_that_a_compiler_may_fold_wrongly() {
+    let queue = &queue();
+    let x = Buffer::from_slice(queue, &[-3i32, 5, -100]).unwrap();
+    assert_eq!(x.iter().map(|x| x.cast::<i64>().abs()).sum(queue).unwrap(), 108);
+
+    let x = Buffer::from_slice(queue, &[1i8, 2, 3]).unwrap();
+    let doubled = x.iter().map(|x| (x.cast::<f32>() * 2.0).cast::<i8>());
+    assert_gives(queue, "doubled", doubled.collect(queue), [2, 4, 6]);
+
+    let x = Buffer::from_slice(queue, &[f32::NAN, f32::INFINITY, -1.0]).unwrap();
+    let products = x.iter().map(|x| x * 0.0).collect(queue);
+    assert_gives(queue, "products", products, [f32::NAN, f32::NAN, -0.0]);
+}
+
+#[test]
+fn a_driver_is_checked_once_and_only_for_generated_code() {
+    // Each new process runs this test from the top, and must come to the same folder.
+    let fresh = tempfile::tempdir().unwrap();
+    let folder = std::env::var("VERDICT_FOLDER").unwrap_or(fresh.path().display().to_string());
+    if fresh.path().as_os_str() != &*folder {
+        drop(fresh);
+    }
+    let checks = |step, body: fn()| {
+        let variables = [
+            ("VERDICT_FOLDER", &*folder),
+            ("SAFECL_CACHE_DIR", &*folder),
+            ("SAFECL_CACHE", "auto"),
+            ("SAFECL_LOG", "debug"),
+            ("STEP", step),
+        ];
+        let printed = in_new_process(&variables, body)?;
+        Some(printed.stderr.matches("checking the arithmetic").count())
+    };
+    let wrapper = || drop(Buffer::filled(&queue(), 1000, [1u8, 2, 3]).unwrap());
+    let sums = || (0..2).for_each(|_| assert_eq!(range(0..5u32).sum(&queue()).unwrap(), 10));
+    let counts = [checks("wrapper", wrapper), checks("first", sums), checks("later", sums)];
+    assert_eq!(counts, [Some(0), Some(1), Some(0)]);
+}
