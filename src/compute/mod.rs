@@ -22,6 +22,7 @@ pub(crate) mod ir;
 pub(crate) mod trace;
 
 mod engine;
+mod number;
 
 mod iter;
 

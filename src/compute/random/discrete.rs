@@ -84,7 +84,8 @@ impl Random {
         // With 63 bits, certainty has a threshold too.
         let threshold = (probability * (1u64 << 63) as f64) as u64;
         Ok(self.draw(len, move |stream, index| {
-            (stream.integer::<u64>(index) >> Expr::literal(1u32)).lt(Expr::captured(threshold))
+            (stream.captured().integer::<u64>(index) >> Expr::literal(1u32))
+                .lt(Expr::captured(threshold))
         }))
     }
 

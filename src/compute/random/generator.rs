@@ -59,7 +59,13 @@ impl Random {
         &mut self,
         len: usize,
     ) -> Iter<impl IndexedChain<Item = Expr<T>> + Copy + use<T>> {
-        self.draw(len, |stream, index| stream.integer::<T>(index))
+        self.draw(len, |stream, index| stream.captured().integer::<T>(index))
+    }
+
+    pub(crate) fn next_stream(&mut self) -> Stream {
+        let stream = self.next;
+        self.next.number = stream.number.wrapping_add(1);
+        stream
     }
 
     /// The values of `item` at `0..len`, on a new stream.
@@ -68,8 +74,7 @@ impl Random {
         len: usize,
         item: F,
     ) -> Iter<impl IndexedChain<Item = U::Traced> + Copy + use<U, F>> {
-        let stream = self.next;
-        self.next.number = stream.number.wrapping_add(1);
+        let stream = self.next_stream();
         // A range's items have an unknown start. The compiler knows the alignment of the bare
         // index, and so computes a block once for the neighbours that share it.
         range(0..len).enumerate().map(move |(index, _)| item(stream, index))

@@ -2,11 +2,12 @@
 //! there is no state on the device, and no result depends on how the work is divided.
 
 mod discrete;
-mod floats;
 mod generator;
 mod normal;
 mod permutation;
 mod philox;
 mod uniform;
 
+#[allow(unused_imports, reason = "for safe kernels")]
+pub(crate) use self::philox::{Stream, TracedStream};
 pub use self::{discrete::Weights, generator::Random, philox::philox4x32};

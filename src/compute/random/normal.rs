@@ -6,14 +6,14 @@
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, PI};
 
 use super::{
-    floats::{digits, float, from_f64, to_f64},
     generator::Random,
-    philox::{Stream, halves},
+    philox::{TracedStream, halves},
 };
 use crate::{
     compute::{
         ir::Kind,
         iter::{IndexedChain, Iter},
+        number::{digits, float, from_f64, to_f64},
         trace::{Expr, Float, Primitive},
     },
     error::{Error, Result},
@@ -37,24 +37,29 @@ impl Random {
             )));
         }
         Ok(self.draw(len, move |stream, index| {
-            Expr::captured(mean) + Expr::captured(deviation) * standard_normal(stream, index)
+            Expr::captured(mean)
+                + Expr::captured(deviation) * stream.captured().standard_normal(index)
         }))
     }
 }
 
-/// Neighbouring items are the two coordinates of one random point.
-fn standard_normal<T: Float>(stream: Stream, index: Expr<u64>) -> Expr<T> {
-    let (pair, bits) = (index >> Expr::literal(1u32), T::KIND.bits());
-    let [radial, angular] = match T::KIND {
-        Kind::F32 => halves(stream.integer(pair)).map(Expr::cast::<T::Unsigned>),
-        _ => stream.block(pair).map(Expr::cast::<T::Unsigned>),
-    };
-    let step = float::<T>(0.5f64.powi(bits as i32));
-    // Above 0, and with all its bits near there, where the tails come from.
-    let unit = (radial.cast::<T>() + float(0.5)) * step;
-    let quarter_turn = (index & Expr::literal(1)).cast::<T::Unsigned>() << Expr::literal(bits - 2);
-    (ln(unit) * float(-2.0)).abs().sqrt()
-        * cos_of_turns((angular - quarter_turn).cast::<T>() * step)
+impl TracedStream {
+    /// Element `index` of the stream as a normal number with mean 0 and deviation 1. Neighbouring
+    /// elements are the two coordinates of one random point.
+    pub fn standard_normal<T: Float>(self, index: Expr<u64>) -> Expr<T> {
+        let (pair, bits) = (index >> Expr::literal(1u32), T::KIND.bits());
+        let [radial, angular] = match T::KIND {
+            Kind::F32 => halves(self.integer(pair)).map(Expr::cast::<T::Unsigned>),
+            _ => self.block(pair).map(Expr::cast::<T::Unsigned>),
+        };
+        let step = float::<T>(0.5f64.powi(bits as i32));
+        // Above 0, and with all its bits near there, where the tails come from.
+        let unit = (radial.cast::<T>() + float(0.5)) * step;
+        let quarter_turn =
+            (index & Expr::literal(1)).cast::<T::Unsigned>() << Expr::literal(bits - 2);
+        (ln(unit) * float(-2.0)).abs().sqrt()
+            * cos_of_turns((angular - quarter_turn).cast::<T>() * step)
+    }
 }
 
 /// For a positive, normal `x`.

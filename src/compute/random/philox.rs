@@ -1,6 +1,9 @@
 //! The generator, and how a stream is cut into integers.
 
-use crate::compute::trace::{Expr, Integer};
+use crate::compute::{
+    number::{digits, float},
+    trace::{Expr, Integer, Number},
+};
 
 /// Philox4x32-10, of Salmon, Moraes, Dror and Shaw: 128 random bits for each counter and key.
 ///
@@ -39,15 +42,29 @@ fn join(low: Expr<u32>, high: Expr<u32>) -> Expr<u64> {
 
 /// The blocks whose key is `seed`, and whose counters have `number` as their high half.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Stream {
+pub(crate) struct Stream {
     pub seed: u64,
     pub number: u64,
 }
 
 impl Stream {
-    /// Its low half comes first.
+    /// The stream as arguments of the kernel.
+    pub fn captured(self) -> TracedStream {
+        TracedStream { seed: Expr::captured(self.seed), number: Expr::captured(self.number) }
+    }
+}
+
+/// A [`Stream`] on the device.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TracedStream {
+    pub seed: Expr<u64>,
+    pub number: Expr<u64>,
+}
+
+impl TracedStream {
+    /// Block `index`, low half first.
     pub fn block(self, index: Expr<u64>) -> [Expr<u64>; 2] {
-        Expr::captured(self.seed).philox([index, Expr::captured(self.number)])
+        self.seed.philox([index, self.number])
     }
 
     /// Element `index` of the stream, seen as a little-endian array of `T`.
@@ -56,6 +73,13 @@ impl Stream {
         let [low, high] = self.block(index >> literal((16 / size_of::<T>()).ilog2()));
         let bit = index.cast::<u32>() * literal(T::KIND.bits());
         ((bit & literal(64)).eq(literal(0)).select(low, high) >> bit).cast()
+    }
+
+    /// Element `index` of the stream as a float of type `T` in `0.0..1.0`.
+    pub fn unit<T: Number>(self, index: Expr<u64>) -> Expr<T> {
+        let digits = digits::<T>();
+        let bits = self.integer::<T::Unsigned>(index) >> Expr::literal(T::KIND.bits() - digits);
+        bits.cast::<T>() * float(0.5f64.powi(digits as i32))
     }
 }
 

@@ -1,8 +1,8 @@
-use safecl::{Buffer, range};
+use safecl::{Buffer, Capabilities, range};
 
 use crate::{
     compute::support::{Placed, assert_gives, best, every_shape, for_each_len, in_runs},
-    support::{assert_refused, is_simulator},
+    support::{assert_refused, is_simulator, lacks},
 };
 
 #[test]
@@ -31,5 +31,59 @@ fn float_bins_include_their_start_and_not_their_end() {
     assert_gives(queue, "histogram", x.iter().histogram_in(queue, -1.0..3.0, 4), [1, 2, 0, 1]);
     for range in [1.0..1.0, 2.0..1.0, 0.0..f32::NAN, f32::MIN..f32::MAX, 0.0..1e-44] {
         assert_refused(x.iter().histogram_in(queue, range, 4), &["4 bins", "width"]);
+    }
+}
+
+/// Each case is a range, its bins, an edge, and the least float that is not below that edge.
+macro_rules! check_edges {
+    ($type:ty: $($range:expr, $bins:expr, $edge:expr => $least:expr;)+) => {
+        let queue = &best()[0];
+        $(let least: $type = $least;
+        let below = if least == 0.0 { -<$type>::MIN_POSITIVE } else { least.next_down() };
+        let x = Buffer::from_slice(queue, &[below, least, least]).unwrap();
+        let counts = x.iter().histogram_in(queue, $range, $bins).unwrap();
+        let around = counts.slice($edge - 1..=$edge).unwrap().to_vec(queue).unwrap();
+        assert_eq!(around, [1, 2], "edge {} of {} in {:?}", $edge, $bins, $range);)+
+    };
+}
+
+#[test]
+fn an_exact_edge_opens_its_bin() {
+    check_edges! { f32:
+        0.0..110.0, 2, 1 => 55.0;
+        0.0..1.0, 10, 1 => 0.1;
+        0.0..1.0, 10, 7 => 0.7f32.next_up();
+        -1.0..1.0, 2, 1 => 0.0;
+        -0.1..0.2, 3, 1 => 0.0;
+        -0.1..0.2, 3, 2 => 0.1;
+        1e-30..4.0, 4, 1 => 1f32.next_up();
+        -1e-30..4.0, 4, 1 => 1.0;
+        0.0..3e38, 2, 1 => 1.5e38;
+    }
+    if !is_simulator() {
+        check_edges! { f32: 0.0..3.0, 3 << 20, 2_999_999 => 2_999_999.0 / 1_048_576.0; }
+    }
+    if !lacks(Capabilities::FP64) {
+        check_edges! { f64:
+            0.0..49.0, 49, 1 => 1.0;
+            0.0..1.0, 10, 3 => 0.3f64.next_up();
+            -0.1..0.2, 3, 2 => 0.1;
+            1e-300..1e300, 2, 1 => 5e299f64.next_up();
+        }
+    }
+}
+
+/// Whole numbers are exact on the host, whether or not the device can scale their edges exactly.
+#[test]
+fn whole_numbers_fall_in_the_bins_that_integer_division_gives() {
+    let (queue, mut rng) = (&best()[0], fastrand::Rng::with_seed(2));
+    for round in 0..if is_simulator() { 4 } else { 60 } {
+        let start = if round % 2 == 0 { rng.i64(-500..500) } else { rng.i64(1 << 22..1 << 23) };
+        let (width, bins) = (rng.i64(1..1000), rng.i64(1..200));
+        let mut expected = vec![0; bins as usize];
+        (0..width).for_each(|offset| expected[(offset * bins / width) as usize] += 1);
+        let x = range(start - 2..start + width + 2).map(|x| x.cast::<f32>());
+        let found = x.histogram_in(queue, start as f32..(start + width) as f32, bins as usize);
+        assert_gives(queue, "histogram", found, expected);
     }
 }

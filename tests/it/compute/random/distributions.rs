@@ -54,6 +54,8 @@ fn uniform_floats_are_exact_and_stay_below_the_end() {
     let (queue, len) = (queue(), sample_size());
     let units = pieces(3, 0, 4, len).into_iter().map(|bits| (bits >> 8) as f32 / 16_777_216.0);
     assert!(uniform(&queue, -3.0f32..0.1).into_iter().eq(units.map(|u| -3.0 + u * (0.1 + 3.0))));
+    let units = pieces(3, 0, 4, len).into_iter().map(|bits| (bits >> 8) as f32 / 16_777_216.0);
+    assert!(uniform(&queue, 0.0f32..1.0).into_iter().eq(units));
     for start in [1.0f32, -1e30] {
         assert!(uniform(&queue, start..start.next_up()).iter().all(|&x| x == start));
         assert!(uniform(&queue, start..=start).iter().all(|&x| x == start));
@@ -62,6 +64,25 @@ fn uniform_floats_are_exact_and_stay_below_the_end() {
         let units = pieces(3, 0, 8, len).into_iter().map(|bits| (bits >> 11) as f64);
         let units = units.map(|unit| unit / (1u64 << 53) as f64);
         assert!(uniform(&queue, 0.0f64..1.0).into_iter().eq(units));
+    }
+}
+
+#[test]
+fn the_floats_of_a_narrow_range_are_drawn_by_the_gap_above_each() {
+    fn check<T: Float + PartialEq>(range: impl RangeBounds<T> + Debug, values: &[T], gaps: &[f64]) {
+        let found = uniform(&queue(), range).into_iter();
+        assert_fits(found.map(|x| values.iter().position(|&value| value == x).unwrap()), gaps);
+    }
+    let above_one = [1.0, 1.0000001, 1.0000002];
+    check(1f32..1.0000004, &above_one, &[1.0; 3]);
+    check(1f32..=1.0000002, &above_one, &[1.0; 3]);
+    check((Bound::Excluded(1f32), Bound::Included(1.0000002)), &above_one[1..], &[1.0; 2]);
+    check(0.9999999f32..1.0000001, &[0.9999999, 0.99999994, 1.0], &[1.0, 1.0, 2.0]);
+    check(-1.0000001f32..-0.9999999, &[-1.0000001, -1.0, -0.99999994], &[2.0, 1.0, 1.0]);
+    check(-1e-45f32..=1e-45, &[-1e-45, 0.0, 1e-45], &[1.0; 3]);
+    check(f32::MAX.next_down()..=f32::MAX, &[f32::MAX.next_down(), f32::MAX], &[1.0; 2]);
+    if !lacks(Capabilities::FP64) {
+        check(1e16..1e16 + 6.0, &[1e16, 1e16 + 2.0, 1e16 + 4.0], &[1.0; 3]);
     }
 }
 
