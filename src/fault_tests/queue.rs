@@ -1,13 +1,22 @@
+//! Ordering, waiting, and commands that fail.
+
 use std::{
     collections::HashSet,
     sync::{
         Arc, Mutex,
-        atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
+        atomic::{AtomicBool, Ordering::SeqCst},
     },
 };
 
-use super::{Fake, queue};
-use crate::{Buffer, Error, Program, Queue, error::Status, ffi::sys};
+use super::{
+    Fake,
+    support::{queue, queue_posing_as},
+};
+use crate::{
+    Buffer, Error, Program, Queue,
+    error::{PoisonCause, Status},
+    ffi::sys,
+};
 
 const STATUS: u32 = sys::CL_EVENT_COMMAND_EXECUTION_STATUS;
 
@@ -85,10 +94,7 @@ fn a_failed_command_poisons_its_context_and_no_other() {
 
     // Nobody has waited for the failed command itself.
     let poisoned = |error| {
-        matches!(
-            error,
-            Some(Error::Poisoned(crate::error::PoisonCause::Status(Status::OUT_OF_RESOURCES)))
-        )
+        matches!(error, Some(Error::Poisoned(PoisonCause::Status(Status::OUT_OF_RESOURCES))))
     };
     assert!(poisoned(buffer.to_vec(&queue).err()));
     assert!(poisoned(pollster::block_on(event).err()));
@@ -127,29 +133,23 @@ fn a_refused_call_leaves_everything_usable() {
     assert_eq!(buffer.to_vec(&Queue::new(queue.context()).unwrap()).unwrap(), [7, 2]);
 }
 
+/// rusticl can end a marker just before it marks the earlier commands complete.
 #[test]
-fn running_out_of_memory_empties_the_pool_and_tries_again() {
+fn an_event_that_lags_behind_its_queue_is_complete_after_finish() {
     let fake = Fake::start();
-    let queue = queue(&fake);
-    queue.context().set_pool_limit(1 << 20);
-    drop(Buffer::<u8>::zeroed(&queue, 1 << 17).unwrap());
-    let refusals = Arc::new(AtomicUsize::new(1));
-    let left = refusals.clone();
+    let Some(queue) = queue_posing_as(&fake, b"rusticl") else { return };
+    let event = queue.marker().unwrap();
+    let (lagging, awaited) = (event.as_raw().addr(), AtomicBool::new(false));
     fake.script(move |call| {
-        let refuse = call.name == "clCreateBuffer"
-            && left.fetch_update(SeqCst, SeqCst, |n| n.checked_sub(1)).is_ok();
-        refuse.then_some(sys::CL_MEM_OBJECT_ALLOCATION_FAILURE)
+        // SAFETY: a wait has a list of at least one event.
+        if call.name == "clWaitForEvents" && unsafe { *(call.args[1] as *const usize) } == lagging {
+            awaited.store(true, SeqCst);
+        }
+        let asked = call.asks("clGetEventInfo", sys::CL_EVENT_COMMAND_EXECUTION_STATUS);
+        (asked && call.args[0] == lagging && !awaited.load(SeqCst))
+            .then(|| call.answer(&sys::CL_RUNNING.to_ne_bytes()))?
     });
-
-    let kept = Buffer::filled(&queue, 100_000, 1u8).unwrap();
-    assert_eq!(queue.context().pool_stats().held_bytes, 0);
-
-    refusals.store(2, SeqCst);
-    let error = Buffer::<u8>::zeroed(&queue, 777_777).unwrap_err();
-    assert!(
-        matches!(error, Error::OutOfMemory(_)) && error.to_string().contains("777777 bytes"),
-        "{error}"
-    );
-    assert_eq!(queue.context().pool_stats().used_bytes, 100_000);
-    assert_eq!(kept.to_vec(&queue).unwrap(), [1; 100_000]);
+    assert!(!event.is_complete().unwrap());
+    queue.finish().unwrap();
+    assert!(event.is_complete().unwrap());
 }

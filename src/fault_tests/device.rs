@@ -1,3 +1,5 @@
+//! Finding and choosing devices.
+
 use std::sync::{Arc, Mutex};
 
 use super::{Fake, device};
@@ -98,7 +100,7 @@ fn the_best_device_is_the_strongest_gpu() {
         platform.devices().unwrap().remove(0)
     });
 
-    let units = |wish| Device::selector().choose(&devices, wish).unwrap().max_compute_units();
+    let units = |name| Device::selector().choose(&devices, name).unwrap().max_compute_units();
     assert_eq!(["", "GPU", "cpu", "1", "4"].map(units), [80, 80, 256, 96, 40]);
     let cpu_only = Device::selector().kind(DeviceKind::Cpu);
     assert_eq!(cpu_only.choose(&devices, "").unwrap().max_compute_units(), 256);

@@ -1,42 +1,83 @@
-//! The workarounds for one driver, run on another that the fake passes off as it.
+//! Transfers, fills and the memory pool.
 
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering::SeqCst},
+};
 
-use super::{Fake, device, queue, skip};
-use crate::{Buffer, Image1dArray, Queue, Window, ffi::sys, pixel::Rgba};
+use super::{
+    Fake,
+    support::{NVIDIA, fail_each_call, queue, queue_posing_as, skip},
+};
+use crate::{Buffer, Context, Error, Image1dArray, Pinned, Queue, Window, ffi::sys, pixel::Rgba};
 
-const NVIDIA: &[u8] = b"NVIDIA CUDA";
-
-fn queue_posing_as(fake: &Fake, platform: &'static [u8]) -> Option<Queue> {
-    if device(fake).unwrap().quirks().simulator {
-        skip("the simulator aborts unless it is known for what it is");
-        return None;
-    }
+#[test]
+fn running_out_of_memory_empties_the_pool_and_tries_again() {
+    let fake = Fake::start();
+    let queue = queue(&fake);
+    queue.context().set_pool_limit(1 << 20);
+    drop(Buffer::<u8>::zeroed(&queue, 1 << 17).unwrap());
+    let refusals = Arc::new(AtomicUsize::new(1));
+    let left = refusals.clone();
     fake.script(move |call| {
-        call.asks("clGetPlatformInfo", sys::CL_PLATFORM_NAME).then(|| call.answer(platform))?
+        let refuse = call.name == "clCreateBuffer"
+            && left.fetch_update(SeqCst, SeqCst, |n| n.checked_sub(1)).is_ok();
+        refuse.then_some(sys::CL_MEM_OBJECT_ALLOCATION_FAILURE)
     });
-    Some(queue(fake))
+
+    let kept = Buffer::filled(&queue, 100_000, 1u8).unwrap();
+    assert_eq!(queue.context().pool_stats().held_bytes, 0);
+
+    refusals.store(2, SeqCst);
+    let error = Buffer::<u8>::zeroed(&queue, 777_777).unwrap_err();
+    assert!(
+        matches!(error, Error::OutOfMemory(_)) && error.to_string().contains("777777 bytes"),
+        "{error}"
+    );
+    assert_eq!(queue.context().pool_stats().used_bytes, 100_000);
+    assert_eq!(kept.to_vec(&queue).unwrap(), [1; 100_000]);
 }
 
-/// rusticl can end a marker just before it marks the earlier commands complete.
 #[test]
-fn an_event_that_lags_behind_its_queue_is_complete_after_finish() {
-    let fake = Fake::start();
-    let Some(queue) = queue_posing_as(&fake, b"rusticl") else { return };
-    let event = queue.marker().unwrap();
-    let (lagging, awaited) = (event.as_raw().addr(), AtomicBool::new(false));
-    fake.script(move |call| {
-        // SAFETY: a wait has a list of at least one event.
-        if call.name == "clWaitForEvents" && unsafe { *(call.args[1] as *const usize) } == lagging {
-            awaited.store(true, SeqCst);
-        }
-        let asked = call.asks("clGetEventInfo", sys::CL_EVENT_COMMAND_EXECUTION_STATUS);
-        (asked && call.args[0] == lagging && !awaited.load(SeqCst))
-            .then(|| call.answer(&sys::CL_RUNNING.to_ne_bytes()))?
+fn every_failed_call_in_transfers_is_an_error_and_leaks_nothing() {
+    // Clean-up in a drop has nobody to tell, and a flush or a poll is made again by the wait.
+    let optional = ["clEnqueueUnmapMemObject", "clFlush", "clGetEventInfo"];
+    fail_each_call(&optional, |device| {
+        let context = Context::new(device)?;
+        let first = Queue::new(&context)?;
+        let mut buffer = Buffer::from_slice(&first, &[1u32, 2, 3, 4])?;
+        let second = Queue::new(&context)?;
+        buffer.map_host(&second)?[0] = 5;
+        let host = buffer.start_read(&first, Pinned::zeroed(&first, 4)?)?.wait()?;
+        buffer.copy_within(&second, 2.., 1)?;
+        buffer.write_rect(
+            &first,
+            Window::new([2, 2]).at([1, 1]),
+            &host,
+            Window::new([2, 2]),
+            [1, 1],
+        )?;
+        second.wait_for(&first.marker()?)?;
+        assert_eq!(pollster::block_on(buffer.start_read(&second, vec![0; 4])?)?, [5, 3, 4, 5]);
+        Ok(())
     });
-    assert!(!event.is_complete().unwrap());
-    queue.finish().unwrap();
-    assert!(event.is_complete().unwrap());
+}
+
+#[test]
+fn a_reused_block_does_not_keep_a_dropped_queue() {
+    let fake = Fake::start();
+    let first = queue(&fake);
+    let objects_with_one_buffer = || {
+        let _buffer = Buffer::<u8>::zeroed(&first, 64).unwrap();
+        first.finish().unwrap();
+        fake.live_objects()
+    };
+    let before = objects_with_one_buffer();
+    let second = Queue::new(first.context()).unwrap();
+    // Until the marker that a second queue brings has ended, the pool counts the block as busy.
+    first.finish().unwrap();
+    drop((Buffer::<u8>::zeroed(&second, 64).unwrap(), second));
+    assert_eq!(objects_with_one_buffer(), before);
 }
 
 #[test]
@@ -89,21 +130,6 @@ fn far_rectangles_move_in_pieces() {
         near.copy_rect_from(&queue, packed, &far, window, size).unwrap();
         assert_eq!((host, near.to_vec(&queue).unwrap()), (values, values.to_vec()));
     }
-}
-
-#[test]
-fn layers_that_nvidia_refuses_to_copy_pass_through_the_host() {
-    let fake = Fake::start();
-    let Some(queue) = queue_posing_as(&fake, NVIDIA) else { return };
-    fake.script(|call| {
-        matches!(call.name, "clEnqueueCopyBufferToImage" | "clEnqueueCopyImageToBuffer")
-            .then_some(sys::CL_INVALID_VALUE)
-    });
-    let mut layers = Image1dArray::<Rgba<u8>>::zeroed(&queue, [2, 3]).unwrap();
-    let pixels = Buffer::from_slice(&queue, &[[1; 4], [2; 4]]).unwrap();
-    layers.copy_rect_from_buffer(&queue, [1, 1], &pixels, [1, 2]).unwrap();
-    let copied = layers.to_buffer(&queue).unwrap().to_vec(&queue).unwrap();
-    assert_eq!(copied, [0, 0, 0, 1, 0, 2].map(|value| [value; 4]));
 }
 
 #[test]
