@@ -64,7 +64,7 @@ impl Drop for End<'_> {
         }
         // A marker with a wait list waits for that list alone, so one without comes first.
         let recorded = queue.marker().and_then(|all| {
-            let after = std::slice::from_ref(&all.0.fence);
+            let after = std::slice::from_ref(&all.0.event);
             queue.enqueue_barrier(Command { after, ..Command::new("foreign end", accesses) })
         });
         if recorded.is_err() {

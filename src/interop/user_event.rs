@@ -73,7 +73,7 @@ impl UserEvent {
     pub fn fail(self) {}
 
     fn end(&mut self) -> Result<()> {
-        self.event.0.fence.handle.complete_user_event()?;
+        self.event.0.event.handle.complete_user_event()?;
         self.ended = true;
         Ok(())
     }

@@ -62,7 +62,7 @@ impl Kernel {
         args: impl KernelArgs,
     ) -> Result<Event> {
         // SAFETY: the caller keeps the contract.
-        match unsafe { self.enqueue(queue, &range.into(), &args, Completion::Fenced)? } {
+        match unsafe { self.enqueue(queue, &range.into(), &args, Completion::WithEvent)? } {
             Some(fence) => Ok(Event::new(&queue.state.context, fence)),
             None => queue.marker(),
         }
@@ -150,7 +150,7 @@ impl Kernel {
             args[*index].value = stand_in.value();
         }
         let lent = !lease.after.is_empty();
-        let completion = if lent { Completion::Fenced } else { completion };
+        let completion = if lent { Completion::WithEvent } else { completion };
         // SAFETY: each stand-in has the same elements as its view, and the lease ends afterwards.
         let fence = unsafe { self.submit(queue, range, &&args[..], &lease.after, completion)? };
         if lent {

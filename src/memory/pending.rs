@@ -9,7 +9,7 @@ use std::{
     task::{self, Poll, ready},
 };
 
-use super::{Pinned, transfer::check_lengths};
+use super::{Pinned, check_lengths};
 use crate::{
     element::Element,
     error::{Refused, Result},
@@ -87,7 +87,7 @@ impl<H: HostMemory> Pending<H> {
     {
         Self::new(queue, host, |host| {
             check_lengths("read", span.bytes / size_of::<H::Element>(), host.len())?;
-            // SAFETY: the lengths agree, and `new` keeps the memory until the fence has ended.
+            // SAFETY: the lengths agree, and `new` keeps the memory until the event has ended.
             unsafe { queue.state.start(Direction::Download, span, host.as_mut_ptr().cast()) }
         })
     }
@@ -112,9 +112,9 @@ impl<H: Send + 'static> Pending<H> {
         let mut host = MaybeUninit::new(host);
         // SAFETY: it has just been initialised.
         match enqueue(unsafe { host.assume_init_mut() }) {
-            Ok(fence) => {
-                fence.set_going();
-                Ok(Self { host: Some(host), event: Event::new(&queue.state.context, fence) })
+            Ok(event) => {
+                event.set_going();
+                Ok(Self { host: Some(host), event: Event::new(&queue.state.context, event) })
             }
             // SAFETY: it is initialised, and no command uses it.
             Err(cause) => Err(Refused { cause, value: unsafe { host.assume_init() } }),
@@ -156,7 +156,7 @@ impl<H: Send + 'static> Pending<H> {
     fn take_host(&mut self, succeeded: bool) -> Option<H> {
         // A native kernel cannot wait. The drop does, once that has ended.
         let host = self.host.take_if(|_| !ffi::in_callback());
-        let host = host.filter(|_| succeeded || self.event.0.fence.has_ended())?;
+        let host = host.filter(|_| succeeded || self.event.0.event.has_ended())?;
         // SAFETY: it was initialised, and the command that used it has ended.
         Some(unsafe { host.assume_init() })
     }

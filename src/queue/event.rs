@@ -30,19 +30,19 @@ pub struct Event(pub(crate) Waiting);
 assert_send_sync!(Event);
 
 impl Event {
-    pub(crate) fn new(context: &Arc<ContextState>, fence: Arc<TrackedEvent>) -> Self {
-        Self(Waiting::new(context.clone(), fence))
+    pub(crate) fn new(context: &Arc<ContextState>, event: Arc<TrackedEvent>) -> Self {
+        Self(Waiting::new(context.clone(), event))
     }
 
     /// Blocks until the command has ended. Some drivers spin meanwhile; `.await` never does.
     #[doc(alias = "clWaitForEvents")]
     pub fn wait(&self) -> Result<()> {
-        self.0.context.wait(&self.0.fence)
+        self.0.context.wait(&self.0.event)
     }
 
     /// Whether the command has succeeded yet. It starts the command if need be, and never blocks.
     pub fn is_complete(&self) -> Result<bool> {
-        if self.0.context.is_ready(&self.0.fence) {
+        if self.0.context.is_ready(&self.0.event) {
             self.wait().map(|()| true)
         } else {
             self.0.context.check().map(|()| false)
@@ -58,7 +58,7 @@ impl Event {
     #[doc(alias = "clGetEventProfilingInfo")]
     pub fn timing(&self) -> Result<Timing> {
         self.wait()?;
-        let timing = self.0.fence.timing().map_err(|error| match error.status() {
+        let timing = self.0.event.timing().map_err(|error| match error.status() {
             Some(Status::PROFILING_INFO_NOT_AVAILABLE) => not_profiling(),
             _ => error,
         })?;
@@ -67,7 +67,7 @@ impl Event {
 
     /// The `cl_event`, valid while `self` lives.
     pub fn as_raw(&self) -> *mut c_void {
-        self.0.fence.handle.raw()
+        self.0.event.handle.raw()
     }
 }
 
@@ -79,7 +79,7 @@ pub(crate) fn not_profiling() -> Error {
 
 impl Clone for Event {
     fn clone(&self) -> Self {
-        Self::new(&self.0.context, self.0.fence.clone())
+        Self::new(&self.0.context, self.0.event.clone())
     }
 }
 

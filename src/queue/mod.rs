@@ -86,7 +86,7 @@ impl Queue {
 
     /// Whether independent commands may run in any order.
     pub fn is_out_of_order(&self) -> bool {
-        !self.state.lane.in_order
+        !self.state.raw.in_order
     }
 
     /// Whether the queue records the device time of its commands.
@@ -98,7 +98,7 @@ impl Queue {
     #[doc(alias = "clFlush")]
     pub fn flush(&self) -> Result<()> {
         self.state.context.check()?;
-        self.state.lane.flush()
+        self.state.raw.flush()
     }
 
     /// Blocks until all the commands so far have ended.
@@ -118,7 +118,7 @@ impl Queue {
         if !Arc::ptr_eq(&event.0.context, &self.state.context) {
             return Err(Error::WrongContext("event"));
         }
-        let after = std::slice::from_ref(&event.0.fence);
+        let after = std::slice::from_ref(&event.0.event);
         self.enqueue_barrier(Command { after, ..Command::new("barrier", &[]) })
     }
 
@@ -132,7 +132,7 @@ impl Queue {
         // Out of order, PoCL lets a barrier with a wait list overtake the barrier before it, and
         // then forgets that one. A marker does wait for it.
         if self.is_out_of_order() && !(command.after.is_empty() && command.accesses.is_empty()) {
-            let marker = self.state.submit_fenced(command, |args| args.marker())?;
+            let marker = self.state.submit_with_event(command, |args| args.marker())?;
             return self.submit_barrier(Command { after: &[marker], accesses: &[], ..command });
         }
         self.submit_barrier(command)
@@ -160,7 +160,7 @@ impl Queue {
 
     /// The `cl_command_queue`, valid while `self` lives.
     pub fn as_raw(&self) -> *mut c_void {
-        self.state.lane.handle.raw()
+        self.state.raw.handle.raw()
     }
 
     /// This queue's one `T`, made on first use. It must not hold the queue.
@@ -226,8 +226,8 @@ impl QueueBuilder {
                 properties |= sys::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
             }
         }
-        let lane = RawQueue::create(&self.context.0.handle, &self.device, properties)?;
-        let state = QueueState::new(&self.context.0, lane, device_index, self.profiling)?;
+        let raw = RawQueue::create(&self.context.0.handle, &self.device, properties)?;
+        let state = QueueState::new(&self.context.0, raw, device_index, self.profiling)?;
         Ok(Queue { label: self.label, ..Queue::from_state(state) })
     }
 }

@@ -7,8 +7,8 @@ use std::{
 };
 
 use super::{
-    KernelAccess, RawQueue, TrackedEvent, attachments::Attachments, pool::Pool,
-    roster::QueueRegistry, staging::Staging, sub_buffers::SubBufferCaches, waiter::Waiter,
+    KernelAccess, Pool, QueueRegistry, RawQueue, Staging, SubBufferCaches, TrackedEvent, Waiter,
+    attachments::Attachments,
 };
 use crate::{
     device::Device,
@@ -27,19 +27,19 @@ pub(crate) struct ContextState {
     /// The first failure, if there has been one.
     failure: OnceLock<PoisonCause>,
     /// A kernel has had its first launch since the last wait, on a driver that crashes at exit.
-    pub(super) compiling: AtomicBool,
+    pub(crate) compiling: AtomicBool,
     /// May hold nothing that holds the context.
     pub(crate) attachments: Attachments,
     pub(crate) pool: Pool,
     pub(crate) staging: Staging,
-    pub(super) sub_buffers: SubBufferCaches,
+    pub(crate) sub_buffers: SubBufferCaches,
     /// For each of the six kinds of image.
     pub(crate) image_formats: Lock<HashMap<u32, ImageFormats>>,
     /// Taken by a thread that maps memory which other threads may map too.
     pub(crate) map_lock: Lock<()>,
-    pub(super) roster: QueueRegistry,
-    pub(super) waiter: Arc<Waiter>,
-    service_lane: Lock<Option<Arc<RawQueue>>>,
+    pub(crate) queues: QueueRegistry,
+    pub(crate) waiter: Arc<Waiter>,
+    service_queue: Lock<Option<Arc<RawQueue>>>,
     // Fields drop in order, and the driver's context must outlast its objects.
     pub(crate) handle: Handle<kind::Context>,
     pub(crate) devices: Vec<Device>,
@@ -63,9 +63,9 @@ impl ContextState {
             sub_buffers: SubBufferCaches::default(),
             image_formats: Lock::default(),
             map_lock: Lock::default(),
-            roster: QueueRegistry::default(),
+            queues: QueueRegistry::default(),
             waiter: Arc::default(),
-            service_lane: Lock::new(None),
+            service_queue: Lock::new(None),
             handle,
             devices,
             _in_use: in_use,
@@ -105,21 +105,22 @@ impl ContextState {
         }
         self.check()?;
         ffi::check_not_in_callback()?;
-        self.roster.retire().map_err(|cause| self.poison(&cause))
+        self.queues.retire().map_err(|cause| self.poison(&cause))
     }
 
-    /// Blocks until `fence` has ended. It waits even in a poisoned context.
-    pub(crate) fn wait(&self, fence: &TrackedEvent) -> Result<()> {
-        self.poison_on_error(fence.wait());
+    /// Blocks until `event` has ended. It waits even in a poisoned context.
+    pub(crate) fn wait(&self, event: &TrackedEvent) -> Result<()> {
+        self.poison_on_error(event.wait());
         self.check_failures()
     }
 
-    /// Blocks until all the commands on `lane` have ended.
-    pub(super) fn finish(&self, lane: &Arc<RawQueue>) -> Result<()> {
+    /// Blocks until all the commands on `queue` have ended.
+    pub(crate) fn finish(&self, queue: &Arc<RawQueue>) -> Result<()> {
         // A marker can be seen to end before the commands that it follows are marked complete.
-        let earlier = if lane.finishes_by_marker { self.roster.watched(lane) } else { Vec::new() };
+        let earlier =
+            if queue.finishes_by_marker { self.queues.watched(queue) } else { Vec::new() };
         self.poison_on_error(
-            lane.finish().and_then(|()| earlier.iter().try_for_each(|f| f.wait())),
+            queue.finish().and_then(|()| earlier.iter().try_for_each(|f| f.wait())),
         );
         self.check_failures()
     }
@@ -129,20 +130,20 @@ impl ContextState {
         self.pool.shrink_to(0);
         self.staging.trim();
         self.image_formats.lock().clear();
-        self.poison_on_error(self.sub_buffers.trim(self).and(self.roster.trim()));
+        self.poison_on_error(self.sub_buffers.trim(self).and(self.queues.trim()));
     }
 
     /// Whether [`wait`](Self::wait) would return at once.
-    pub(crate) fn is_ready(&self, fence: &TrackedEvent) -> bool {
-        fence.flush().is_err() || !matches!(fence.poll(), Ok(false))
+    pub(crate) fn is_ready(&self, event: &TrackedEvent) -> bool {
+        event.flush().is_err() || !matches!(event.poll(), Ok(false))
     }
 
-    /// A queue outside the roster, for memory that no user's command touches.
-    pub(super) fn service_lane(&self) -> Result<Arc<RawQueue>> {
-        let mut lane = self.service_lane.lock();
-        match &*lane {
-            Some(lane) => Ok(lane.clone()),
-            None => Ok(lane.insert(RawQueue::create(&self.handle, &self.devices[0], 0)?).clone()),
+    /// A queue outside the registry, for memory that no user's command touches.
+    pub(crate) fn service_queue(&self) -> Result<Arc<RawQueue>> {
+        let mut queue = self.service_queue.lock();
+        match &*queue {
+            Some(queue) => Ok(queue.clone()),
+            None => Ok(queue.insert(RawQueue::create(&self.handle, &self.devices[0], 0)?).clone()),
         }
     }
 }

@@ -1,6 +1,6 @@
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
-use super::{ContextState, RawQueue, attachments::Attachments, profiler::Profiler};
+use super::{ContextState, Profiler, RawQueue, attachments::Attachments};
 use crate::{device::Device, error::Result, ffi};
 
 /// What all the handles of one queue share.
@@ -9,7 +9,7 @@ pub(crate) struct QueueState {
     #[cfg_attr(not(feature = "algorithms"), expect(dead_code))]
     pub(crate) attachments: Attachments,
     pub(crate) profiler: Option<Arc<Profiler>>,
-    pub(crate) lane: Arc<RawQueue>,
+    pub(crate) raw: Arc<RawQueue>,
     pub(crate) device: Device,
     /// The device's position among the context's.
     pub(crate) device_index: usize,
@@ -17,20 +17,20 @@ pub(crate) struct QueueState {
 }
 
 impl QueueState {
-    /// `lane` must be a queue of this context, on the device at `device_index`.
+    /// `raw` must be a queue of this context, on the device at `device_index`.
     pub(crate) fn new(
         context: &Arc<ContextState>,
-        lane: Arc<RawQueue>,
+        raw: Arc<RawQueue>,
         device_index: usize,
         profiling: bool,
     ) -> Result<Arc<Self>> {
         context.check()?;
         let profiler = profiling.then(Arc::default);
-        context.roster.join(&lane, profiler.clone())?;
+        context.queues.join(&raw, profiler.clone())?;
         Ok(Arc::new(Self {
             attachments: Attachments::default(),
             profiler,
-            lane,
+            raw,
             device: context.devices[device_index].clone(),
             device_index,
             context: context.clone(),
@@ -39,7 +39,7 @@ impl QueueState {
 
     /// Whether the queue alone orders all commands, so that none need be recorded.
     pub(crate) fn has_single_queue(&self) -> bool {
-        self.context.roster.has_single_queue()
+        self.context.queues.has_single_queue()
     }
 
     /// Notes a kernel's first launch, for which the driver may run its compiler.
@@ -52,18 +52,18 @@ impl QueueState {
     }
 
     pub(crate) fn finish(&self) -> Result<()> {
-        self.context.finish(&self.lane)
+        self.context.finish(&self.raw)
     }
 }
 
 impl Drop for QueueState {
-    /// Only a queue whose work is finished may leave the roster.
+    /// Only a queue whose work is finished may leave the registry.
     fn drop(&mut self) {
-        let (context, lane) = (self.context.clone(), self.lane.clone());
+        let (context, raw) = (self.context.clone(), self.raw.clone());
         ffi::clean_up(move || {
             // A failure has poisoned the context, which reports it from now on.
-            let _ = context.finish(&lane);
-            context.roster.leave(&lane);
+            let _ = context.finish(&raw);
+            context.queues.leave(&raw);
         });
     }
 }

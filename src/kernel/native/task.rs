@@ -115,7 +115,7 @@ impl Queue {
                 Command { after: &mappings.after, ..Command::new("native kernel", &accesses) };
             // SAFETY: the block holds the job's address, and `Pending` keeps the job until the
             // command has ended.
-            let event = self.state.submit_fenced(command, |args| unsafe {
+            let event = self.state.submit_with_event(command, |args| unsafe {
                 args.native_kernel(run::<A, F, R>, &mut block)
             })?;
             mappings.after = vec![event.clone()];

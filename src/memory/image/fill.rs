@@ -58,8 +58,8 @@ fn colour(format: ImageFormat, pixel: &[u8]) -> Option<Colour> {
         _ => return None,
     };
     let mut colour = [0; 4];
-    for (lane, bytes) in colour.iter_mut().zip(pixel.chunks(pixel.len() / channels)) {
-        *lane = match (format.channel_type, bytes) {
+    for (channel, bytes) in colour.iter_mut().zip(pixel.chunks(pixel.len() / channels)) {
+        *channel = match (format.channel_type, bytes) {
             (ChannelType::UNORM_INT8, &[a]) => (f32::from(a) / 255.0).to_bits(),
             (ChannelType::UNSIGNED_INT8, &[a]) => a.into(),
             (ChannelType::SIGNED_INT8, &[a]) => a as i8 as u32,

@@ -10,7 +10,7 @@ use crate::{
     queue::Queue,
     runtime::{
         Command,
-        Completion::{self, Blocking, Fenced},
+        Completion::{self, Blocking, WithEvent},
         Direction::{self, Download, Upload},
         TrackedEvent, enqueue,
     },
@@ -108,7 +108,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     {
         Pending::new(queue, host, |host| {
             check_lengths("read", self.pixel_count(), host.len())?;
-            // SAFETY: the lengths agree, and `Pending` keeps the memory until the fence has ended.
+            // SAFETY: the lengths agree, and `Pending` keeps the memory until the event has ended.
             unsafe { self.start(queue, Download, Host::packed(host.as_mut_ptr())) }
         })
     }
@@ -152,9 +152,9 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         direction: Direction,
         host: Host,
     ) -> Result<Arc<TrackedEvent>> {
-        // SAFETY: the caller gives room for all the pixels, until the fence has ended.
-        let fence = unsafe { self.transfer(queue, direction, self.whole(), host, Fenced)? };
-        Ok(fence.expect("a fenced command has a fence"))
+        // SAFETY: the caller gives room for all the pixels, until the event has ended.
+        let event = unsafe { self.transfer(queue, direction, self.whole(), host, WithEvent)? };
+        Ok(event.expect("the command was submitted with an event"))
     }
 
     /// # Safety

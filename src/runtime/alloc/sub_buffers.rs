@@ -6,11 +6,11 @@
 
 use std::sync::{Arc, OnceLock, Weak};
 
-use super::{ContextState, QueueState, RawQueue};
 use crate::{
     error::Result,
     ffi::{self, Handle, kind, sys},
     lock::{Lock, Locked},
+    runtime::{ContextState, QueueState, RawQueue},
 };
 
 const MAX_SUB_BUFFERS: usize = 256;
@@ -19,11 +19,11 @@ const MAX_SUB_BUFFERS: usize = 256;
 pub(crate) type SubBuffer = Arc<Handle<kind::Memory>>;
 
 #[derive(Default)]
-pub(super) struct SubBuffers(OnceLock<Arc<Lock<Cache>>>);
+pub(crate) struct SubBuffers(OnceLock<Arc<Lock<Cache>>>);
 
 /// The caches of all a context's blocks that have had sub-buffers.
 #[derive(Default)]
-pub(super) struct SubBufferCaches(Lock<Vec<Weak<Lock<Cache>>>>);
+pub(crate) struct SubBufferCaches(Lock<Vec<Weak<Lock<Cache>>>>);
 
 impl SubBufferCaches {
     fn add(&self) -> Arc<Lock<Cache>> {
@@ -39,7 +39,7 @@ impl SubBufferCaches {
     }
 
     /// Releases the sub-buffers, but for those of a block that another thread is launching with.
-    pub(super) fn trim(&self, context: &ContextState) -> Result<()> {
+    pub(crate) fn trim(&self, context: &ContextState) -> Result<()> {
         let mut all = self.0.lock();
         all.retain(|cache| cache.strong_count() > 0);
         all.shrink_to_fit();
@@ -93,7 +93,7 @@ struct Cache {
 impl SubBuffers {
     /// The range must lie within `parent`. `None` if there is no room, as other threads are using
     /// the sub-buffers that would have to go.
-    pub(super) fn get(
+    pub(crate) fn get(
         &self,
         queue: &QueueState,
         parent: &Handle<kind::Memory>,
@@ -125,11 +125,11 @@ impl SubBuffers {
 
         cache.uses += 1;
         if queue.device.quirks().fragile_sub_buffers
-            && !cache.users.iter().any(|user| Arc::ptr_eq(user, &queue.lane))
+            && !cache.users.iter().any(|user| Arc::ptr_eq(user, &queue.raw))
         {
             // A dropped queue has finished its work.
-            cache.users.retain(|user| queue.context.roster.contains(user));
-            cache.users.push(queue.lane.clone());
+            cache.users.retain(|user| queue.context.queues.contains(user));
+            cache.users.push(queue.raw.clone());
         }
         Ok(Some(sub_buffer))
     }

@@ -1,21 +1,14 @@
 //! Reading, writing and copying runs of elements.
 
-use std::{mem::MaybeUninit, slice};
+use std::slice;
 
 use crate::{
     element::{Element, type_of},
     error::{MemoryError, Result},
+    memory::{check_lengths, filled_vec},
     queue::Queue,
     runtime::{Command, Span, enqueue},
 };
-
-pub(crate) fn check_lengths(operation: &'static str, from: usize, to: usize) -> Result<()> {
-    if from == to {
-        Ok(())
-    } else {
-        Err(MemoryError::LengthMismatch { operation, from, to }.into())
-    }
-}
 
 pub(super) fn reinterpreted_len<U: Element>(span: Span<'_>) -> Result<usize> {
     let (Span { offset, bytes, .. }, size) = (span, type_of::<U>().size());
@@ -41,39 +34,6 @@ pub(super) fn to_vec<T: Element>(queue: &Queue, span: Span<'_>) -> Result<Vec<T>
     // SAFETY: a successful download initialises all the bytes.
     unsafe {
         filled_vec(queue, span.bytes / size_of::<T>(), |bytes| queue.state.download(span, bytes))
-    }
-}
-
-/// # Safety
-///
-/// `fill` must initialise all the bytes of the `len` elements, or fail.
-pub(crate) unsafe fn filled_vec<T: Element>(
-    queue: &Queue,
-    len: usize,
-    fill: impl FnOnce(&mut [MaybeUninit<u8>]) -> Result<()>,
-) -> Result<Vec<T>> {
-    let (mut host, bytes) = (Vec::<T>::new(), len * size_of::<T>());
-    queue.state.context.allocate_on_host(bytes, || Ok(host.try_reserve_exact(len).ok()))?;
-    #[cfg(target_os = "linux")]
-    prefer_huge_pages(host.spare_capacity_mut());
-    // SAFETY: the vector has room for these bytes, and any initialised ones are valid elements.
-    unsafe {
-        fill(slice::from_raw_parts_mut(host.as_mut_ptr().cast(), bytes))?;
-        host.set_len(len);
-    }
-    Ok(host)
-}
-
-/// Faulting in fresh memory 4 KiB at a time takes several times as long as the transfer.
-#[cfg(target_os = "linux")]
-fn prefer_huge_pages<T>(memory: &mut [MaybeUninit<T>]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let start = memory.as_mut_ptr().cast::<u8>();
-    let skipped = start.align_offset(HUGE_PAGE);
-    let bytes = size_of_val(memory).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
-    if bytes > 0 {
-        // SAFETY: the range lies within `memory`, and this advice changes no contents.
-        unsafe { libc::madvise(start.add(skipped).cast(), bytes, libc::MADV_HUGEPAGE) };
     }
 }
 

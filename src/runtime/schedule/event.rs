@@ -19,16 +19,16 @@ use crate::{
 pub(crate) struct RawQueue {
     pub(crate) handle: Handle<kind::Queue>,
     pub(crate) in_order: bool,
-    pub(super) finishes_by_marker: bool,
-    /// How many fences have been made.
-    fences: AtomicU64,
+    pub(crate) finishes_by_marker: bool,
+    /// How many events have been made.
+    events: AtomicU64,
 }
 
 impl RawQueue {
     pub(crate) fn new(handle: Handle<kind::Queue>, device: &Device, in_order: bool) -> Arc<Self> {
         let finishes_by_marker =
             device.quirks().finish_skips_flushed || device.quirks().runs_commands_inline;
-        Arc::new(Self { handle, in_order, finishes_by_marker, fences: AtomicU64::new(0) })
+        Arc::new(Self { handle, in_order, finishes_by_marker, events: AtomicU64::new(0) })
     }
 
     /// `device` must be one of the context's, or the driver refuses.
@@ -58,14 +58,14 @@ impl RawQueue {
         unsafe { self.handle.api().clFinish(self.handle.raw()) }
     }
 
-    /// A fence that ends after everything enqueued so far.
-    pub(super) fn marker(self: &Arc<Self>) -> Result<Arc<TrackedEvent>> {
+    /// An event that ends after everything enqueued so far.
+    pub(crate) fn marker(self: &Arc<Self>) -> Result<Arc<TrackedEvent>> {
         let event = EnqueueArgs::new(&self.handle, false).with_event(&[], |args| args.marker())?;
-        Ok(self.fence(event))
+        Ok(self.track(event))
     }
 
     /// A marker that holds `object` for as long as it is itself held.
-    pub(super) fn marker_holding(
+    pub(crate) fn marker_holding(
         self: &Arc<Self>,
         object: Arc<dyn Send + Sync>,
     ) -> Result<Arc<TrackedEvent>> {
@@ -75,22 +75,26 @@ impl RawQueue {
     }
 
     /// `handle` must be the event of a command that has just been enqueued here.
-    pub(super) fn fence(self: &Arc<Self>, handle: Handle<kind::Event>) -> Arc<TrackedEvent> {
-        let number = self.fences.fetch_add(1, SeqCst);
-        Arc::new(TrackedEvent { lane: Some(self.clone()), number, ..TrackedEvent::foreign(handle) })
+    pub(crate) fn track(self: &Arc<Self>, handle: Handle<kind::Event>) -> Arc<TrackedEvent> {
+        let number = self.events.fetch_add(1, SeqCst);
+        Arc::new(TrackedEvent {
+            queue: Some(self.clone()),
+            number,
+            ..TrackedEvent::foreign(handle)
+        })
     }
 
-    /// Fences numbered below this belong to commands that are already enqueued.
-    pub(super) fn fences_made(&self) -> u64 {
-        self.fences.load(SeqCst)
+    /// Events numbered below this belong to commands that are already enqueued.
+    pub(crate) fn events_made(&self) -> u64 {
+        self.events.load(SeqCst)
     }
 }
 
 /// The end of one command.
 pub(crate) struct TrackedEvent {
     pub(crate) handle: Handle<kind::Event>,
-    lane: Option<Arc<RawQueue>>,
-    pub(super) number: u64,
+    queue: Option<Arc<RawQueue>>,
+    pub(crate) number: u64,
     flushed: AtomicBool,
     /// A wait has seen it succeed. Polling does not set this, as it does not synchronise memory.
     awaited: AtomicBool,
@@ -103,7 +107,7 @@ impl TrackedEvent {
     pub(crate) fn foreign(handle: Handle<kind::Event>) -> Self {
         Self {
             handle,
-            lane: None,
+            queue: None,
             number: 0,
             flushed: false.into(),
             awaited: false.into(),
@@ -111,28 +115,28 @@ impl TrackedEvent {
         }
     }
 
-    /// Whether `lane` runs new commands after this one without being told to.
-    pub(super) fn precedes(&self, lane: &Arc<RawQueue>) -> bool {
-        lane.in_order && self.is_on(lane)
+    /// Whether `queue` runs new commands after this one without being told to.
+    pub(crate) fn precedes(&self, queue: &Arc<RawQueue>) -> bool {
+        queue.in_order && self.is_on(queue)
     }
 
-    pub(super) fn is_on(&self, lane: &Arc<RawQueue>) -> bool {
-        self.lane.as_ref().is_some_and(|own| Arc::ptr_eq(own, lane))
+    pub(crate) fn is_on(&self, queue: &Arc<RawQueue>) -> bool {
+        self.queue.as_ref().is_some_and(|own| Arc::ptr_eq(own, queue))
     }
 
     /// Whether it comes from no queue of ours, so that it may be waiting for the host.
-    pub(super) fn is_foreign(&self) -> bool {
-        self.lane.is_none()
+    pub(crate) fn is_foreign(&self) -> bool {
+        self.queue.is_none()
     }
 
-    pub(super) fn was_awaited(&self) -> bool {
+    pub(crate) fn was_awaited(&self) -> bool {
         self.awaited.load(SeqCst)
     }
 
     /// Makes sure that the command will start. Some drivers run nothing until flushed.
     pub(crate) fn flush(&self) -> Result<()> {
-        if let (Some(lane), false) = (&self.lane, self.flushed.load(SeqCst)) {
-            lane.flush()?;
+        if let (Some(queue), false) = (&self.queue, self.flushed.load(SeqCst)) {
+            queue.flush()?;
             self.flushed.store(true, SeqCst);
         }
         Ok(())
@@ -145,7 +149,7 @@ impl TrackedEvent {
     }
 
     /// Whether the command has succeeded yet. One that failed is [`Error::Poisoned`].
-    pub(super) fn poll(&self) -> Result<bool> {
+    pub(crate) fn poll(&self) -> Result<bool> {
         match self.handle.info(sys::CL_EVENT_COMMAND_EXECUTION_STATUS)? {
             code @ ..0 => Err(Error::Poisoned(PoisonCause::Status(Status::from_code(code)))),
             state => Ok(state == sys::CL_COMPLETE),
@@ -170,14 +174,14 @@ impl TrackedEvent {
         }
     }
 
-    pub(super) fn wait(&self) -> Result<()> {
+    pub(crate) fn wait(&self) -> Result<()> {
         if self.was_awaited() {
             return Ok(());
         }
         let waited = self.block();
-        if let (Err(_), Some(lane)) = (&waited, &self.lane) {
+        if let (Err(_), Some(queue)) = (&waited, &self.queue) {
             // Try once more to see it end, so that its host memory need not be leaked.
-            let _ = lane.finish();
+            let _ = queue.finish();
         }
         // The command's own status says more than "an event in the list failed".
         self.poll().and(waited)?;

@@ -15,13 +15,13 @@ use std::{
     thread,
 };
 
-use super::{Command, Completion, PinnedBlock, QueueState, Span, TrackedEvent, enqueue};
 use crate::{
     device::{Capabilities, Device, DeviceKind},
     error::Result,
     ffi::Raw,
     lock::Lock,
     logging::report,
+    runtime::{Command, Completion, PinnedBlock, QueueState, Span, TrackedEvent, enqueue},
 };
 
 const MAX_CHUNK: usize = 2 << 20;
@@ -53,7 +53,7 @@ pub(crate) enum Direction {
 }
 
 impl Staging {
-    pub(super) fn new(devices: &[Device]) -> Self {
+    pub(crate) fn new(devices: &[Device]) -> Self {
         let has_bus = |device: &Device| {
             !device.capabilities().contains(Capabilities::UNIFIED_MEMORY)
                 && device.kind() != DeviceKind::Cpu
@@ -128,7 +128,7 @@ impl QueueState {
     ///
     /// # Safety
     ///
-    /// Until the fence has ended, `host` must be readable for the span's length, and for a download
+    /// Until the event has ended, `host` must be readable for the span's length, and for a download
     /// also writable and left alone.
     pub(crate) unsafe fn start(
         &self,
@@ -140,8 +140,8 @@ impl QueueState {
             return self.prepare_access(&[span.read()]).and_then(|()| self.marker());
         }
         // SAFETY: the caller's promise.
-        let fence = unsafe { self.enqueue(direction, span, host, Completion::Fenced)? };
-        Ok(fence.expect("a fenced command has a fence"))
+        let event = unsafe { self.enqueue(direction, span, host, Completion::WithEvent)? };
+        Ok(event.expect("the command was submitted with an event"))
     }
 
     unsafe fn enqueue(
@@ -204,7 +204,7 @@ struct Job<'a> {
 
 /// A chunk on the bus.
 struct InFlight {
-    fence: Arc<TrackedEvent>,
+    event: Arc<TrackedEvent>,
     offset: usize,
     bytes: usize,
 }
@@ -237,7 +237,7 @@ impl Job<'_> {
         let still_in_use = flights
             .iter()
             .flatten()
-            .any(|flight| context.wait(&flight.fence).is_err() && !flight.fence.has_ended());
+            .any(|flight| context.wait(&flight.event).is_err() && !flight.event.has_ended());
         if still_in_use {
             std::mem::forget(station);
         } else {
@@ -251,8 +251,8 @@ impl Job<'_> {
         let host = self.host.0.cast::<u8>();
         for side in [0, 1].into_iter().cycle() {
             let chunk = station.start().wrapping_add(side * MAX_CHUNK);
-            if let Some(InFlight { fence, offset, bytes }) = &flights[side] {
-                self.queue.context.wait(fence)?;
+            if let Some(InFlight { event, offset, bytes }) = &flights[side] {
+                self.queue.context.wait(event)?;
                 if self.direction == Direction::Download {
                     // SAFETY: the device has filled the chunk, and this thread alone claimed that
                     // part of `host`.
@@ -265,14 +265,14 @@ impl Job<'_> {
                 let bytes = self.chunk.min(self.span.bytes - offset);
                 // SAFETY: the range lies within `host`, no command uses the chunk now, and the
                 // station is kept until the new one has ended.
-                let fence = unsafe {
+                let event = unsafe {
                     if self.direction == Direction::Upload {
                         copy_nonoverlapping(host.add(offset), chunk, bytes);
                     }
                     self.queue.start(self.direction, self.span.part(offset, bytes), chunk)?
                 };
-                fence.set_going();
-                flights[side] = Some(InFlight { fence, offset, bytes });
+                event.set_going();
+                flights[side] = Some(InFlight { event, offset, bytes });
             } else if flights.iter().all(Option::is_none) {
                 break;
             }

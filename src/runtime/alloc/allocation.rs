@@ -9,21 +9,21 @@ use std::{
     },
 };
 
-use super::{
-    Access, ContextState, EnqueueArgs, QueueState, Reservation, Resource, enqueue,
-    sub_buffers::{SubBuffer, SubBuffers},
-};
 use crate::{
     error::Result,
     ffi::{Handle, Raw, kind, sys},
+    runtime::{
+        Access, ContextState, EnqueueArgs, QueueState, Reservation, Resource, SubBuffer,
+        SubBuffers, enqueue,
+    },
 };
 
 /// A buffer object of the driver.
-pub(super) struct Block {
+pub(crate) struct Block {
     /// Released before their parent.
     sub_buffers: SubBuffers,
     memory: Handle<kind::Memory>,
-    pub(super) capacity: usize,
+    pub(crate) capacity: usize,
 }
 
 pub(crate) struct Allocation {
@@ -47,7 +47,7 @@ impl Allocation {
             return Ok(Self::with_block(context, None));
         }
         let capacity = context.pool.capacity_for(bytes)?;
-        if let Some((block, usage)) = context.pool.take(capacity, &queue.lane, &context.roster) {
+        if let Some((block, usage)) = context.pool.take(capacity, &queue.raw, &context.queues) {
             let mut reused = Self::with_block(context, Some(block));
             *reused.resource.usage.get_mut() = usage;
             return Ok(reused);

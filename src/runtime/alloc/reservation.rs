@@ -2,12 +2,12 @@
 
 use std::{hint::black_box, sync::Arc};
 
-use super::ContextState;
 use crate::{
     device::{Device, DeviceKind},
     error::{Error, OutOfMemory, Result, Status},
     ffi::sys,
     logging::report,
+    runtime::ContextState,
 };
 
 pub(crate) struct Reservation {
@@ -29,7 +29,7 @@ impl Reservation {
     }
 
     /// Like [`make`](Self::make), but the first attempt is for `rounded` bytes.
-    pub(super) fn make_rounded<T>(
+    pub(crate) fn make_rounded<T>(
         context: &Arc<ContextState>,
         bytes: usize,
         rounded: usize,
@@ -44,7 +44,7 @@ impl Reservation {
     }
 
     /// `None` if memory has run out.
-    pub(super) fn attempt<T>(
+    pub(crate) fn attempt<T>(
         context: &Arc<ContextState>,
         bytes: usize,
         create: impl FnOnce(Self) -> Result<T>,
@@ -58,12 +58,12 @@ impl Reservation {
         }
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.bytes
     }
 
     /// Leaves it to the caller to give the bytes back to the pool.
-    pub(super) fn into_bytes(mut self) -> usize {
+    pub(crate) fn into_bytes(mut self) -> usize {
         std::mem::take(&mut self.bytes)
     }
 }
@@ -85,7 +85,7 @@ impl ContextState {
     }
 
     /// Oclgrind throws a C++ exception if the host refuses it memory, so there we try first.
-    pub(super) fn may_allocate(&self, bytes: usize) -> bool {
+    pub(crate) fn may_allocate(&self, bytes: usize) -> bool {
         let mut trial = Vec::<u8>::new();
         !self.devices[0].quirks().simulator
             || black_box(&mut trial).try_reserve_exact(bytes).is_ok()
@@ -110,11 +110,11 @@ impl ContextState {
         self.pool.shrink_to(0);
         self.staging.trim();
         // The driver frees memory once its commands are done.
-        self.roster.lanes().iter().try_for_each(|lane| self.finish(lane))
+        self.queues.all().iter().try_for_each(|queue| self.finish(queue))
     }
 }
 
-pub(super) fn means_out_of_memory(error: &Error) -> bool {
+pub(crate) fn means_out_of_memory(error: &Error) -> bool {
     matches!(
         error,
         Error::Call {

@@ -12,11 +12,14 @@ use std::{
     },
 };
 
-use super::{RawQueue, TrackedEvent, profiler::Profiler};
-use crate::{error::Result, lock::Lock};
+use crate::{
+    error::Result,
+    lock::Lock,
+    runtime::{Profiler, RawQueue, TrackedEvent},
+};
 
 #[derive(Default)]
-pub(super) struct QueueRegistry {
+pub(crate) struct QueueRegistry {
     tracking: AtomicBool,
     generation: AtomicU64,
     watching: AtomicBool,
@@ -31,82 +34,87 @@ struct Members {
 }
 
 struct Member {
-    lane: Arc<RawQueue>,
+    queue: Arc<RawQueue>,
     watched: VecDeque<Arc<TrackedEvent>>,
     profiler: Option<Arc<Profiler>>,
 }
 
 impl QueueRegistry {
     #[inline]
-    pub(super) fn has_single_queue(&self) -> bool {
+    pub(crate) fn has_single_queue(&self) -> bool {
         !self.tracking.load(SeqCst)
     }
 
-    pub(super) fn generation(&self) -> u64 {
+    pub(crate) fn generation(&self) -> u64 {
         self.generation.load(SeqCst)
     }
 
     /// The generation and its baseline, read together.
-    pub(super) fn baseline(&self) -> (u64, Option<Arc<TrackedEvent>>) {
+    pub(crate) fn baseline(&self) -> (u64, Option<Arc<TrackedEvent>>) {
         let members = self.members.lock();
         (self.generation(), members.baseline.clone())
     }
 
-    pub(super) fn lanes(&self) -> Vec<Arc<RawQueue>> {
-        self.members.lock().queues.iter().map(|member| member.lane.clone()).collect()
+    pub(crate) fn all(&self) -> Vec<Arc<RawQueue>> {
+        self.members.lock().queues.iter().map(|member| member.queue.clone()).collect()
     }
 
-    pub(super) fn contains(&self, lane: &Arc<RawQueue>) -> bool {
-        self.members.lock().queues.iter().any(|member| Arc::ptr_eq(&member.lane, lane))
+    pub(crate) fn contains(&self, queue: &Arc<RawQueue>) -> bool {
+        self.members.lock().queues.iter().any(|member| Arc::ptr_eq(&member.queue, queue))
     }
 
-    pub(super) fn join(&self, lane: &Arc<RawQueue>, profiler: Option<Arc<Profiler>>) -> Result<()> {
+    pub(crate) fn join(
+        &self,
+        queue: &Arc<RawQueue>,
+        profiler: Option<Arc<Profiler>>,
+    ) -> Result<()> {
         let mut members = self.members.lock();
-        if self.has_single_queue() && !(members.queues.is_empty() && lane.in_order) {
+        if self.has_single_queue() && !(members.queues.is_empty() && queue.in_order) {
             // The order matters. A command that is enqueued after the marker must find that
             // tracking is on, and the generation new, when it looks afterwards.
             self.tracking.store(true, SeqCst);
             self.generation.fetch_add(1, SeqCst);
-            let marker = members.queues.first().map(|solo| solo.lane.marker()).transpose();
+            let marker = members.queues.first().map(|solo| solo.queue.marker()).transpose();
             members.baseline = marker.inspect_err(|_| self.tracking.store(false, SeqCst))?;
         }
-        members.queues.push(Member { lane: lane.clone(), watched: VecDeque::new(), profiler });
+        members.queues.push(Member { queue: queue.clone(), watched: VecDeque::new(), profiler });
         Ok(())
     }
 
     /// The queue's work must be finished.
-    pub(super) fn leave(&self, lane: &Arc<RawQueue>) {
+    pub(crate) fn leave(&self, queue: &Arc<RawQueue>) {
         let mut members = self.members.lock();
-        members.queues.retain(|member| !Arc::ptr_eq(&member.lane, lane));
-        if members.queues.len() <= 1 && members.queues.iter().all(|member| member.lane.in_order) {
+        members.queues.retain(|member| !Arc::ptr_eq(&member.queue, queue));
+        if members.queues.len() <= 1 && members.queues.iter().all(|member| member.queue.in_order) {
             self.tracking.store(false, SeqCst);
             members.baseline = None;
         }
     }
 
-    /// Keeps `fence` until it has ended, so that a failure is noticed even if nobody waits for it.
-    pub(super) fn watch(&self, lane: &Arc<RawQueue>, fence: Arc<TrackedEvent>) -> Result<()> {
+    /// Keeps `event` until it has ended, so that a failure is noticed even if nobody waits for it.
+    pub(crate) fn watch(&self, queue: &Arc<RawQueue>, event: Arc<TrackedEvent>) -> Result<()> {
         let mut members = self.members.lock();
         self.watching.store(true, SeqCst);
-        members.queues.iter_mut().filter(|member| Arc::ptr_eq(&member.lane, lane)).try_for_each(
+        members.queues.iter_mut().filter(|member| Arc::ptr_eq(&member.queue, queue)).try_for_each(
             |member| {
                 // Sweeping only a full list keeps this linear.
                 let full = member.watched.len() == member.watched.capacity();
-                let retired = if full && !lane.in_order { member.sweep() } else { member.retire() };
-                member.watched.push_back(fence.clone());
+                let retired =
+                    if full && !queue.in_order { member.sweep() } else { member.retire() };
+                member.watched.push_back(event.clone());
                 retired
             },
         )
     }
 
-    pub(super) fn watched(&self, lane: &Arc<RawQueue>) -> Vec<Arc<TrackedEvent>> {
+    pub(crate) fn watched(&self, queue: &Arc<RawQueue>) -> Vec<Arc<TrackedEvent>> {
         let members = self.members.lock();
-        let member = members.queues.iter().find(|member| Arc::ptr_eq(&member.lane, lane));
+        let member = members.queues.iter().find(|member| Arc::ptr_eq(&member.queue, queue));
         member.map_or_else(Vec::new, |member| member.watched.iter().cloned().collect())
     }
 
     /// Forgets the watched commands that have succeeded, and reports one that has failed.
-    pub(super) fn retire(&self) -> Result<()> {
+    pub(crate) fn retire(&self) -> Result<()> {
         if self.watching.load(SeqCst) {
             let mut members = self.members.lock();
             members.queues.iter_mut().try_for_each(Member::retire)?;
@@ -116,7 +124,7 @@ impl QueueRegistry {
     }
 
     /// Forgets all the commands that have succeeded, and their records in profiles.
-    pub(super) fn trim(&self) -> Result<()> {
+    pub(crate) fn trim(&self) -> Result<()> {
         let mut members = self.members.lock();
         members.queues.iter_mut().try_for_each(|member| {
             member.profiler.as_deref().map_or(Ok(()), Profiler::trim)?;

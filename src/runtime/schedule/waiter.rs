@@ -12,8 +12,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{ContextState, TrackedEvent};
-use crate::{device::DeviceKind, error::Result, lock::Lock, logging::report};
+use crate::{
+    device::DeviceKind,
+    error::Result,
+    lock::Lock,
+    logging::report,
+    runtime::{ContextState, TrackedEvent},
+};
 
 /// For this long a future asks to be polled again at once. A sleep, however short, takes longer than
 /// a small command.
@@ -24,7 +29,7 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(1);
 const LINGER: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
-pub(super) struct Waiter(Lock<Sleepers>);
+pub(crate) struct Waiter(Lock<Sleepers>);
 
 #[derive(Default)]
 struct Sleepers {
@@ -34,28 +39,28 @@ struct Sleepers {
 }
 
 struct Sleeper {
-    fence: Arc<TrackedEvent>,
+    event: Arc<TrackedEvent>,
     waker: Waker,
     since: Instant,
 }
 
-/// A future's interest in one fence. Dropping it withdraws the interest.
+/// A future's interest in one event. Dropping it withdraws the interest.
 pub(crate) struct Waiting {
-    pub(crate) fence: Arc<TrackedEvent>,
+    pub(crate) event: Arc<TrackedEvent>,
     first_polled: Option<Instant>,
     registration: Option<u64>,
     pub(crate) context: Arc<ContextState>,
 }
 
 impl Waiting {
-    pub(crate) fn new(context: Arc<ContextState>, fence: Arc<TrackedEvent>) -> Self {
-        Self { fence, first_polled: None, registration: None, context }
+    pub(crate) fn new(context: Arc<ContextState>, event: Arc<TrackedEvent>) -> Self {
+        Self { event, first_polled: None, registration: None, context }
     }
 
     pub(crate) fn poll(&mut self, waker: &Waker) -> Poll<Result<()>> {
-        if self.context.is_ready(&self.fence) || !self.arrange_wake(waker) {
+        if self.context.is_ready(&self.event) || !self.arrange_wake(waker) {
             // Polling alone does not make the command's writes visible.
-            return Poll::Ready(self.context.wait(&self.fence));
+            return Poll::Ready(self.context.wait(&self.event));
         }
         Poll::Pending
     }
@@ -79,7 +84,7 @@ impl Waiting {
             sleepers.next_id += 1;
             sleepers.next_id
         });
-        let sleeper = Sleeper { fence: self.fence.clone(), waker, since };
+        let sleeper = Sleeper { event: self.event.clone(), waker, since };
         let replaced = sleepers.entries.insert(id, sleeper);
         match &sleepers.thread {
             Some(thread) => thread.unpark(),
@@ -122,9 +127,9 @@ impl Waiter {
                 sleepers.thread = None;
                 return;
             }
-            // The fences go here, so this thread is out of the driver before anybody wakes.
+            // The events go here, so this thread is out of the driver before anybody wakes.
             let ended =
-                sleepers.entries.extract_if(|_, entry| !matches!(entry.fence.poll(), Ok(false)));
+                sleepers.entries.extract_if(|_, entry| !matches!(entry.event.poll(), Ok(false)));
             let wakers: Vec<Waker> = ended.map(|(_, entry)| entry.waker).collect();
             let youngest = sleepers.entries.values().map(|entry| entry.since).max();
             drop(sleepers);

@@ -5,15 +5,18 @@ use std::sync::{
     atomic::{AtomicBool, Ordering},
 };
 
-use super::{Command, ContextState, EnqueueArgs, QueueState, ordering::Usage};
-use crate::{error::Result, lock::Lock};
+use crate::{
+    error::Result,
+    lock::Lock,
+    runtime::{Command, ContextState, EnqueueArgs, QueueState, Usage},
+};
 
 pub(crate) struct Resource {
     pub(crate) context: Arc<ContextState>,
     /// What errors call it, such as `buffer`.
-    pub(super) noun: &'static str,
+    pub(crate) noun: &'static str,
     pub(crate) kernel_access: KernelAccess,
-    pub(super) usage: Lock<Usage>,
+    pub(crate) usage: Lock<Usage>,
     /// Kept here and not in the guard, which may be forgotten.
     mapping: Lock<Option<Mapping>>,
     mapped: AtomicBool,
@@ -61,7 +64,7 @@ impl Resource {
             context: context.clone(),
             noun,
             kernel_access: KernelAccess::ALL,
-            usage: Lock::new(Usage::unused(&context.roster)),
+            usage: Lock::new(Usage::unused(&context.queues)),
             mapping: Lock::new(None),
             mapped: AtomicBool::new(false),
         }
@@ -81,18 +84,18 @@ impl Resource {
     /// Returns `false`, with the context poisoned, if a command may still be using it.
     pub(crate) fn wait_until_idle(&self, writes: bool) -> bool {
         let (context, mut idle) = (&self.context, true);
-        if context.roster.has_single_queue() {
-            for lane in context.roster.lanes() {
-                context.poison_on_error(lane.finish().inspect_err(|_| idle = false));
+        if context.queues.has_single_queue() {
+            for queue in context.queues.all() {
+                context.poison_on_error(queue.finish().inspect_err(|_| idle = false));
             }
         } else {
             let mut usage = self.usage.lock();
-            usage.catch_up(&context.roster);
+            usage.catch_up(&context.queues);
             let conflicts: Vec<_> = usage.conflicts(writes).cloned().collect();
             drop(usage);
-            for fence in conflicts {
-                context.poison_on_error(fence.wait());
-                idle &= fence.has_ended();
+            for event in conflicts {
+                context.poison_on_error(event.wait());
+                idle &= event.has_ended();
             }
         }
         idle

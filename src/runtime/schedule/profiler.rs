@@ -2,8 +2,12 @@
 
 use std::{collections::VecDeque, mem::take, sync::Arc};
 
-use super::{Timing, TrackedEvent};
-use crate::{error::Result, lock::Lock, logging::report};
+use crate::{
+    error::Result,
+    lock::Lock,
+    logging::report,
+    runtime::{Timing, TrackedEvent},
+};
 
 /// The most commands whose records a queue keeps.
 const MAX_RECORDS: usize = 1 << 20;
@@ -43,7 +47,7 @@ impl Profiler {
     }
 
     /// At the limit, this takes the place of the oldest command.
-    pub(super) fn add(&self, name: &str, event: &Arc<TrackedEvent>) -> Result<()> {
+    pub(crate) fn add(&self, name: &str, event: &Arc<TrackedEvent>) -> Result<()> {
         let mut commands = self.commands.lock();
         if commands.running.len() + commands.finished.len() == self.limit {
             if commands.finished.pop_front().is_none() {
@@ -63,7 +67,7 @@ impl Profiler {
     }
 
     /// Discards the records of finished commands.
-    pub(super) fn trim(&self) -> Result<()> {
+    pub(crate) fn trim(&self) -> Result<()> {
         let mut commands = self.commands.lock();
         commands.collect()?;
         commands.running.shrink_to_fit();

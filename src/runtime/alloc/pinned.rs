@@ -5,10 +5,10 @@ use std::{
     sync::Arc,
 };
 
-use super::{ContextState, RawQueue, reservation::means_out_of_memory};
 use crate::{
     error::Result,
     ffi::{self, Handle, Raw, kind, sys},
+    runtime::{ContextState, RawQueue, means_out_of_memory},
 };
 
 /// OpenCL has no call that pins memory. The custom is a host-side buffer that stays mapped.
@@ -16,7 +16,7 @@ pub(crate) struct PinnedBlock {
     start: Raw,
     pub(crate) bytes: usize,
     memory: Handle<kind::Memory>,
-    lane: Arc<RawQueue>,
+    queue: Arc<RawQueue>,
 }
 
 impl PinnedBlock {
@@ -26,7 +26,7 @@ impl PinnedBlock {
     }
 
     /// `None` if memory has run out.
-    pub(super) fn try_new(context: &ContextState, bytes: usize) -> Result<Option<Self>> {
+    pub(crate) fn try_new(context: &ContextState, bytes: usize) -> Result<Option<Self>> {
         if !context.may_allocate(bytes) {
             return Ok(None);
         }
@@ -51,16 +51,15 @@ impl PinnedBlock {
         memory: Handle<kind::Memory>,
         bytes: usize,
     ) -> Result<Self> {
-        let lane = context.service_lane()?;
-        let (api, queue, raw) = (memory.api(), lane.handle.raw(), memory.raw());
+        let queue = context.service_queue()?;
+        let (api, q, raw) = (memory.api(), queue.handle.raw(), memory.raw());
         let access = sys::CL_MAP_READ | sys::CL_MAP_WRITE;
         // SAFETY: the mapping covers exactly the buffer.
-        let start = unsafe {
-            api.clEnqueueMapBuffer(queue, raw, 1, access, 0, bytes, 0, null(), null_mut())?
-        };
-        let block = Self { start: Raw(start), bytes, memory, lane };
+        let start =
+            unsafe { api.clEnqueueMapBuffer(q, raw, 1, access, 0, bytes, 0, null(), null_mut())? };
+        let block = Self { start: Raw(start), bytes, memory, queue };
         // Another thread's flush can make the map return early on some drivers.
-        block.lane.finish().map(|()| block)
+        block.queue.finish().map(|()| block)
     }
 
     pub(crate) fn start(&self) -> *mut u8 {
@@ -70,16 +69,16 @@ impl PinnedBlock {
 
 impl Drop for PinnedBlock {
     fn drop(&mut self) {
-        let (lane, memory, start) = (self.lane.clone(), Raw(self.memory.raw()), self.start);
+        let (queue, memory, start) = (self.queue.clone(), Raw(self.memory.raw()), self.start);
         ffi::clean_up(move || {
-            let (api, queue, [Raw(memory), Raw(start)]) =
-                (lane.handle.api(), lane.handle.raw(), [memory, start]);
+            let (api, q, [Raw(memory), Raw(start)]) =
+                (queue.handle.api(), queue.handle.raw(), [memory, start]);
             // SAFETY: this undoes the block's one mapping, which nothing borrows any more. The
             // memory is released afterwards.
             let unmapped =
-                unsafe { api.clEnqueueUnmapMemObject(queue, memory, start, 0, null(), null_mut()) };
+                unsafe { api.clEnqueueUnmapMemObject(q, memory, start, 0, null(), null_mut()) };
             // Failures have been logged.
-            let _ = unmapped.and_then(|()| lane.finish());
+            let _ = unmapped.and_then(|()| queue.finish());
         });
     }
 }

@@ -5,12 +5,12 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use super::{RawQueue, allocation::Block, ordering::Usage, roster::QueueRegistry};
 use crate::{
     device::Device,
     error::{Error, OutOfMemory},
     lock::Lock,
     logging::report,
+    runtime::{Block, QueueRegistry, RawQueue, Usage},
 };
 
 const MAX_BLOCKS: usize = 512;
@@ -50,7 +50,7 @@ struct Shelf {
 }
 
 impl Pool {
-    pub(super) fn new(devices: &[Device]) -> Self {
+    pub(crate) fn new(devices: &[Device]) -> Self {
         let smallest = devices.iter().min_by_key(|device| device.global_mem_size());
         let smallest = smallest.expect("a context has a device").clone();
         let limit = if smallest.quirks().simulator {
@@ -95,19 +95,19 @@ impl Pool {
 
     /// The size of the block for a request: rounded up by less than an eighth, so that similar
     /// requests share blocks.
-    pub(super) fn capacity_for(&self, bytes: u128) -> Result<usize, Error> {
+    pub(crate) fn capacity_for(&self, bytes: u128) -> Result<usize, Error> {
         let bytes = self.check_size(bytes)? as u64;
         let rounded = bytes.next_multiple_of(1 << (bytes / 8).max(1).ilog2());
         let poolable = rounded <= self.max_allocation.min(self.shelf.lock().stats.limit);
         Ok(if poolable { rounded } else { bytes } as usize)
     }
 
-    /// A held block of this size, by preference one that `lane` need not wait for.
-    pub(super) fn take(
+    /// A held block of this size, by preference one that `queue` need not wait for.
+    pub(crate) fn take(
         &self,
         capacity: usize,
-        lane: &Arc<RawQueue>,
-        roster: &QueueRegistry,
+        queue: &Arc<RawQueue>,
+        queues: &QueueRegistry,
     ) -> Option<(Block, Usage)> {
         let mut shelf = self.shelf.lock();
         let (mut busy, mut chosen) = (0, None);
@@ -115,11 +115,11 @@ impl Pool {
             if block.capacity != capacity {
                 continue;
             }
-            usage.catch_up(roster);
-            if roster.has_single_queue() {
+            usage.catch_up(queues);
+            if queues.has_single_queue() {
                 usage.forget();
             }
-            if usage.blockers(lane, true).all(|fence| fence.has_ended()) {
+            if usage.blockers(queue, true).all(|event| event.has_ended()) {
                 chosen = Some(index);
                 break;
             }
@@ -136,7 +136,7 @@ impl Pool {
 
     /// Counts a new block as used, if the device has room for it. CPU drivers would hand out
     /// more than there is, and leave the process to be killed when it is touched.
-    pub(super) fn reserve(&self, capacity: usize) -> bool {
+    pub(crate) fn reserve(&self, capacity: usize) -> bool {
         let stats = &mut self.shelf.lock().stats;
         let fits = stats.used_bytes + stats.held_bytes + capacity as u64
             <= self.smallest.global_mem_size();
@@ -149,7 +149,7 @@ impl Pool {
     }
 
     /// Ends the use of a block, keeping it if one is given and there is room.
-    pub(super) fn give_back(&self, capacity: usize, block: Option<(Block, Usage)>) {
+    pub(crate) fn give_back(&self, capacity: usize, block: Option<(Block, Usage)>) {
         let mut shelf = self.shelf.lock();
         shelf.stats.used_bytes -= capacity as u64;
         let limit = shelf.stats.limit;

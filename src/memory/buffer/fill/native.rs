@@ -19,14 +19,14 @@ type Header = [usize; 3];
 
 /// The device must [share the host's addresses](ScopedMappings::suits), and the span must not be empty.
 pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> {
-    let mut lease = ScopedMappings::new(queue);
-    let start = lease.map(span, true)?;
+    let mut mappings = ScopedMappings::new(queue);
+    let start = mappings.map(span, true)?;
     let header: Header = [start.0.expose_provenance(), span.bytes, element.len()];
     let mut block = [bytemuck::bytes_of(&header), element].concat();
     let accesses = [span.write()];
-    let command = Command { after: &lease.after, ..Command::new("fill", &accesses) };
+    let command = Command { after: &mappings.after, ..Command::new("fill", &accesses) };
     // SAFETY: the driver copies the block, and the mapping ends after this command.
-    let fence = queue.state.submit_fenced(command, |s| unsafe {
+    let event = queue.state.submit_with_event(command, |s| unsafe {
         let (function, size) = (run as *const (), block.len());
         enqueue!(s.clEnqueueNativeKernel(
             function,
@@ -37,7 +37,7 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
             null()
         ))
     })?;
-    lease.after = vec![fence];
+    mappings.after = vec![event];
     Ok(())
 }
 

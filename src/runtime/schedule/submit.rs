@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Access, QueueState, Resource, TrackedEvent};
 use crate::{
     error::{Error, Result, Status},
     ffi::{EnqueueArgs, EventRef},
+    runtime::{Access, QueueState, Resource, TrackedEvent},
 };
 
 /// What the runtime must know about a command.
@@ -16,7 +16,7 @@ pub(crate) struct Command<'a> {
     /// Its name in profiles.
     pub(crate) label: &'a str,
     pub(crate) accesses: &'a [Access<'a>],
-    /// Fences of the same context to wait for, besides those that the accesses imply.
+    /// Events of the same context to wait for, besides those that the accesses imply.
     pub(crate) after: &'a [Arc<TrackedEvent>],
     pub(crate) completion: Completion,
 }
@@ -25,8 +25,8 @@ pub(crate) struct Command<'a> {
 pub(crate) enum Completion {
     /// Nobody waits for this very command.
     Unobserved,
-    /// The caller gets a fence.
-    Fenced,
+    /// The caller gets an event.
+    WithEvent,
     /// The call blocks, and returns `Ok` only if the command succeeded.
     Blocking,
 }
@@ -58,7 +58,7 @@ impl QueueState {
 
     /// Runs `enqueue`, which must enqueue one command.
     ///
-    /// A `Fenced` command always gives a fence. Unless it is `Blocking`, an error means that the
+    /// A `WithEvent` command always gives an event. Unless it is `Blocking`, an error means that the
     /// command was not enqueued.
     #[inline]
     pub(crate) fn submit(
@@ -106,24 +106,24 @@ impl QueueState {
         enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
     ) -> Result<()> {
         let needs_event = self.device.quirks().fills_need_events;
-        let completion = if needs_event { Completion::Fenced } else { Completion::Unobserved };
+        let completion = if needs_event { Completion::WithEvent } else { Completion::Unobserved };
         self.submit(Command::new(label, &[target.write()]).completion(completion), enqueue)
             .map(drop)
     }
 
     /// Submits a command that the caller will wait for.
-    pub(crate) fn submit_fenced(
+    pub(crate) fn submit_with_event(
         &self,
         command: Command<'_>,
         enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
     ) -> Result<Arc<TrackedEvent>> {
-        let fence = self.submit(command.completion(Completion::Fenced), enqueue)?;
-        Ok(fence.expect("a fenced command has a fence"))
+        let event = self.submit(command.completion(Completion::WithEvent), enqueue)?;
+        Ok(event.expect("the command was submitted with an event"))
     }
 
-    /// A fence that ends after all the commands so far.
+    /// An event that ends after all the commands so far.
     pub(crate) fn marker(&self) -> Result<Arc<TrackedEvent>> {
-        self.submit_fenced(Command::new("marker", &[]), |args| args.marker())
+        self.submit_with_event(Command::new("marker", &[]), |args| args.marker())
     }
 
     /// Submits without [`prepare_access`](Self::prepare_access), for clean-up that even a poisoned context needs.
@@ -133,16 +133,16 @@ impl QueueState {
         command: Command<'_>,
         enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
     ) -> Result<Option<Arc<TrackedEvent>>> {
-        let roster = &self.context.roster;
+        let queues = &self.context.queues;
         let needs_event = match command.completion {
             Completion::Unobserved => false,
-            Completion::Fenced => true,
+            Completion::WithEvent => true,
             Completion::Blocking => !self.device.quirks().blocking_calls_report_failure,
         };
         let plain = !needs_event && self.profiler.is_none() && command.after.is_empty();
-        let outcome = if plain && roster.has_single_queue() {
+        let outcome = if plain && queues.has_single_queue() {
             enqueue(self.args(command)).map(|()| {
-                if !roster.has_single_queue() {
+                if !queues.has_single_queue() {
                     self.record_late(command);
                 }
                 None
@@ -155,7 +155,7 @@ impl QueueState {
 
     #[inline]
     fn args(&self, command: Command<'_>) -> EnqueueArgs<'_> {
-        EnqueueArgs::new(&self.lane.handle, command.completion == Completion::Blocking)
+        EnqueueArgs::new(&self.raw.handle, command.completion == Completion::Blocking)
     }
 
     #[inline(never)]
@@ -169,52 +169,52 @@ impl QueueState {
         }
         let blockers = self.blockers(command)?;
         let waits: SmallVec<[_; 8]> =
-            blockers.iter().map(|fence| EventRef::from(&fence.handle)).collect();
-        let fences_before = self.lane.fences_made();
-        let fence = self.lane.fence(self.args(command).with_event(&waits, enqueue)?);
-        self.record(command, &fence, fences_before);
+            blockers.iter().map(|event| EventRef::from(&event.handle)).collect();
+        let events_before = self.raw.events_made();
+        let event = self.raw.track(self.args(command).with_event(&waits, enqueue)?);
+        self.record(command, &event, events_before);
         if let Some(profiler) = &self.profiler {
-            self.context.poison_on_error(profiler.add(command.label, &fence));
+            self.context.poison_on_error(profiler.add(command.label, &event));
         }
-        Ok(fence)
+        Ok(event)
     }
 
     /// What the command must wait for, all of it flushed.
     fn blockers(&self, command: Command<'_>) -> Result<SmallVec<[Arc<TrackedEvent>; 8]>> {
-        let roster = &self.context.roster;
+        let queues = &self.context.queues;
         let mut blockers: SmallVec<[_; 8]> = command.after.iter().cloned().collect();
-        if !roster.has_single_queue() {
+        if !queues.has_single_queue() {
             for Access { resource, writes } in command.accesses {
                 let mut usage = resource.usage.lock();
-                usage.catch_up(roster);
-                blockers.extend(usage.blockers(&self.lane, *writes).cloned());
+                usage.catch_up(queues);
+                blockers.extend(usage.blockers(&self.raw, *writes).cloned());
             }
         }
         blockers.sort_unstable_by_key(Arc::as_ptr);
         blockers.dedup_by(|a, b| Arc::ptr_eq(a, b));
         // Whatever flushes this command also flushes those before it on its own queue.
-        let mut elsewhere = blockers.iter().filter(|fence| !fence.is_on(&self.lane));
-        elsewhere.try_for_each(|fence| fence.flush())?;
+        let mut elsewhere = blockers.iter().filter(|event| !event.is_on(&self.raw));
+        elsewhere.try_for_each(|event| event.flush())?;
         Ok(blockers)
     }
 
-    fn record(&self, command: Command<'_>, fence: &Arc<TrackedEvent>, fences_before: u64) {
-        let roster = &self.context.roster;
-        if !roster.has_single_queue() {
+    fn record(&self, command: Command<'_>, event: &Arc<TrackedEvent>, events_before: u64) {
+        let queues = &self.context.queues;
+        if !queues.has_single_queue() {
             for Access { resource, writes } in command.accesses {
                 let mut usage = resource.usage.lock();
-                usage.catch_up(roster);
+                usage.catch_up(queues);
                 if *writes {
-                    usage.record_write(fence);
+                    usage.record_write(event);
                 } else {
-                    usage.record_read(fence, &self.lane, fences_before);
+                    usage.record_read(event, &self.raw, events_before);
                 }
             }
         }
-        // `conclude` looks at a blocking command's own fence.
-        let own = (command.completion != Completion::Blocking).then_some(fence);
-        for fence in command.after.iter().chain(own) {
-            self.context.poison_on_error(roster.watch(&self.lane, fence.clone()));
+        // `conclude` looks at a blocking command's own event.
+        let own = (command.completion != Completion::Blocking).then_some(event);
+        for event in command.after.iter().chain(own) {
+            self.context.poison_on_error(queues.watch(&self.raw, event.clone()));
         }
     }
 
@@ -222,10 +222,10 @@ impl QueueState {
     /// marker that stands in for such commands may have got ahead of it.
     #[cold]
     fn record_late(&self, command: Command<'_>) {
-        let fences_before = self.lane.fences_made();
-        let marker = self.lane.marker();
+        let events_before = self.raw.events_made();
+        let marker = self.raw.marker();
         self.context
-            .poison_on_error(marker.map(|fence| self.record(command, &fence, fences_before)));
+            .poison_on_error(marker.map(|event| self.record(command, &event, events_before)));
     }
 
     /// Finds out whether a blocking command really ran. CPU drivers can return success without
@@ -235,7 +235,7 @@ impl QueueState {
         outcome: Result<Option<Arc<TrackedEvent>>>,
     ) -> Result<Option<Arc<TrackedEvent>>> {
         match &outcome {
-            Ok(Some(fence)) if !matches!(fence.poll(), Ok(true)) => self.context.wait(fence)?,
+            Ok(Some(event)) if !matches!(event.poll(), Ok(true)) => self.context.wait(event)?,
             Ok(_) => self.context.check_failures()?,
             Err(error) => {
                 // The caller is about to get its borrowed memory back, so nothing may be left

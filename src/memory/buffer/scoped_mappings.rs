@@ -52,11 +52,12 @@ impl<'a> ScopedMappings<'a> {
                 self.turn = Some(self.queue.state.context.map_lock.lock());
             }
             self.queue.state.prepare_map(access.resource)?;
-            let fence = self.queue.state.submit_fenced(Command::new("map", &[access]), |s| {
-                start = span.enqueue_map(s, writes)?;
-                Ok(())
-            })?;
-            self.after.push(fence);
+            let event =
+                self.queue.state.submit_with_event(Command::new("map", &[access]), |s| {
+                    start = span.enqueue_map(s, writes)?;
+                    Ok(())
+                })?;
+            self.after.push(event);
             self.mappings.push((memory, start, access));
         }
         Ok(start)

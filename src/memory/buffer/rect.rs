@@ -1,9 +1,10 @@
 //! Transfers of rectangles between 2D and 3D arrays.
 
-use super::{Relocated, Window, window::Side};
+use super::Relocated;
 use crate::{
     element::Element,
     error::Result,
+    memory::{Window, window::Side},
     queue::Queue,
     runtime::{Access, Command, Completion, Span, enqueue},
 };

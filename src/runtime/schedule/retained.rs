@@ -4,8 +4,10 @@
 
 use std::{ops::Deref, sync::Arc};
 
-use super::ContextState;
-use crate::ffi::{self, Handle, Kind};
+use crate::{
+    ffi::{self, Handle, Kind},
+    runtime::ContextState,
+};
 
 /// A handle that is released only after the commands that were enqueued before its drop.
 pub(crate) struct Retained<K: Kind + Send + Sync + 'static> {
@@ -32,10 +34,10 @@ impl<K: Kind + Send + Sync> Drop for Retained<K> {
     fn drop(&mut self) {
         let (handle, context) = (self.handle.clone(), self.context.clone());
         ffi::clean_up(move || {
-            for lane in context.roster.lanes() {
-                context.poison_on_error(match lane.marker_holding(handle.clone()) {
-                    Ok(marker) => context.roster.watch(&lane, marker),
-                    Err(_) => lane.finish(),
+            for queue in context.queues.all() {
+                context.poison_on_error(match queue.marker_holding(handle.clone()) {
+                    Ok(marker) => context.queues.watch(&queue, marker),
+                    Err(_) => queue.finish(),
                 });
             }
         });

@@ -3,12 +3,12 @@
 use std::ops::RangeBounds;
 
 use super::{
-    Buffer, Extent, HostMemory, HostMemoryMut, Mapped, Pending, Source, View, ViewMut, Window,
-    fill, rect, sealed::Source as _, transfer, view,
+    Buffer, Mapped, Source, View, ViewMut, fill, rect, sealed::Source as _, transfer, view,
 };
 use crate::{
     element::Element,
     error::{Refused, Result},
+    memory::{Extent, HostMemory, HostMemoryMut, Pending, Window, check_lengths},
     queue::Queue,
 };
 
@@ -141,7 +141,7 @@ macro_rules! writing_methods {
             queue: &Queue,
             source: &(impl Source<T> + ?Sized),
         ) -> Result<()> {
-            transfer::check_lengths("copy", source.as_view().len(), self.len())?;
+            check_lengths("copy", source.as_view().len(), self.len())?;
             transfer::copy(queue, source.span(), self.span())
         }
 

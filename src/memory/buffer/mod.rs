@@ -1,0 +1,23 @@
+//! Buffers and their views.
+
+mod fill;
+mod mapped;
+mod methods;
+mod object;
+mod rect;
+mod relocated;
+mod scoped_mappings;
+mod transfer;
+mod view;
+
+pub(crate) use self::{
+    fill::{MAX_PATTERN, doublings, host_seed},
+    relocated::Relocated,
+    scoped_mappings::ScopedMappings,
+    view::sealed,
+};
+pub use self::{
+    mapped::Mapped,
+    object::Buffer,
+    view::{Sink, Source, View, ViewMut},
+};

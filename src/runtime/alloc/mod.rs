@@ -1,0 +1,18 @@
+//! Where memory comes from: the pool of device buffers, and pinned memory on the host.
+
+mod allocation;
+mod pinned;
+mod pool;
+mod reservation;
+mod staging;
+mod sub_buffers;
+
+pub use self::pool::PoolStats;
+pub(crate) use self::{
+    allocation::{Allocation, Block, Span},
+    pinned::PinnedBlock,
+    pool::Pool,
+    reservation::{Reservation, means_out_of_memory},
+    staging::{Direction, Staging},
+    sub_buffers::{SubBuffer, SubBufferCaches, SubBuffers},
+};
