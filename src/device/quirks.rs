@@ -94,6 +94,10 @@ pub(crate) struct Quirks {
     /// A build that starts during another moves to a thread that runs kernels, and blocks it until
     /// the first has ended. The optimiser has also hung, and only while builds overlapped.
     pub(crate) builds_must_take_turns: bool,
+    /// A kernel with the name of a built-in function, such as `step`, becomes `_cl_step`.
+    pub(crate) renames_kernels_like_built_ins: bool,
+    /// A struct that is passed by value must lack the padding at its end.
+    pub(crate) drops_struct_padding: bool,
     /// The compiler fails on `-g`.
     pub(crate) refuses_debug_option: bool,
     /// Asking for a binary costs next to nothing, and loading it beats the driver's own cache.
@@ -169,6 +173,8 @@ impl Quirks {
             #[cfg(feature = "algorithms")]
             slow_small_reads: driver == Driver::Nvidia,
             builds_must_take_turns: driver == Driver::Intel && !platform_name.contains("Graphics"),
+            renames_kernels_like_built_ins: driver == Driver::Pocl,
+            drops_struct_padding: driver == Driver::Rusticl,
             refuses_debug_option: driver == Driver::Rusticl,
             caching_pays: matches!(driver, Driver::Nvidia | Driver::Intel),
             links_need_argument_info: driver == Driver::Pocl,

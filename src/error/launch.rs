@@ -39,6 +39,17 @@ pub enum LaunchProblem {
     #[error("expected {expected}, found {found}{detail}")]
     Type { expected: String, found: String, detail: String },
 
+    /// `&mut` for a `const` pointer, together with `&` of the same type for a pointer that lacks it.
+    #[error(
+        "it is swapped with argument {other} (`{declaration}`): `&mut` is passed for the pointer \
+         that is `const`, and `&` for the one that is not"
+    )]
+    Swapped { other: usize, declaration: String },
+
+    /// An image whose format the device has only for other kinds of access.
+    #[error("the device does not have this image's format for `{qualifier}` images")]
+    ImageFormat { qualifier: &'static str },
+
     /// An argument whose type could not be checked, and which the driver then refused.
     #[error("clSetKernelArg failed with {0}, so its type is not the parameter's")]
     RefusedByDriver(Status),

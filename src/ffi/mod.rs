@@ -20,6 +20,7 @@ mod enqueue;
 pub(crate) mod fake;
 mod handle;
 mod info;
+mod kernel;
 mod loader;
 mod native;
 mod platform;
@@ -36,6 +37,7 @@ pub(crate) use self::{
     enqueue::{EnqueueArgs, EventRef, enqueue},
     handle::{Handle, Kind, Raw, check_not_null, kind},
     info::{InfoValue, list, query},
+    kernel::{RawArgument, WorkSizes, run_and_read},
     loader::load,
     platform::PlatformId,
     process::{DriverInUse, exit},

@@ -5,7 +5,7 @@ use std::{ffi::c_void, fmt, marker::PhantomData};
 use crate::{
     element::{Element, type_of},
     error::{Error, Result},
-    ffi::Raw,
+    ffi::{Raw, RawArgument},
     memory::{Buffer, Sink, Source, View, ViewMut, sealed::Source as _},
     program::ArgType,
     runtime::{Access, ContextState, Span},
@@ -82,6 +82,19 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// A view is passed as its whole buffer.
+    #[inline(always)]
+    pub(super) fn raw(&self) -> RawArgument<'a> {
+        match *self {
+            Self::Bytes(bytes) => RawArgument::Bytes(bytes),
+            Self::Memory { span, .. } => RawArgument::Object(Raw(span.allocation.raw())),
+            Self::Null => RawArgument::Object(Raw::NULL),
+            Self::Local { bytes } => RawArgument::Local { bytes: bytes as usize },
+            Self::Object { handle, .. } => RawArgument::Object(handle),
+            Self::Svm { pointer, .. } => RawArgument::Svm(pointer),
+        }
+    }
+
     #[inline]
     pub(super) fn access(&self) -> Option<Access<'a>> {
         match *self {
@@ -154,7 +167,7 @@ impl<T: Element> sealed::KernelArg for T {
 #[inline]
 fn pointer<T: Element>(span: Option<Span<'_>>, writes: bool) -> Arg<'_> {
     let value = span.map_or(Value::Null, |span| Value::Memory { span, writes });
-    Arg { ty: Some(ArgType::Pointer(type_of::<T>())), value }
+    Arg { ty: Some(ArgType::pointer::<T>(writes)), value }
 }
 
 macro_rules! pointers {

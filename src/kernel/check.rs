@@ -3,12 +3,16 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{Arg, Kernel, KernelArgs, NdRange, Value, range::CheckedRange};
+use smallvec::SmallVec;
+
+use super::{Arg, Kernel, KernelArgs, NdRange, Value};
 use crate::{
     device::{Capabilities, Device},
     error::{Error, LaunchError, LaunchProblem, Requirement, Result, Status},
-    program::{AddressSpace, ArgType, Parameter},
+    ffi::{RawArgument, WorkSizes},
+    program::{AddressSpace, ArgType, ImageAccess, Parameter},
     queue::Queue,
+    runtime::Access,
 };
 
 impl Kernel {
@@ -18,18 +22,22 @@ impl Kernel {
         queue: &Queue,
         range: &NdRange,
         args: &impl KernelArgs,
-    ) -> Result<CheckedRange> {
+    ) -> Result<WorkSizes> {
         if queue.context() != self.program().context() {
             return Err(Error::WrongContext("kernel"));
         }
         self.check_count(args.count())?;
 
         let (device, mut local_bytes) = (queue.device(), 0u128);
+        let mut written = 0;
         args.try_each(
             #[inline(always)]
             |index, Arg { ty, value }| {
-                if let Some(ty) = ty {
-                    self.check_type(index, ty)?;
+                if ty.is_some_and(|ty| self.0.accepted[index].load(Relaxed) != ty.key()) {
+                    self.with_types(args, Self::check_types)?;
+                }
+                if let Some(ArgType::Pointer { writes: true, .. }) = ty {
+                    written |= bit(index);
                 }
                 if value
                     .context()
@@ -48,12 +56,18 @@ impl Kernel {
                             ));
                         }
                     }
-                    Value::Object { .. } => check_lone_buffer_image(device, ty, args)?,
+                    Value::Object { access, .. } => {
+                        access.map_or(Ok(()), |access| self.check_format(index, access))?;
+                        check_lone_buffer_image(device, ty, args)?;
+                    }
                     _ => {}
                 }
                 Ok(())
             },
         )?;
+        if written & self.0.const_pointers != 0 {
+            self.with_types(args, Self::check_not_swapped)?;
+        }
         self.check_sizes(queue, range, local_bytes)
     }
 
@@ -64,7 +78,7 @@ impl Kernel {
         queue: &Queue,
         range: &NdRange,
         local_bytes: u128,
-    ) -> Result<CheckedRange> {
+    ) -> Result<WorkSizes> {
         let (device, info) = (queue.device(), &self.0.work_groups[queue.state.device_index]);
         let local_bytes = local_bytes.saturating_add(info.local_mem_size.into());
         let limit = device.local_mem_size();
@@ -95,23 +109,97 @@ impl Kernel {
         self.refuse(None, LaunchProblem::ArgumentCount { expected, found, parameters })
     }
 
-    #[inline]
-    pub(super) fn check_type(&self, index: usize, ty: ArgType) -> Result<()> {
-        if self.0.accepted[index].load(Relaxed) == ty.key() {
-            Ok(())
-        } else {
-            self.check_new_type(index, ty)
+    /// A device may have an image format for reading only, or for writing only.
+    fn check_format(&self, index: usize, access: Access<'_>) -> Result<()> {
+        let (reads, writes, qualifier) = match self.parameter(index).and_then(|known| known.access)
+        {
+            Some(ImageAccess::ReadWrite) => (true, true, "read_write"),
+            Some(ImageAccess::WriteOnly) => (false, true, "write_only"),
+            None if access.writes => (false, true, "write_only"),
+            Some(ImageAccess::ReadOnly) | None => (true, false, "read_only"),
+        };
+        if access.resource.kernel_access.allows(reads, writes) {
+            return Ok(());
         }
+        Err(self.refuse(Some(index), LaunchProblem::ImageFormat { qualifier }))
     }
 
+    /// Calls `check` with the position and type of each argument.
     #[cold]
-    fn check_new_type(&self, index: usize, ty: ArgType) -> Result<()> {
-        let verdict = self.program().check_argument(self.0.index, index, ty);
-        verdict.map_err(|problem| self.refuse(Some(index), problem))?;
-        if let ArgType::Pointer(element) | ArgType::Local(element) = ty {
-            self.program().context().check_alignment(element)?;
+    fn with_types(
+        &self,
+        args: &impl KernelArgs,
+        check: fn(&Self, &[(usize, ArgType)]) -> Result<()>,
+    ) -> Result<()> {
+        let mut types = SmallVec::<[_; 32]>::new();
+        args.try_each(|index, arg| {
+            types.extend(arg.ty.map(|ty| (index, ty)));
+            Ok(())
+        })?;
+        check(self, &types)
+    }
+
+    pub(super) fn check_types(&self, types: &[(usize, ArgType)]) -> Result<()> {
+        let (program, context) = (self.program(), self.program().context());
+        program
+            .check_arguments(self.0.index, types)
+            .map_err(|(index, problem)| self.refuse(Some(index), problem))?;
+        for &(index, ty) in types {
+            match ty {
+                ArgType::Pointer { element, .. } | ArgType::Local(element) => {
+                    context.check_alignment(element)?
+                }
+                ArgType::Value(element) if context.device().quirks().drops_struct_padding => {
+                    self.find_value_size(index, element.size())?;
+                }
+                _ => {}
+            }
+            self.0.accepted[index].store(ty.key(), Relaxed);
         }
-        self.0.accepted[index].store(ty.key(), Relaxed);
+        Ok(())
+    }
+
+    /// Finds how much of the padding at the end of a struct the driver takes.
+    fn find_value_size(&self, index: usize, size: usize) -> Result<()> {
+        let Some(unpadded) = self.program().unpadded_size(self.0.index, index) else {
+            return Ok(());
+        };
+        let (zeros, mut state) = (vec![0; size], self.0.state.lock());
+        // SAFETY: the lock is held, and the parameter is a value.
+        let is_taken = |&len: &usize| unsafe {
+            self.0.handle.set_argument(index, RawArgument::Bytes(&zeros[..len])).is_ok()
+        };
+        // It drops the padding of a struct inside another too, and would read zeros for what follows.
+        state.value_sizes[index] = (unpadded.min(size)..=size).find(is_taken).ok_or_else(|| {
+            let missing = format!(
+                "a driver that keeps the padding of nested structs; pass argument {index} of \
+                 kernel `{}` in a buffer",
+                self.name()
+            );
+            let device = self.program().context().device();
+            device.unsupported("this struct by value", Requirement::Feature(missing))
+        })?;
+        Ok(())
+    }
+
+    /// `&` may be passed for a pointer that lacks `const`, and `&mut` for one that has it. Both at
+    /// once, for one element type, mean that the two have changed places.
+    pub(super) fn check_not_swapped(&self, types: &[(usize, ArgType)]) -> Result<()> {
+        // The pointers that are borrowed in this way, though their declaration suggests the other.
+        let contradicting = |exclusive: bool| {
+            types.iter().filter_map(move |&(index, ty)| {
+                let ArgType::Pointer { element, writes } = ty else { return None };
+                let parameter = self.parameter(index)?;
+                (writes == exclusive && is_read_only(parameter) == exclusive)
+                    .then_some((index, parameter, element))
+            })
+        };
+        for (index, _, element) in contradicting(true) {
+            if let Some((other, parameter, _)) = contradicting(false).find(|o| o.2 == element) {
+                let declaration = parameter.to_string();
+                return Err(self.refuse(Some(index), LaunchProblem::Swapped { other, declaration }));
+            }
+        }
         Ok(())
     }
 
@@ -144,6 +232,15 @@ impl Kernel {
         let argument = index.map(|index| (index, self.parameter(index).map(Parameter::to_string)));
         LaunchError { kernel: self.name().to_owned(), argument, problem }.into()
     }
+}
+
+#[inline(always)]
+pub(super) fn bit(index: usize) -> u64 {
+    1 << (index % 64)
+}
+
+pub(super) fn is_read_only(pointer: &Parameter) -> bool {
+    pointer.is_const || pointer.address_space == AddressSpace::Constant
 }
 
 #[inline]

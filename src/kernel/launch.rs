@@ -1,17 +1,17 @@
 //! Sets a launch's arguments, and enqueues it.
 
-use std::{ptr::null, sync::Arc};
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Arg, Kernel, KernelArgs, NdRange, Value, range::CheckedRange};
+use super::{Arg, Kernel, KernelArgs, NdRange, Value};
 use crate::{
     error::Result,
-    ffi::Raw,
+    ffi::{Raw, RawArgument, WorkSizes},
     logging::report,
     memory::{Relocated, ScopedMappings},
     queue::{Event, Queue},
-    runtime::{Access, Command, Completion, EnqueueArgs, Span, SubBuffer, TrackedEvent, enqueue},
+    runtime::{Access, Command, Completion, Span, SubBuffer, TrackedEvent},
 };
 
 impl Kernel {
@@ -128,7 +128,7 @@ impl Kernel {
     unsafe fn submit_with_stand_ins(
         &self,
         queue: &Queue,
-        range: &CheckedRange,
+        range: &WorkSizes,
         args: &[Arg<'_>],
         completion: Completion,
     ) -> Result<Option<Arc<TrackedEvent>>> {
@@ -168,7 +168,7 @@ impl Kernel {
     unsafe fn submit(
         &self,
         queue: &Queue,
-        range: &CheckedRange,
+        range: &WorkSizes,
         args: &impl KernelArgs,
         after: &[Arc<TrackedEvent>],
         completion: Completion,
@@ -188,59 +188,28 @@ impl Kernel {
             command,
             #[inline(always)]
             |slot| {
-                let mut launched = self.0.launched.lock();
-                if !std::mem::replace(&mut *launched, true) {
+                let mut state = self.0.state.lock();
+                if !std::mem::replace(&mut state.has_launched, true) {
                     queue.state.note_first_launch();
                 }
                 args.try_each(
                     #[inline(always)]
-                    |index, arg| self.set_argument(index, &arg.value),
+                    |index, arg| {
+                        let argument = match arg.value.raw() {
+                            RawArgument::Bytes(bytes) => RawArgument::Bytes(
+                                &bytes[..bytes.len().min(state.value_sizes[index])],
+                            ),
+                            other => other,
+                        };
+                        // SAFETY: the lock is held, and the argument is borrowed and was checked.
+                        unsafe { self.0.handle.set_argument(index, argument) }
+                            .map_err(|error| self.explain_refusal(index, error))
+                    },
                 )?;
                 // SAFETY: all the arguments are set, and the caller vouches for the device code.
-                unsafe { self.enqueue_range(slot, range) }
+                unsafe { slot.nd_range(&self.0.handle, range) }
             },
         )
-    }
-
-    #[inline(always)]
-    fn set_argument(&self, index: usize, value: &Value<'_>) -> Result<()> {
-        let (api, kernel) = (self.0.handle.api(), self.as_raw());
-        // SAFETY: the kernel's lock is held, `pointer` is null or has `size` bytes, and the value's
-        // kind was checked against the parameter.
-        let set = |size, pointer: *const u8| unsafe {
-            api.clSetKernelArg(kernel, index as u32, size, pointer.cast())
-        };
-        let set_handle = |handle: Raw| set(size_of::<Raw>(), (&raw const handle).cast());
-        match *value {
-            Value::Bytes(bytes) => set(bytes.len(), bytes.as_ptr()),
-            Value::Memory { span, .. } => set_handle(Raw(span.allocation.raw())),
-            Value::Null => set_handle(Raw::NULL),
-            Value::Local { bytes } => set(bytes as usize, null()),
-            Value::Object { handle, .. } => set_handle(handle),
-            // SAFETY: as above, and the pointer is into live memory of this context.
-            Value::Svm { pointer, .. } => unsafe {
-                api.clSetKernelArgSVMPointer(kernel, index as u32, pointer.0)
-            },
-        }
-        .map_err(|error| self.explain_refusal(index, error))
-    }
-
-    #[inline]
-    unsafe fn enqueue_range(&self, s: EnqueueArgs, range: &CheckedRange) -> Result<()> {
-        let pointer =
-            |sizes: &Option<[usize; 3]>| sizes.as_ref().map_or(null(), |sizes| sizes.as_ptr());
-        let (offset, global, local) =
-            (pointer(&range.offset), range.global.as_ptr(), pointer(&range.local));
-        // SAFETY: each array has three sizes, and the caller vouches for the rest.
-        unsafe {
-            enqueue!(s.clEnqueueNDRangeKernel(
-                self.as_raw(),
-                range.dimensions,
-                offset,
-                global,
-                local
-            ))
-        }
     }
 }
 

@@ -16,7 +16,7 @@ mod typed;
 mod work_group;
 
 use std::{
-    ffi::{CString, c_void},
+    ffi::c_void,
     fmt,
     sync::{Arc, atomic::AtomicUsize},
 };
@@ -68,9 +68,11 @@ assert_send_sync!(Kernel);
 
 struct Shared {
     handle: Handle<kind::Kernel>,
-    /// Whether there has been a launch. It is locked from a launch's first argument until that is
-    /// enqueued, as the driver keeps arguments in the kernel.
-    launched: Lock<bool>,
+    /// Locked from a launch's first argument until it is enqueued, as the driver keeps arguments in
+    /// the kernel.
+    state: Lock<State>,
+    /// Bit `index % 64` is set for each pointer that the kernel cannot write through.
+    const_pointers: u64,
     /// For each parameter, the key of the type that it last accepted.
     accepted: Box<[AtomicUsize]>,
     /// For each of the context's devices.
@@ -80,15 +82,18 @@ struct Shared {
     program: Program,
 }
 
+struct State {
+    has_launched: bool,
+    /// For each parameter, the most bytes of a value that the driver takes.
+    value_sizes: Box<[usize]>,
+}
+
 impl Program {
     /// The kernel of this name.
     #[doc(alias = "clCreateKernel")]
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let index = self.find_kernel(name)?;
-        let name = CString::new(name).map_err(Error::invalid_input)?;
-        let api = self.built().handle.api();
-        // SAFETY: the program is alive, and the new reference is ours.
-        let handle = unsafe { Handle::own(api, api.clCreateKernel(self.as_raw(), name.as_ptr())?) };
+        let handle = self.built().handle.create_kernel(&self.built().signatures[index].symbol)?;
         Kernel::new(self.clone(), index, handle)
     }
 }
@@ -101,13 +106,22 @@ impl Kernel {
         handle: Handle<kind::Kernel>,
     ) -> Result<Self> {
         let devices = program.context().devices().iter();
-        let parameters = program.built().signatures[index].parameter_count();
+        let signature = &program.built().signatures[index];
+        let parameters = signature.parameter_count();
+        let described = signature.parameters().unwrap_or_default().iter().enumerate();
+        let const_pointers = described
+            .filter(|(_, parameter)| check::is_read_only(parameter))
+            .fold(0, |bits, (index, _)| bits | check::bit(index));
         Ok(Self(Arc::new(Shared {
             work_groups: devices
                 .map(|device| WorkGroupInfo::read(&handle, device))
                 .collect::<Result<_>>()?,
             accepted: (0..parameters).map(|_| AtomicUsize::new(0)).collect(),
-            launched: Lock::new(false),
+            state: Lock::new(State {
+                has_launched: false,
+                value_sizes: vec![usize::MAX; parameters].into(),
+            }),
+            const_pointers,
             handle,
             index,
             program,

@@ -1,5 +1,5 @@
 use super::WorkGroupInfo;
-use crate::{device::Device, error::LaunchProblem, memory::Extent};
+use crate::{device::Device, error::LaunchProblem, ffi::WorkSizes, memory::Extent};
 
 /// The work-items of a launch, in one to three dimensions.
 ///
@@ -30,14 +30,6 @@ impl Sizes {
     }
 }
 
-/// A range that the device can run.
-pub(super) struct CheckedRange {
-    pub(super) dimensions: u32,
-    pub(super) global: [usize; 3],
-    pub(super) local: Option<[usize; 3]>,
-    pub(super) offset: Option<[usize; 3]>,
-}
-
 impl NdRange {
     /// This many work-items, in groups of the kernel's required size or else the driver's choice.
     #[inline]
@@ -63,7 +55,7 @@ impl NdRange {
         device: &Device,
         kernel: &WorkGroupInfo,
         non_uniform_groups: bool,
-    ) -> Result<CheckedRange, LaunchProblem> {
+    ) -> Result<WorkSizes, LaunchProblem> {
         let Sizes { dimensions, values: global } = self.global;
         let values = |part, sizes: Option<Sizes>| match sizes {
             Some(Sizes { dimensions: found, .. }) if found != dimensions => {
@@ -73,7 +65,7 @@ impl NdRange {
         };
         let offset = values("offset", self.offset)?;
         let local = values("local size", self.local)?.or(kernel.required_size);
-        let mut range = CheckedRange { dimensions: dimensions as u32, global, local, offset };
+        let mut range = WorkSizes { dimensions: dimensions as u32, global, local, offset };
         range.check_global(device)?;
         if let Some(local) = local {
             range.check_local(local, device, kernel, non_uniform_groups)?;
@@ -97,7 +89,7 @@ fn product([x, y, z]: [usize; 3]) -> Option<usize> {
     x.checked_mul(y)?.checked_mul(z)
 }
 
-impl CheckedRange {
+impl WorkSizes {
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
         self.global.contains(&0)

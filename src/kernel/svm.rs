@@ -1,7 +1,7 @@
 //! Shared memory in launches.
 
 use crate::{
-    element::{Element, type_of},
+    element::Element,
     error::{Error, Result},
     ffi::{Raw, sys},
     kernel::{Arg, In, InOut, Kernel, KernelArgs, NdRange, Param, SealedArg, SealedParam, Value},
@@ -18,12 +18,12 @@ macro_rules! borrows {
             fn as_arg(&self) -> Arg<'_> {
                 let access = Access { resource: &self.resource, writes: $writes };
                 let value = Value::Svm { pointer: Raw(self.as_raw()), access };
-                Arg { ty: Some(ArgType::Pointer(type_of::<T>())), value }
+                Arg { ty: Some(ArgType::pointer::<T>($writes)), value }
             }
         }
 
         impl<T: Element, G: Grain> SealedParam for $param<SharedSlice<T, G>> {
-            const TYPE: ArgType = ArgType::Pointer(type_of::<T>());
+            const TYPE: ArgType = ArgType::pointer::<T>($writes);
         }
 
         impl<T: Element, G: Grain> Param for $param<SharedSlice<T, G>> {

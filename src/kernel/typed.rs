@@ -47,9 +47,9 @@ pub struct In<T>(PhantomData<T>);
 pub struct InOut<T>(PhantomData<T>);
 
 macro_rules! params {
-    ($($param:ty => $kind:ident, $arg:ty;)+) => {$(
+    ($($param:ty => $type:expr, $arg:ty;)+) => {$(
         impl<T: Element> sealed::Param for $param {
-            const TYPE: ArgType = ArgType::$kind(type_of::<T>());
+            const TYPE: ArgType = $type;
         }
 
         impl<T: Element> Param for $param {
@@ -59,12 +59,12 @@ macro_rules! params {
 }
 
 params! {
-    T => Value, T;
-    In<T> => Pointer, &'a dyn Source<T>;
-    InOut<T> => Pointer, &'a mut dyn Sink<T>;
-    Option<In<T>> => Pointer, Option<&'a dyn Source<T>>;
-    Option<InOut<T>> => Pointer, Option<&'a mut dyn Sink<T>>;
-    Local<T> => Local, Local<T>;
+    T => ArgType::Value(type_of::<T>()), T;
+    In<T> => ArgType::pointer::<T>(false), &'a dyn Source<T>;
+    InOut<T> => ArgType::pointer::<T>(true), &'a mut dyn Sink<T>;
+    Option<In<T>> => ArgType::pointer::<T>(false), Option<&'a dyn Source<T>>;
+    Option<InOut<T>> => ArgType::pointer::<T>(true), Option<&'a mut dyn Sink<T>>;
+    Local<T> => ArgType::Local(type_of::<T>()), Local<T>;
 }
 
 macro_rules! tuple {
@@ -121,7 +121,9 @@ impl Kernel {
     /// Checks `P` against the kernel's parameters, and returns a kernel that takes only those.
     pub fn typed<P: Params>(&self) -> Result<TypedKernel<P>> {
         self.check_count(P::TYPES.len())?;
-        P::TYPES.iter().enumerate().try_for_each(|(index, ty)| self.check_type(index, *ty))?;
+        let types: Vec<_> = P::TYPES.iter().copied().enumerate().collect();
+        self.check_types(&types)?;
+        self.check_not_swapped(&types)?;
         Ok(TypedKernel { kernel: self.clone(), params: PhantomData })
     }
 }

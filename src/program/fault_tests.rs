@@ -111,6 +111,32 @@ fn a_probe_that_fails_refuses_no_correct_launch() {
 }
 
 #[test]
+fn four_structs_of_a_macro_cost_one_build() {
+    crate::element_struct! {
+        struct Pair { re: f32, im: f32 }
+        struct Other { first: i32, second: i32 }
+    }
+    let fake = Fake::start();
+    let queue = queue(&fake);
+    let text = "#define PAIR(T, N) typedef struct { T re, im; } N;
+        PAIR(float, A) PAIR(float, B) PAIR(float, C) PAIR(float, D) PAIR(int, E)
+        kernel void four(A a, B b, C c, D d) {} kernel void more(D d, E e) {}";
+    let program =
+        builder(ProgramCache::off()).source("more.cl", text).build(queue.context()).unwrap();
+    let builds = Arc::new(Mutex::new(0));
+    let counted = builds.clone();
+    fake.script(move |call| {
+        *counted.lock().unwrap() += usize::from(call.name == "clBuildProgram");
+        None
+    });
+    let (pair, other) = (Pair { re: 0.0, im: 0.0 }, Other { first: 0, second: 0 });
+    program.kernel("four").unwrap().typed::<(Pair, Pair, Pair, Pair)>().unwrap();
+    // SAFETY: the kernel is empty.
+    unsafe { program.kernel("more").unwrap().launch(&queue, 0, (pair, other)) }.unwrap();
+    assert_eq!(*builds.lock().unwrap(), 1);
+}
+
+#[test]
 fn types_are_probed_once_only_when_needed_and_without_a_queue() {
     let fake = Fake::start();
     let queue = queue(&fake);

@@ -6,7 +6,7 @@ use super::{
     Program,
     driver::{self, ProgramHandle},
     log_warnings, options,
-    types::Types,
+    reflect::Types,
     unit::{Executable, Part, Unit},
 };
 use crate::{

@@ -13,8 +13,8 @@ use super::{
     driver::{self, ProgramHandle},
     options,
     package::Package,
+    reflect::Types,
     source::{Flattened, SourceMap},
-    types::Types,
     unit::{Executable, Unit},
 };
 use crate::{

@@ -13,28 +13,27 @@ mod options;
 mod package;
 mod parameterless;
 mod recursion;
-mod signature;
+mod reflect;
 mod source;
 mod strict;
-mod types;
 mod unit;
 
 use std::{ffi::c_void, fmt, path::Path, sync::Arc, time::Instant};
 
 #[allow(unused_imports, reason = "only the compute layer keeps records")]
 pub(crate) use self::cache::DriverRecord;
-pub(crate) use self::types::{ArgType, ObjectType};
+pub(crate) use self::reflect::{ArgType, ObjectType};
 pub use self::{
     builder::ProgramBuilder,
     cache::ProgramCache,
     define::DefineValue,
     link::ProgramObject,
     options::BuildOption,
-    signature::{AddressSpace, ImageAccess, Parameter, Signature},
+    reflect::signature::{AddressSpace, ImageAccess, Parameter, Signature},
 };
 use self::{
+    reflect::{Types, signature},
     source::{Headers, Input, flatten},
-    types::Types,
     unit::{Executable, Unit},
 };
 use crate::{
@@ -122,11 +121,12 @@ impl Program {
 
     fn new(
         context: &Context,
-        Executable { handle, signatures, logs, from_cache }: Executable,
+        Executable { handle, mut signatures, logs, from_cache }: Executable,
         types: Types,
         warnings: Vec<Diagnostic>,
         non_uniform_groups: bool,
     ) -> Self {
+        signature::restore_names(context, &mut signatures);
         let built =
             Built { handle, signatures, non_uniform_groups, types, warnings, logs, from_cache };
         let program = Self::from_built(context, Arc::new(built));
@@ -161,7 +161,8 @@ impl Program {
 
     /// The position of a kernel in `Built::signatures`.
     pub(crate) fn find_kernel(&self, name: &str) -> Result<usize> {
-        let found = self.signatures().position(|signature| signature.name() == name);
+        let found =
+            self.signatures().position(|kernel| kernel.name() == name || kernel.symbol == name);
         found.ok_or_else(|| {
             let kernels = self.kernel_names().into_iter().map(str::to_owned).collect();
             UnknownKernel { name: name.to_owned(), kernels }.into()

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::{
     AddressSpace, ImageAccess, Parameter, Signature,
-    types::{Answer, Answers},
+    reflect::{Answer, Answers},
 };
 use crate::error::{Error, Result};
 
@@ -88,7 +88,7 @@ impl Writer {
     }
 
     fn signature(&mut self, signature: &Signature) {
-        self.bytes(signature.name.as_bytes());
+        self.bytes(signature.symbol.as_bytes());
         self.number(signature.parameter_count);
         self.list(&signature.parameters, |out, known| out.list(known, Self::parameter));
     }
@@ -141,7 +141,7 @@ impl<'a> Reader<'a> {
         let (name, parameter_count) = (self.string()?, self.number()?);
         let parameters = self.list(|input| input.list(Self::parameter))?.pop();
         let consistent = parameters.as_ref().is_none_or(|known| known.len() == parameter_count);
-        consistent.then_some(Signature { name, parameter_count, parameters })
+        consistent.then_some(Signature::new(name, parameter_count, parameters))
     }
 
     fn parameter(&mut self) -> Option<Parameter> {
@@ -180,7 +180,7 @@ mod tests {
             };
             let parameters: Vec<_> = (0..2).map(parameter).collect();
             let parameters = random.bool().then_some(parameters);
-            Signature { name: text(random), parameter_count: 2, parameters }
+            Signature::new(text(random), 2, parameters)
         };
         let answer = Answer::from_numbers([0; 4].map(|_| random.usize(..100)));
         Package {

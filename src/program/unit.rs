@@ -10,7 +10,8 @@ use super::{
     driver::{self, ProgramHandle},
     options,
     package::Package,
-    parameterless, recursion, signature,
+    parameterless, recursion,
+    reflect::signature,
     source::{Flattened, SourceMap},
     strict,
 };

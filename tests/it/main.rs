@@ -3,6 +3,7 @@
 #[cfg(feature = "algorithms")]
 mod compute;
 mod device;
+mod element;
 mod extras;
 mod interop;
 mod kernel;

@@ -46,7 +46,8 @@ macro_rules! arguments {
     ($writes:literal, $slice:ty, $make:ident: $($argument:ty),+) => {$(
         impl<T: Element> sealed::NativeArg for $argument {
             fn memory(&self) -> (Span<'_>, bool, &'static ElementType) {
-                (self.span(), $writes, T::TYPE)
+                // `TYPE` may be that of a less aligned type, but the slice needs `T`'s own alignment.
+                (self.span(), $writes, const { &ElementType::new::<T>(T::TYPE.name(), T::TYPE.shape()) })
             }
         }
 

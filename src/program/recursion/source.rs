@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::CallGraph;
-use crate::program::types::{defined_name, tokens};
+use crate::program::source::is_word_byte;
 
 /// What follows these may look like a call without being one.
 const UNEVALUATED: [&str; 9] = [
@@ -77,4 +77,34 @@ pub(super) fn call_graph(code: &str) -> Option<CallGraph<&str>> {
         previous = token;
     }
     (braces == 0).then_some(graph)
+}
+
+/// Words, and single characters of anything else. Literals are left out.
+fn tokens(code: &str) -> impl Iterator<Item = &str> {
+    let mut rest = code;
+    std::iter::from_fn(move || {
+        loop {
+            rest = rest.trim_ascii_start();
+            let (&first, after) = rest.as_bytes().split_first()?;
+            if let b'"' | b'\'' = first {
+                let mut escaped = false;
+                let end = after.iter().position(|&byte| {
+                    let ends = byte == b'\n' || (byte == first && !escaped);
+                    escaped = byte == b'\\' && !escaped;
+                    ends
+                });
+                rest = end.map_or("", |end| &rest[end + 2..]);
+                continue;
+            }
+            let length = rest.bytes().take_while(|&byte| is_word_byte(byte)).count().max(1);
+            let token;
+            (token, rest) = rest.split_at(length);
+            return Some(token);
+        }
+    })
+}
+
+fn defined_name(directive: &str) -> Option<&str> {
+    let mut words = tokens(directive).skip(1);
+    words.next().filter(|&word| word == "define").and_then(|_| words.next())
 }

@@ -229,3 +229,15 @@ fn threads_share_one_kernel() {
         }
     });
 }
+
+#[test]
+fn a_kernel_may_have_the_name_of_a_built_in_function() {
+    let queue = queue();
+    let source = "kernel void step(global int* x) { *x = 7; } kernel void advance(int n) {}";
+    let step = kernel(&queue, source, "step");
+    assert_eq!((step.name(), step.program().kernel_names()), ("step", vec!["advance", "step"]));
+    let mut x = Buffer::<i32>::zeroed(&queue, 1).unwrap();
+    // SAFETY: the kernel writes one element.
+    unsafe { step.launch(&queue, 1, (&mut x,)) }.unwrap();
+    assert_eq!(x.to_vec(&queue).unwrap(), [7]);
+}

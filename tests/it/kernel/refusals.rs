@@ -1,7 +1,8 @@
 //! Launches that crash or mislead drivers, and so must never reach one.
 
 use safecl::{
-    Buffer, Error, Kernel, Local, NdRange, Queue, Result, error::LaunchProblem, kernel::KernelArgs,
+    Buffer, Error, In, InOut, Kernel, Local, NdRange, Queue, Result, error::LaunchProblem,
+    kernel::KernelArgs,
 };
 
 use crate::support::{assert_refused, kernel, queue};
@@ -55,6 +56,26 @@ fn wrong_arguments_name_the_parameter_and_both_types() {
     );
     assert_refused(launch(&blur, &queue, 0, ()), &["found 0"]);
     queue.finish().unwrap();
+}
+
+#[test]
+fn swapped_borrows_are_refused() {
+    let queue = queue();
+    for qualifiers in ["global const", "constant"] {
+        let source =
+            format!("kernel void k({qualifiers} float* x, global float* y, global int* z) {{}}");
+        let k = kernel(&queue, &source, "k");
+        let [mut x, mut y] = [(); 2].map(|()| Buffer::<f32>::zeroed(&queue, 1).unwrap());
+        let z = Buffer::<i32>::zeroed(&queue, 1).unwrap();
+        // Either contradiction alone is ordinary, as is one for each of two types.
+        launch(&k, &queue, 0, (&x, &mut y, &z)).unwrap();
+        launch(&k, &queue, 0, (&x, &y, &z)).unwrap();
+        launch(&k, &queue, 0, (&mut x, &mut y, &z)).unwrap();
+        let parts = ["argument 0", "swapped with argument 1 (`global float* y`)"];
+        assert_refused(launch(&k, &queue, 0, (&mut y, &x, &z)), &parts);
+        assert_refused(k.typed::<(InOut<f32>, In<f32>, In<i32>)>(), &parts);
+        k.typed::<(In<f32>, InOut<f32>, In<i32>)>().unwrap();
+    }
 }
 
 #[test]

@@ -1,10 +1,11 @@
-use safecl::{Buffer, Element, Float3, Float4, element_struct};
+use safecl::{Buffer, Capabilities, Element, Error, Float3, Float4, Program, element_struct};
 
 use super::{
     source,
     types::{Empty, Opaque},
+    write,
 };
-use crate::support::{assert_refused, queue};
+use crate::support::{assert_refused, lacks, queue};
 
 element_struct! {
     #[derive(Debug, PartialEq)]
@@ -23,6 +24,14 @@ element_struct! {
     struct WholePath { count: u32, points: [Whole; 2] }
     #[repr(packed)]
     struct Packed { r#type: u8, value: u32 }
+    struct Item { weight: f32, count: u32 }
+    struct SwappedItem { count: u32, weight: f32 }
+    struct Tail { a: i32, b: i8, _pad: [u8; 3] }
+    struct Nested { inner: Tail, c: i8, _pad: [u8; 3] }
+    struct Wide { value: f64 }
+    struct Node { next: u64, weight: f32, count: u32 }
+    struct SwappedNode { next: u64, count: u32, weight: f32 }
+    struct Tagged { count: u32, value: f32 }
     struct Mixed { aligned: Aligned, color: Float4, path: Path, packed: Packed, rest: Opaque<7> }
 }
 
@@ -152,5 +161,113 @@ fn fields_are_compared_across_naming_styles_and_without_a_namesake() {
         &["camel(global Camel* x)", "ints(global Ints* x)"],
     );
     assert_refused(empty.buffer::<Snake>("camel"), &["`particle_id` is at byte 0 in Rust and 4"]);
-    assert_refused(empty.buffer::<Whole>("ints"), &["`x: f32` lies where the device has `int u`"]);
+    assert_refused(empty.buffer::<Whole>("ints"), &["`x: f32` lies where the device has `int`"]);
+}
+
+const PAIR: &str = "#define PAIR(T, N) typedef struct { T re, im; } N;\n";
+
+#[test]
+fn a_macro_hides_no_scalar() {
+    let empty = Empty::new(
+        &format!("{PAIR} PAIR(float, pair) PAIR(int, whole) PAIR(pair, quad) PAIR(uchar2, small)"),
+        &["pair_(pair x)", "whole_(whole x)", "quad_(global quad* x)", "small_(global small* x)"],
+    );
+    assert_refused(empty.pass("pair_", (2.0f64,)), &["found `f64`", "0  2 x float"]);
+    assert_refused(empty.pass("pair_", (Wide { value: 2.0 },)), &["the device has `float`"]);
+    assert_refused(empty.pass("pair_", ([1i32; 2],)), &["found `[i32; 2]`"]);
+    empty.pass("pair_", ([1f32; 2],)).unwrap();
+    empty.pass("whole_", ([1i32; 2],)).unwrap();
+    assert_refused(empty.pass("whole_", ([1u32; 2],)), &["0  2 x int"]);
+    assert_refused(empty.pass("whole_", (1i64,)), &["found `i64`"]);
+    empty.buffer::<[f32; 4]>("quad_").unwrap();
+    assert_refused(empty.buffer::<[f64; 2]>("quad_"), &["4 x float"]);
+    assert_refused(empty.buffer::<u32>("small_"), &["4 x uchar"]);
+}
+
+#[test]
+fn a_pasted_name_is_checked() {
+    let declarations = "#define CAT(a, b) a##b\ntypedef struct { float CAT(i, m), CAT(r, e); } P;";
+    let empty = Empty::new(declarations, &["k(P p)"]);
+    assert_refused(empty.pass("k", (Renamed { re: 0.0, im: 0.0 },)), &["`re` is at byte 0"]);
+}
+
+#[test]
+fn a_header_that_a_macro_names_is_checked() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "item.h", "typedef struct { float weight; uint count; } Item;");
+    let text =
+        "#define STRINGIFY(x) #x\n#include STRINGIFY(item.h)\nkernel void k(global Item* p) {}";
+    let queue = queue();
+    let program = Program::from_file(queue.context(), write(folder.path(), "k.cl", text)).unwrap();
+    let empty = Empty { queue, program };
+    assert_refused(empty.buffer::<SwappedItem>("k"), &["`count` is at byte 0 in Rust and 4"]);
+    empty.buffer::<Item>("k").unwrap();
+}
+
+#[test]
+fn large_structs_arrays_of_structs_and_unions_inside_are_checked() {
+    let empty = Empty::new(
+        &format!(
+            "{POINT} typedef Point Line[2]; typedef struct {{ float3 a[127]; float b[3]; int c; }} Large;
+             typedef struct {{ float4 a[1 << 16]; }} Huge;
+             typedef struct {{ uint count; union {{ int i; float f; }} value; }} Tagged;"
+        ),
+        &["line(global Line* p)", "large(global Large* p, global Huge* h)", "tagged(Tagged t)"],
+    );
+    empty.buffer::<[Point; 2]>("line").unwrap();
+    assert_refused(empty.buffer::<Swapped>("line"), &["found `Buffer<Swapped>`"]);
+    empty.pass("tagged", (Tagged { count: 0, value: 0.0 },)).unwrap();
+    let huge = None::<&Buffer<[u8; 1 << 20]>>;
+    assert_refused(empty.pass("large", (None::<&Buffer<[f32; 512]>>, huge)), &["2044  int"]);
+    empty.pass("large", (None::<&Buffer<[u8; 2048]>>, huge)).unwrap();
+}
+
+#[test]
+fn a_struct_with_a_pointer_is_checked_by_name() {
+    if lacks(Capabilities::SVM) {
+        return;
+    }
+    let node = "typedef struct N { global struct N* next; float weight; uint count; } Node;";
+    let empty = Empty::new(node, &["k(global Node* n)"]);
+    empty.buffer::<Node>("k").unwrap();
+    assert_refused(empty.buffer::<SwappedNode>("k"), &["`count` is at byte 8 in Rust and 12"]);
+}
+
+#[test]
+fn a_saved_binary_knows_the_scalars_and_the_names_that_were_checked() {
+    let empty = Empty::new(
+        &format!("{PAIR} {POINT} PAIR(float, pair)"),
+        &["point(global Point* p)", "pair_(pair p)"],
+    );
+    empty.buffer::<Point>("point").unwrap();
+    let bytes = empty.program.to_binary().unwrap();
+    // SAFETY: the bytes are from `to_binary`.
+    let program = unsafe { Program::from_binary(empty.queue.context(), &bytes) }.unwrap();
+    let empty = Empty { program, ..empty };
+    assert_refused(empty.buffer::<Swapped>("point"), &["`y` is at byte 0"]);
+    assert_refused(empty.pass("pair_", (2.0f64,)), &["2 x float"]);
+    empty.pass("pair_", (Renamed { re: 0.0, im: 0.0 },)).unwrap();
+}
+
+#[test]
+fn a_struct_that_ends_in_padding_is_passed_by_value() {
+    let text =
+        "typedef struct { int a; char b; } Tail; typedef struct { Tail inner; char c; } Nested;
+        kernel void tail(global int* out, Tail t, char last) { *out = t.a + t.b + last; }
+        kernel void nested(global int* out, Nested n) { *out = n.inner.b + n.c; }";
+    let queue = queue();
+    let program = Program::build(queue.context(), text).unwrap();
+    let mut out = Buffer::<i32>::zeroed(&queue, 1).unwrap();
+    let inner = Tail { a: 100, b: 20, _pad: [0; 3] };
+    // SAFETY: the kernel writes one element.
+    unsafe { program.kernel("tail").unwrap().launch(&queue, 1, (&mut out, inner, 3i8)) }.unwrap();
+    assert_eq!(out.to_vec(&queue).unwrap(), [123]);
+
+    let nested = Nested { inner, c: 4, _pad: [0; 3] };
+    // SAFETY: as above.
+    match unsafe { program.kernel("nested").unwrap().launch(&queue, 1, (&mut out, nested)) } {
+        // Version 22.3 takes 6 bytes, and reads `c` at byte 8.
+        Err(Error::Unsupported(_)) => assert_eq!(queue.device().platform().name(), "rusticl"),
+        launched => assert_eq!(launched.and_then(|()| out.to_vec(&queue)).unwrap(), [24]),
+    }
 }

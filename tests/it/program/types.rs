@@ -9,7 +9,7 @@ use crate::support::{assert_refused, device, lacks, queue};
 /// Kernels that do nothing, so any launch of them is sound.
 pub struct Empty {
     pub queue: Queue,
-    program: Program,
+    pub program: Program,
 }
 
 impl Empty {
@@ -187,7 +187,7 @@ fn void_and_incomplete_types_take_any_buffer_but_no_value() {
 }
 
 #[test]
-fn types_without_a_twin_in_rust() {
+fn types_that_rust_lacks() {
     let empty = Empty::new(
         "enum Mode { A, B }; typedef enum { DOWN = -1 } Way;",
         &[

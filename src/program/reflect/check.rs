@@ -1,62 +1,60 @@
 //! Whether an argument's type fits a kernel's parameter.
-//!
-//! Drivers report a parameter's type by name. Built-in names need nothing more; what any other name
-//! means is asked of the compiler, when an argument is first passed for it.
 
-mod argument;
-mod compare;
-mod declarations;
-mod device_type;
-mod name;
-mod oracle;
-mod probe;
-
-use std::collections::HashSet;
-
-pub use self::argument::{ArgType, ObjectType};
-use self::{
-    compare::{Mismatch, Passing},
+use super::{
+    ArgType, ObjectType,
+    compare::{self, Mismatch, Passing},
     device_type::DeviceType,
-    name::TypeName,
+    type_name::TypeName,
 };
-pub(super) use self::{
-    declarations::{defined_name, tokens},
-    oracle::Types,
-    probe::{Answer, Answers},
+use crate::{
+    element::ElementType,
+    error::LaunchProblem,
+    logging::report,
+    program::{AddressSpace, ImageAccess, Parameter, Program, Signature},
 };
-use super::{AddressSpace, ImageAccess, Parameter, Program, Signature};
-use crate::{element::ElementType, error::LaunchProblem, logging::report};
-
-/// The kernel's position, the argument's position and its type's key, of arguments that fit.
-type Accepted = HashSet<(usize, usize, usize)>;
 
 impl Program {
-    /// Checks one argument of the kernel at `kernel` in `Built::signatures`. No lock is held, and a
-    /// kernel asks only when the type differs from the last one that was accepted.
-    pub(crate) fn check_argument(
+    /// Checks arguments, each with its position, of the kernel at `kernel` in `Built::signatures`.
+    /// They come together so that one probe program answers for all of them.
+    pub(crate) fn check_arguments(
         &self,
         kernel: usize,
-        index: usize,
-        found: ArgType,
-    ) -> Result<(), LaunchProblem> {
-        let (accepted, verdict) = (&self.built.types.accepted, (kernel, index, found.key()));
-        if accepted.lock().contains(&verdict) {
-            return Ok(());
+        arguments: &[(usize, ArgType)],
+    ) -> Result<(), (usize, LaunchProblem)> {
+        let (types, signature) = (&self.built.types, &self.built.signatures[kernel]);
+        let key = |&(index, found): &(usize, ArgType)| (kernel, index, found.key());
+        let is_new = |argument: &&_| !types.accepted.lock().contains(&key(argument));
+        let new: Vec<_> = arguments.iter().filter(is_new).copied().collect();
+        if let Some(parameters) = signature.parameters() {
+            let passed = new.iter().map(|&(index, found)| (&parameters[index], found.element()));
+            types.learn(&self.context, signature, passed);
         }
-        let signature = &self.built.signatures[kernel];
-        match signature.parameters() {
-            Some(known) => {
-                Check { program: self, signature, parameter: &known[index], found }.run()?
+        for (index, found) in new {
+            match signature.parameters() {
+                Some(known) => Check { program: self, signature, parameter: &known[index], found }
+                    .run()
+                    .map_err(|problem| (index, problem))?,
+                None => report!(
+                    Warning,
+                    "kernel `{}`, argument {index}: the driver does not describe the parameter, \
+                     so {found} is not checked",
+                    signature.name()
+                ),
             }
-            None => report!(
-                Warning,
-                "kernel `{}`, argument {index}: the driver does not describe the parameter, so \
-                 {found} is not checked",
-                signature.name()
-            ),
+            types.accepted.lock().insert(key(&(index, found)));
         }
-        accepted.lock().insert(verdict);
         Ok(())
+    }
+
+    /// The size of a checked parameter without the padding at its end, unless its type is built in.
+    pub(crate) fn unpadded_size(&self, kernel: usize, index: usize) -> Option<usize> {
+        let signature = &self.built.signatures[kernel];
+        let name = TypeName::of(&signature.parameters()?[index]);
+        if name.builtin().is_some() {
+            return None;
+        }
+        let meanings = self.built.types.meanings(signature, &name);
+        meanings.iter().filter_map(DeviceType::unpadded_size).max()
     }
 }
 
@@ -69,30 +67,14 @@ struct Check<'a> {
 
 impl Check<'_> {
     fn run(&self) -> Result<(), LaunchProblem> {
-        let element = match self.found {
-            ArgType::Value(element) | ArgType::Pointer(element) | ArgType::Local(element) => {
-                Some(element)
-            }
-            ArgType::Object(object) => object.packet,
-        };
-        let name = TypeName::of(self.parameter);
-        let types = &self.program.built.types;
-        let meanings = types.meanings(&self.program.context, self.signature, &name, element);
+        let (element, name) = (self.found.element(), TypeName::of(self.parameter));
+        let meanings = self.program.built.types.meanings(self.signature, &name);
         // A name has several meanings if linked sources disagree. Any of them may be the kernel's.
         let mut refusal = None;
         for meaning in &meanings {
             match self.fits(meaning, element) {
                 Ok(()) => {
-                    if *meaning == DeviceType::Unknown {
-                        report!(
-                            Warning,
-                            "kernel `{}`: cannot find out what the type of `{}` is, so only the \
-                             kind of {} is checked",
-                            self.signature.name(),
-                            self.parameter,
-                            self.found
-                        );
-                    }
+                    self.warn_if_unknown(meaning);
                     return Ok(());
                 }
                 Err(mismatch) => refusal = refusal.or(Some((meaning, mismatch))),
@@ -102,6 +84,26 @@ impl Check<'_> {
             let (expected, found) = (self.expected(&name, meaning), self.found.to_string());
             Err(LaunchProblem::Type { expected, found, detail })
         })
+    }
+
+    fn warn_if_unknown(&self, meaning: &DeviceType) {
+        let checked = match meaning {
+            DeviceType::Unknown => "kind",
+            DeviceType::Record(record)
+                if record.members.is_empty() && record.unnamed.is_empty() =>
+            {
+                "size"
+            }
+            _ => return,
+        };
+        report!(
+            Warning,
+            "kernel `{}`: cannot find out what the type of `{}` is, so only the {checked} of {} \
+             is checked",
+            self.signature.name(),
+            self.parameter,
+            self.found
+        );
     }
 
     fn fits(&self, meaning: &DeviceType, element: Option<&ElementType>) -> Result<(), Mismatch> {
@@ -117,7 +119,7 @@ impl Check<'_> {
                 Passing::Packet
             }
             (ArgType::Value(_), AddressSpace::Private) if !is_object => Passing::Value,
-            (ArgType::Pointer(_), AddressSpace::Global | AddressSpace::Constant)
+            (ArgType::Pointer { .. }, AddressSpace::Global | AddressSpace::Constant)
             | (ArgType::Local(_), AddressSpace::Local)
                 if !is_object =>
             {

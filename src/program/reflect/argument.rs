@@ -1,13 +1,18 @@
+//! The types of arguments.
+
 use std::fmt;
 
-use crate::element::ElementType;
+use crate::element::{Element, ElementType, type_of};
 
 /// All that the check needs to know about an argument.
 #[derive(Clone, Copy, Debug)]
 pub enum ArgType {
     Value(&'static ElementType),
     /// A buffer, a view, shared virtual memory or a null pointer.
-    Pointer(&'static ElementType),
+    Pointer {
+        element: &'static ElementType,
+        writes: bool,
+    },
     Local(&'static ElementType),
     Object(&'static ObjectType),
 }
@@ -26,13 +31,28 @@ pub struct ObjectType {
 }
 
 impl ArgType {
-    /// A non-zero word that is equal only for equal types, by which a kernel remembers a verdict.
+    #[inline]
+    pub(crate) const fn pointer<T: Element>(writes: bool) -> Self {
+        Self::Pointer { element: type_of::<T>(), writes }
+    }
+
+    /// The type of the value, of what is pointed to, or of a pipe's packets.
+    pub(crate) fn element(self) -> Option<&'static ElementType> {
+        match self {
+            Self::Value(element) | Self::Pointer { element, .. } | Self::Local(element) => {
+                Some(element)
+            }
+            Self::Object(object) => object.packet,
+        }
+    }
+
+    /// A non-zero word that is equal only for equal types, whether they are written or not.
     #[inline]
     pub(crate) fn key(self) -> usize {
         // Descriptions are aligned to at least 4, which leaves room for the variant.
         match self {
             Self::Value(element) => std::ptr::from_ref(element).addr(),
-            Self::Pointer(element) => std::ptr::from_ref(element).addr() | 1,
+            Self::Pointer { element, .. } => std::ptr::from_ref(element).addr() | 1,
             Self::Local(element) => std::ptr::from_ref(element).addr() | 2,
             Self::Object(object) => std::ptr::from_ref(object).addr() | 3,
         }
@@ -43,7 +63,7 @@ impl fmt::Display for ArgType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Value(element) => write!(f, "`{element}`"),
-            Self::Pointer(element) => write!(f, "`Buffer<{element}>`"),
+            Self::Pointer { element, .. } => write!(f, "`Buffer<{element}>`"),
             Self::Local(element) => write!(f, "`Local<{element}>`"),
             Self::Object(object) => {
                 write!(f, "`&{}{}`", if object.writable { "mut " } else { "" }, object.rust_name)

@@ -1,6 +1,10 @@
 //! Compares a Rust element with a type on the device.
 
-use super::device_type::{DeviceType, Record};
+use super::{
+    device_type::{DeviceType, Record},
+    scalars,
+    words::{is_padding, letters},
+};
 use crate::element::{ElementType, Field, ScalarType, Shape};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,7 +60,7 @@ pub(super) fn compare(
 fn fits(rust: &ElementType, device: &DeviceType) -> Result<(), String> {
     let Some(size) = device.size() else { return Ok(()) };
     if let (Shape::Struct(fields), DeviceType::Record(record)) = (rust.shape(), device) {
-        fields_fit(fields, record)?;
+        fields_fit(fields, record, device)?;
         // A stricter alignment in Rust does no harm.
         if rust.size() == size && rust.align() < record.align {
             let (ours, theirs) = (rust.align(), record.align);
@@ -78,25 +82,25 @@ fn fits(rust: &ElementType, device: &DeviceType) -> Result<(), String> {
         {
             return fits(inner, element);
         }
-        (Shape::Vector(_, lanes), &DeviceType::Number(_, expected)) if lanes != expected => false,
+        (Shape::Vector(_, width), &DeviceType::Number(_, expected)) if width != expected => false,
         // Raw bytes may stand for a struct, and any member for a union.
         (Shape::Array(..), DeviceType::Record(_))
             if only_scalar(rust) == Some(ScalarType::UChar) =>
         {
             true
         }
-        (_, DeviceType::Record(record)) if is_union(record) => true,
+        (_, DeviceType::Record(record)) if record.is_union => true,
         _ => is_opaque(rust) || only_scalar(rust).is_some_and(|scalar| is_made_of(device, scalar)),
     };
     if same { Ok(()) } else { Err(format!("it is `{rust}` in Rust and `{device}` on the device")) }
 }
 
-fn fields_fit(fields: &[Field], record: &Record) -> Result<(), String> {
+fn fields_fit(fields: &[Field], record: &Record, device: &DeviceType) -> Result<(), String> {
     fields.iter().try_for_each(|&Field { name, offset, element }| {
         let exact = record.members.iter().find(|member| member.name == name);
         let alike = || record.members.iter().find(|member| letters(&member.name).eq(letters(name)));
         let Some(member) = exact.or_else(|| alike().filter(|_| !is_padding(name))) else {
-            return unnamed_field_fits(name, offset, element, record);
+            return unnamed_field_fits(name, offset, element, device);
         };
         if offset != member.offset {
             let theirs = member.offset;
@@ -108,41 +112,36 @@ fn fields_fit(fields: &[Field], record: &Record) -> Result<(), String> {
     })
 }
 
-/// A name without its style, so that `rest_mass` is `restMass`.
-fn letters(name: &str) -> impl Iterator<Item = char> {
-    name.chars().filter(|&c| c != '_').map(|c| c.to_ascii_lowercase())
-}
-
-fn is_padding(name: &str) -> bool {
-    name.starts_with('_') || ["pad", "reserved", "unused"].iter().any(|word| name.contains(word))
-}
-
-/// A field without a namesake must at least not put an integer where a float is, or the reverse.
+/// A field whose name the device lacks must at least agree with it on where the floats are.
 fn unnamed_field_fits(
     name: &str,
     offset: usize,
     rust: &ElementType,
-    record: &Record,
+    device: &DeviceType,
 ) -> Result<(), String> {
     let is_float = |scalar| matches!(scalar, ScalarType::Float | ScalarType::Double);
-    let clash = record.members.iter().find(|member| {
-        let same_place = member.offset == offset && member.ty.size() == Some(rust.size());
-        let DeviceType::Number(theirs, _) = *member.ty.innermost() else { return false };
-        same_place
-            && !is_padding(&member.name)
-            && only_scalar(rust).is_some_and(|ours| is_float(ours) != is_float(theirs))
+    let clash = (0..rust.size().min(scalars::MAX_BYTES)).find_map(|at| {
+        let (ours, theirs) = (scalar_at(rust, at)?, device.scalar_at(offset + at)?);
+        (ours != theirs && (is_float(ours) || is_float(theirs))).then_some(theirs.opencl_name())
     });
-    match clash.filter(|_| !is_padding(name) && !is_union(record)) {
-        Some(member) => Err(format!(
-            "field `{name}: {rust}` lies where the device has `{} {}`",
-            member.ty, member.name
-        )),
+    match clash.filter(|_| !is_padding(name)) {
+        Some(theirs) => Err(format!("field `{name}: {rust}` lies where the device has `{theirs}`")),
         None => Ok(()),
     }
 }
 
-fn is_union(record: &Record) -> bool {
-    record.members.windows(2).any(|pair| pair[0].end() > pair[1].offset)
+/// The type of the scalar that covers this byte, unless it is padding or opaque.
+fn scalar_at(rust: &ElementType, offset: usize) -> Option<ScalarType> {
+    match rust.shape() {
+        Shape::Scalar(scalar) => Some(scalar),
+        Shape::Vector(scalar, width) => (offset < width * scalar.size()).then_some(scalar),
+        Shape::Array(element, _) => scalar_at(element, offset.checked_rem(element.size())?),
+        Shape::Struct(fields) => {
+            let field = fields.iter().rfind(|field| field.offset <= offset)?;
+            scalar_at(field.element, offset - field.offset).filter(|_| !is_padding(field.name))
+        }
+        Shape::Opaque => None,
+    }
 }
 
 fn is_opaque(rust: &ElementType) -> bool {
@@ -177,7 +176,10 @@ fn is_made_of(device: &DeviceType, scalar: ScalarType) -> bool {
         }
         DeviceType::Array { element, .. } => is_made_of(element, scalar),
         DeviceType::Record(record) => {
-            is_union(record) || record.members.iter().all(|member| is_made_of(&member.ty, scalar))
+            let number = |&(_, theirs): &(usize, _)| DeviceType::Number(theirs, 1);
+            record.is_union
+                || (record.members.iter().all(|member| is_made_of(&member.ty, scalar))
+                    && record.unnamed.iter().all(|other| is_made_of(&number(other), scalar)))
         }
         DeviceType::Unknown | DeviceType::Void | DeviceType::Object(_) => true,
     }
@@ -192,7 +194,14 @@ fn both_layouts(rust: &ElementType, device: &Record) -> String {
         _ => lines.push(format!("    {:>4}  {rust}", 0)),
     }
     lines.push(format!("  on the device, {} bytes aligned to {}:", device.size, device.align));
-    lines
-        .extend(device.members.iter().map(|m| format!("    {:>4}  {} {}", m.offset, m.ty, m.name)));
+    let named = device.members.iter().map(|m| (m.offset, format!("{} {}", m.ty, m.name)));
+    let runs = device.unnamed.chunk_by(|&(at, a), &(next, b)| a == b && at + a.size() == next);
+    let unnamed = runs.map(|run| match (run[0], run.len()) {
+        ((offset, scalar), 1) => (offset, scalar.opencl_name().to_owned()),
+        ((offset, scalar), count) => (offset, format!("{count} x {}", scalar.opencl_name())),
+    });
+    let mut parts: Vec<_> = named.chain(unnamed).collect();
+    parts.sort_by_key(|&(offset, _)| offset);
+    lines.extend(parts.iter().map(|(offset, part)| format!("    {offset:>4}  {part}")));
     lines.join("\n")
 }

@@ -1,12 +1,12 @@
 //! Reads the type names that drivers report, such as `uint4*`, `struct T` or `__global float [4]*`.
 
-use super::device_type::{DeviceType, IMAGES, LANES};
-use crate::{
-    element::ScalarType,
-    program::{Parameter, source::is_word_byte},
+use super::{
+    device_type::{DeviceType, IMAGES, VECTOR_WIDTHS},
+    words::is_identifier,
 };
+use crate::{element::ScalarType, program::Parameter};
 
-pub(super) const QUALIFIERS: [&str; 20] = [
+const QUALIFIERS: [&str; 20] = [
     "const",
     "volatile",
     "restrict",
@@ -63,8 +63,8 @@ fn base(reported: &str) -> String {
     let words = element.split_whitespace().filter(|word| !QUALIFIERS.contains(word));
     let base = words.collect::<Vec<_>>().join(" ");
     // Some versions of clang spell vectors and atomics out.
-    if let Some((scalar, lanes)) = base.split_once(" __attribute__((ext_vector_type(") {
-        return format!("{scalar}{}", lanes.trim_end_matches(')'));
+    if let Some((scalar, width)) = base.split_once(" __attribute__((ext_vector_type(") {
+        return format!("{scalar}{}", width.trim_end_matches(')'));
     }
     let atomic = base.strip_prefix("_Atomic(").and_then(|rest| rest.strip_suffix(')'));
     atomic.map_or_else(|| base.clone(), str::to_owned)
@@ -79,20 +79,21 @@ fn number(name: &str) -> Option<DeviceType> {
     let name = name.strip_prefix("atomic_").unwrap_or(&name);
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
     let scalar = ScalarType::ALL.into_iter().find(|scalar| scalar.opencl_name() == stem)?;
-    let (lanes, _) = LANES.into_iter().find(|&(_, suffix)| suffix == &name[stem.len()..])?;
-    Some(DeviceType::Number(scalar, lanes))
+    let (width, _) =
+        VECTOR_WIDTHS.into_iter().find(|&(_, suffix)| suffix == &name[stem.len()..])?;
+    Some(DeviceType::Number(scalar, width))
 }
 
 /// Whether source can name the type. An unnamed struct and a pointer are described, not named.
 fn is_nameable(base: &str) -> bool {
     let tags = ["struct ", "union ", "enum "];
     let identifier = tags.iter().find_map(|tag| base.strip_prefix(tag)).unwrap_or(base);
-    !identifier.is_empty() && identifier.bytes().all(is_word_byte)
+    is_identifier(identifier)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{DeviceType, LANES, QUALIFIERS, ScalarType, TypeName, base};
+    use super::{DeviceType, QUALIFIERS, ScalarType, TypeName, VECTOR_WIDTHS, base};
 
     fn meaning(reported: &str) -> Option<DeviceType> {
         TypeName { base: base(reported), is_image: false }.builtin()
@@ -103,13 +104,13 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
             let scalar = random.choice(ScalarType::ALL).unwrap();
-            let (lanes, suffix) = random.choice(LANES).unwrap();
+            let (width, suffix) = random.choice(VECTOR_WIDTHS).unwrap();
             let before: String = (0..random.usize(..3))
                 .map(|_| format!("{} ", random.choice(QUALIFIERS).unwrap()))
                 .collect();
             let after = random.choice(["", "*", " *", " [4]*", "[2][3]*"]).unwrap();
             let name = format!("{}{suffix}", scalar.opencl_name());
-            let number = Some(DeviceType::Number(scalar, lanes));
+            let number = Some(DeviceType::Number(scalar, width));
             assert_eq!(meaning(&format!("{before}{name}{after}")), number);
             assert_eq!(meaning(&format!("{before}Po{name}{after}")), None);
             assert_eq!(meaning(&format!("{before}{name}_t{after}")), None);

@@ -1,20 +1,22 @@
 //! What the driver says about a program's kernels and their parameters.
 
-#![allow(unsafe_code)]
-
 use std::fmt;
 
 use crate::{
+    context::Context,
     error::{Error, Result, Status},
-    ffi::{self, Handle, InfoValue, kind, sys},
+    ffi::{Handle, kind, sys},
 };
 
 /// A kernel's name and parameters. It displays as a declaration in OpenCL C.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
-    pub(super) name: String,
-    pub(super) parameter_count: usize,
-    pub(super) parameters: Option<Vec<Parameter>>,
+    /// The name that the driver knows the kernel by.
+    pub(crate) symbol: String,
+    /// How much of `symbol` the driver has added.
+    prefix_len: usize,
+    pub(in crate::program) parameter_count: usize,
+    pub(in crate::program) parameters: Option<Vec<Parameter>>,
 }
 
 /// One parameter of a kernel. It displays as its declaration.
@@ -60,9 +62,17 @@ pub enum ImageAccess {
 }
 
 impl Signature {
+    pub(in crate::program) fn new(
+        symbol: String,
+        parameter_count: usize,
+        parameters: Option<Vec<Parameter>>,
+    ) -> Self {
+        Self { symbol, prefix_len: 0, parameter_count, parameters }
+    }
+
     /// The kernel's name.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.symbol[self.prefix_len..]
     }
 
     /// How many arguments the kernel takes.
@@ -82,7 +92,7 @@ impl fmt::Display for Signature {
             Some(known) => known.iter().map(Parameter::to_string).collect(),
             None => vec!["?".to_owned(); self.parameter_count],
         };
-        write!(f, "kernel void {}({})", self.name, parameters.join(", "))
+        write!(f, "kernel void {}({})", self.name(), parameters.join(", "))
     }
 }
 
@@ -102,23 +112,30 @@ impl fmt::Display for Parameter {
     }
 }
 
+/// Gives kernels the names that they have in the source, and sorts them by those.
+pub(in crate::program) fn restore_names(context: &Context, signatures: &mut [Signature]) {
+    const PREFIX: &str = "_cl_";
+    if !context.device().quirks().renames_kernels_like_built_ins {
+        return;
+    }
+    for index in 0..signatures.len() {
+        let name = signatures[index].symbol.strip_prefix(PREFIX);
+        if name.is_some_and(|name| signatures.iter().all(|other| other.symbol != name)) {
+            signatures[index].prefix_len = PREFIX.len();
+        }
+    }
+    signatures.sort_by(|a, b| a.name().cmp(b.name()));
+}
+
 /// Creates every kernel to ask about it. `CL_PROGRAM_KERNEL_NAMES` would be quicker, but crashes
 /// NVIDIA's driver if there are none.
-pub(super) fn read_all(program: &Handle<kind::Program>) -> Result<Vec<Signature>> {
-    let api = program.api();
-    // SAFETY: `list` passes room for `capacity` kernels.
-    let created = crate::ffi::list(|capacity, kernels, count| unsafe {
-        api.clCreateKernelsInProgram(program.raw(), capacity, kernels, count)
-    });
-    let created = match created {
+pub(in crate::program) fn read_all(program: &Handle<kind::Program>) -> Result<Vec<Signature>> {
+    let kernels = match program.create_all_kernels() {
         Err(Error::Call { status: Status::INVALID_PROGRAM_EXECUTABLE, .. }) => Vec::new(),
         other => other?,
     };
-    // SAFETY: each new kernel's reference is ours.
-    let kernels: Vec<_> =
-        created.into_iter().map(|raw| unsafe { Handle::own(api, raw.0) }).collect();
     let mut signatures = kernels.iter().map(read).collect::<Result<Vec<_>>>()?;
-    signatures.sort_by(|a, b| a.name.cmp(&b.name));
+    signatures.sort_by(|a, b| a.symbol.cmp(&b.symbol));
     Ok(signatures)
 }
 
@@ -128,30 +145,22 @@ fn read(kernel: &Handle<kind::Kernel>) -> Result<Signature> {
         Err(Error::Call { status: Status::KERNEL_ARG_INFO_NOT_AVAILABLE, .. }) => None,
         other => Some(other?),
     };
-    let name = kernel.info(sys::CL_KERNEL_FUNCTION_NAME)?;
-    Ok(Signature { name, parameter_count: count as usize, parameters })
+    Ok(Signature::new(kernel.info(sys::CL_KERNEL_FUNCTION_NAME)?, count as usize, parameters))
 }
 
 fn read_parameter(kernel: &Handle<kind::Kernel>, index: u32) -> Result<Parameter> {
-    fn info<T: InfoValue>(kernel: &Handle<kind::Kernel>, index: u32, name: u32) -> Result<T> {
-        // SAFETY: the kernel is alive, and `query` passes room for `size` bytes.
-        ffi::query(|size, value, needed| unsafe {
-            kernel.api().clGetKernelArgInfo(kernel.raw(), index, name, size, value, needed)
-        })
-    }
-
     // This is 64 bits wide in C, whatever `opencl-sys` says.
-    let qualifiers: u64 = info(kernel, index, sys::CL_KERNEL_ARG_TYPE_QUALIFIER)?;
+    let qualifiers: u64 = kernel.argument_info(index, sys::CL_KERNEL_ARG_TYPE_QUALIFIER)?;
     Ok(Parameter {
-        name: info(kernel, index, sys::CL_KERNEL_ARG_NAME)?,
-        type_name: info(kernel, index, sys::CL_KERNEL_ARG_TYPE_NAME)?,
-        address_space: match info(kernel, index, sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER)? {
+        name: kernel.argument_info(index, sys::CL_KERNEL_ARG_NAME)?,
+        type_name: kernel.argument_info(index, sys::CL_KERNEL_ARG_TYPE_NAME)?,
+        address_space: match kernel.argument_info(index, sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER)? {
             sys::CL_KERNEL_ARG_ADDRESS_GLOBAL => AddressSpace::Global,
             sys::CL_KERNEL_ARG_ADDRESS_CONSTANT => AddressSpace::Constant,
             sys::CL_KERNEL_ARG_ADDRESS_LOCAL => AddressSpace::Local,
             _ => AddressSpace::Private,
         },
-        access: match info(kernel, index, sys::CL_KERNEL_ARG_ACCESS_QUALIFIER)? {
+        access: match kernel.argument_info(index, sys::CL_KERNEL_ARG_ACCESS_QUALIFIER)? {
             sys::CL_KERNEL_ARG_ACCESS_READ_ONLY => Some(ImageAccess::ReadOnly),
             sys::CL_KERNEL_ARG_ACCESS_WRITE_ONLY => Some(ImageAccess::WriteOnly),
             sys::CL_KERNEL_ARG_ACCESS_READ_WRITE => Some(ImageAccess::ReadWrite),
