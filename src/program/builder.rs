@@ -9,8 +9,9 @@ use std::{
 
 use super::{
     BuildOption, DefineValue, Program, ProgramCache, ProgramObject,
+    define::define_lines,
     options::{self, RawOptions},
-    source::{Headers, Input, flatten},
+    source::{Headers, Input},
     unit::Unit,
 };
 use crate::{
@@ -42,7 +43,7 @@ use crate::{
 pub struct ProgramBuilder {
     inputs: Vec<Input<'static>>,
     headers: Headers,
-    defines: Vec<(String, DefineValue)>,
+    defines: Vec<(String, Option<DefineValue>)>,
     structs: Vec<&'static ElementType>,
     language: Option<Version>,
     options: BTreeSet<BuildOption>,
@@ -83,7 +84,7 @@ impl ProgramBuilder {
     /// Defines a macro, replacing any earlier define of that name. A value that would not stay on
     /// its own line fails the build.
     pub fn define(mut self, name: impl Into<String>, value: impl Into<DefineValue>) -> Self {
-        self.defines.push((name.into(), value.into()));
+        self.defines.push((name.into(), Some(value.into())));
         self
     }
 
@@ -109,7 +110,7 @@ impl ProgramBuilder {
     /// Adds options as a compiler takes them, such as a vendor's own.
     ///
     /// `-D` and `-I` become [`define`](Self::define) and [`include_dir`](Self::include_dir), and
-    /// double quotes keep spaces in their values. A stray word or a missing value fails the build.
+    /// double quotes keep spaces in their values. `-U` undoes an earlier define. A stray word or a missing value fails the build.
     ///
     /// # Safety
     ///
@@ -189,13 +190,14 @@ impl ProgramBuilder {
             words.extract_if(.., |word| word == BuildOption::NoWarnings.flag()).count() > 0;
         let pragmas =
             if is_quiet { "#pragma clang diagnostic ignored \"-Weverything\"" } else { "" };
-        let raw_defines = raw.defines.into_iter().map(|(name, value)| (name, value.into()));
-        let defines = define_lines(self.defines.iter().cloned().chain(raw_defines).collect())?;
+        let raw_defines =
+            raw.defines.into_iter().map(|(name, value)| (name, value.map(Into::into)));
+        let defines: Vec<_> = self.defines.iter().cloned().chain(raw_defines).collect();
 
         let preamble = [
             ("<options>", pragmas.to_owned()),
             ("<structs>", opencl_definitions(&self.structs)),
-            ("<defines>", defines),
+            ("<defines>", define_lines(&defines)?),
         ];
         let preamble = preamble.iter().filter(|(_, text)| !text.is_empty());
         let inputs: Vec<_> = preamble
@@ -206,17 +208,8 @@ impl ProgramBuilder {
         if !raw.folders.is_empty() {
             headers.to_mut().folders.extend(raw.folders);
         }
-        Ok(Unit::new(flatten(&inputs, &headers)?, &words.join(" "), self.cache.clone()))
+        Unit::assemble(context, &inputs, &headers, &words.join(" "), &self.cache)
     }
-}
-
-/// The last definition of each name, in the order of the names.
-fn define_lines(defines: Vec<(String, DefineValue)>) -> Result<String> {
-    let mut lines = BTreeMap::new();
-    for (name, value) in &defines {
-        lines.insert(name.split('(').next(), value.line(name)?);
-    }
-    Ok(lines.into_values().collect())
 }
 
 impl fmt::Debug for ProgramBuilder {

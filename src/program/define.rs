@@ -1,6 +1,6 @@
 //! Macros that the host defines. They reach the compiler as source lines, never as options.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use super::source::{blank_comments, is_word_byte, string_literal};
 use crate::error::{Result, SourceError};
@@ -28,23 +28,33 @@ impl DefineValue {
     fn number(literal: String) -> Self {
         Self(if literal.starts_with('-') { format!("({literal})") } else { literal })
     }
+}
 
-    /// The line that defines `name`, which may have parameters, as this value.
-    pub(super) fn line(&self, name: &str) -> Result<String> {
-        let value = self.0.trim_end_matches([' ', '\t']);
-        let reason = if !is_macro_name(name) {
-            "a name is an identifier, or one with parameters such as `F(x, y)`"
-        } else if value.contains(|c: char| c.is_ascii_control() && c != '\t') {
-            "its value has a line break, a NUL or another control character"
-        } else if value.ends_with('\\') || value.contains("??/") || value.contains("??'") {
-            "its value ends in a backslash or has a trigraph, which could join the next line to it"
-        } else if blank_comments(value.as_bytes()).1.is_some() {
-            "its value opens a comment and does not close it"
-        } else {
-            return Ok(format!("#define {name} {value}\n"));
-        };
-        Err(SourceError::Define { name: name.to_owned(), reason }.into())
+/// The last definition of each name, in the order of the names. One without a value is an `#undef`.
+pub(super) fn define_lines(defines: &[(String, Option<DefineValue>)]) -> Result<String> {
+    let mut lines = BTreeMap::new();
+    for (name, value) in defines {
+        lines.insert(name.split('(').next(), line(name, value.as_ref())?);
     }
+    Ok(lines.into_values().collect())
+}
+
+/// `name` may have parameters.
+fn line(name: &str, value: Option<&DefineValue>) -> Result<String> {
+    let directive = if value.is_some() { "define" } else { "undef" };
+    let value = value.map_or("", |value| value.0.trim_end_matches([' ', '\t']));
+    let reason = if !is_macro_name(name) {
+        "a name is an identifier, or one with parameters such as `F(x, y)`"
+    } else if value.contains(|c: char| c.is_ascii_control() && c != '\t') {
+        "its value has a line break, a NUL or another control character"
+    } else if value.ends_with('\\') || value.contains("??/") || value.contains("??'") {
+        "its value ends in a backslash or has a trigraph, which could join the next line to it"
+    } else if blank_comments(value.as_bytes()).1.is_some() {
+        "its value opens a comment and does not close it"
+    } else {
+        return Ok(format!("#{directive} {name} {value}\n"));
+    };
+    Err(SourceError::Define { name: name.to_owned(), reason }.into())
 }
 
 fn is_macro_name(name: &str) -> bool {

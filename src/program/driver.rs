@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::{
-    ffi::{CString, c_void},
+    ffi::{CStr, CString, c_void},
     ptr::{null, null_mut},
 };
 
@@ -14,6 +14,7 @@ use crate::{
     error::{DeviceLog, Error, ProgramBuildFailure, Result, Status},
     ffi::{self, Handle, InfoValue, Raw, kind, sys},
     logging::{self, report},
+    runtime::RawQueue,
 };
 
 pub(super) type ProgramHandle = Handle<kind::Program>;
@@ -162,6 +163,28 @@ pub(super) fn link(
             let error = Error::from_call("clLinkProgram", code);
             Err(explain(context, linked.as_ref(), error, &SourceMap::default()))
         }
+    }
+}
+
+/// Runs a kernel of the crate's own that fills a buffer of any size with text and then zeros, with
+/// one work-item for each byte.
+pub(super) fn read_text(
+    context: &Context,
+    device: &Device,
+    program: &ProgramHandle,
+    kernel: &str,
+) -> Result<String> {
+    let queue = RawQueue::create(&context.0.handle, device, 0)?;
+    let mut size = 1 << 10;
+    loop {
+        // SAFETY: each work-item writes its own byte.
+        let bytes = on_large_stack(|| unsafe {
+            ffi::run_and_read(&context.0.handle, &queue.handle, program, kernel, size, size)
+        })?;
+        if let Ok(text) = CStr::from_bytes_until_nul(&bytes) {
+            return Ok(text.to_string_lossy().into_owned());
+        }
+        size *= 8;
     }
 }
 

@@ -211,11 +211,34 @@ fn builds_never_overlap_on_intels_cpu_runtime() {
         _ => None,
     });
     let context = Context::new(&device(&fake).unwrap()).unwrap();
-    let build = || builder(ProgramCache::off()).build(&context).unwrap_err().status();
+    let build = |n: i32| builder(ProgramCache::off()).define("N", n).build(&context).unwrap_err();
     let statuses = std::thread::scope(|scope| {
-        [(); 4].map(|()| scope.spawn(build)).map(|thread| thread.join().unwrap())
+        [1, 2, 3, 4]
+            .map(|n| scope.spawn(move || build(n)))
+            .map(|thread| thread.join().unwrap().status())
     });
     assert_eq!(statuses, [Some(Status::BUILD_PROGRAM_FAILURE); 4]);
+}
+
+#[test]
+fn threads_that_want_the_same_program_build_it_once() {
+    let fake = Fake::start();
+    let context = Context::new(&device(&fake).unwrap()).unwrap();
+    let builds = Arc::new(Mutex::new(0));
+    let counted = builds.clone();
+    fake.script(move |call| {
+        *counted.lock().unwrap() += usize::from(call.name == "clBuildProgram");
+        None
+    });
+    let build = || builder(ProgramCache::off()).build(&context).unwrap();
+    let programs = std::thread::scope(|scope| {
+        [(); 16].map(|()| scope.spawn(build)).map(|thread| thread.join().unwrap())
+    });
+    assert_eq!(*builds.lock().unwrap(), 1);
+    // The context keeps none of them.
+    drop(programs);
+    build();
+    assert_eq!(*builds.lock().unwrap(), 2);
 }
 
 #[test]

@@ -9,10 +9,10 @@ use crate::{
 
 impl Program {
     /// The text that the driver compiled, with defines and headers put in. It is empty for a
-    /// program that was linked, loaded, or taken from the cache.
+    /// program that was linked, or did not come from source.
     #[doc(alias = "clGetProgramInfo")]
     pub fn source(&self) -> Result<String> {
-        self.built.handle.info(sys::CL_PROGRAM_SOURCE)
+        Ok(String::from_utf8_lossy(&self.built.source).into_owned())
     }
 
     /// The SPIR-V that the program was made from, or nothing. Needs OpenCL 2.1.
@@ -27,11 +27,12 @@ impl Program {
         Ok(self.built.logs.get(self.context.index_of(device)?).map_or("", String::as_str))
     }
 
-    /// The options that the driver was given. There are none for a program from the cache.
+    /// The options that the program was built with.
     #[doc(alias = "clGetProgramBuildInfo")]
     pub fn build_options(&self, device: &Device) -> Result<String> {
         self.context.index_of(device)?;
-        driver::build_info(&self.built.handle, device, sys::CL_PROGRAM_BUILD_OPTIONS)
+        let ask = || driver::build_info(&self.built.handle, device, sys::CL_PROGRAM_BUILD_OPTIONS);
+        self.built.options.clone().map_or_else(ask, Ok)
     }
 
     /// The bytes that the program's `global` variables take on a device. Needs OpenCL 2.0.
@@ -40,5 +41,11 @@ impl Program {
         device.require_version("`global_variable_size`", Version::V2_0)?;
         let name = sys::CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE;
         driver::build_info(&self.built.handle, device, name)
+    }
+
+    pub(super) fn has_global_variables(&self) -> Result<bool> {
+        let devices =
+            self.context.devices().iter().filter(|device| device.version() >= Version::V2_0);
+        Ok(devices.map(|device| self.global_variable_size(device)).sum::<Result<usize>>()? > 0)
     }
 }

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, ffi::c_void, fmt, sync::Arc};
 
 use super::{
-    Program,
+    Built, Program,
     driver::{self, ProgramHandle},
     log_warnings, options,
     reflect::Types,
@@ -86,7 +86,7 @@ impl Program {
         let types = Types::of_units(&executable.signatures, units);
         let non_uniform =
             parts.iter().all(|part| options::allow_non_uniform_groups(&part.unit.options));
-        Ok(Self::new(context, executable, types, warnings, non_uniform))
+        Ok(Self::new(context, Built::new(context, executable, types, warnings, non_uniform)))
     }
 }
 

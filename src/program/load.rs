@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    Program, ProgramCache,
+    Built, Program, ProgramCache,
     cache::devices_key,
     driver::{self, ProgramHandle},
     options,
@@ -66,7 +66,16 @@ impl Program {
         // SAFETY: the key and the checksum match, and the caller vouches that they are honest.
         let handle = unsafe { driver::load_binaries(context, &binaries)? };
         let executable = Executable { handle, signatures, logs, from_cache: false };
-        Ok(Self::new(context, executable, Types::of_answers(types), Vec::new(), non_uniform_groups))
+        Ok(Self::new(
+            context,
+            Built::new(
+                context,
+                executable,
+                Types::of_answers(types),
+                Vec::new(),
+                non_uniform_groups,
+            ),
+        ))
     }
 
     /// The driver's own binary for each of the context's devices; on NVIDIA, PTX.
@@ -205,13 +214,19 @@ impl Program {
         text.extend(b"\n\n");
         let source = Flattened { text, ..Flattened::default() };
         let unit = Unit { source, options, cache: ProgramCache::off(), link_with: Vec::new() };
-        Ok(Self::with_source(context, Executable::describe(context, handle)?, unit))
+        Ok(Self::new(
+            context,
+            Built::of_unit(context, Executable::describe(context, handle)?, unit),
+        ))
     }
 
     fn without_source(context: &Context, handle: ProgramHandle, options: &str) -> Result<Self> {
         let executable = Executable::describe(context, handle)?;
         let non_uniform_groups = options::allow_non_uniform_groups(options);
-        Ok(Self::new(context, executable, Types::default(), Vec::new(), non_uniform_groups))
+        Ok(Self::new(
+            context,
+            Built::new(context, executable, Types::default(), Vec::new(), non_uniform_groups),
+        ))
     }
 }
 

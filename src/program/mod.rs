@@ -18,7 +18,7 @@ mod source;
 mod strict;
 mod unit;
 
-use std::{ffi::c_void, fmt, path::Path, sync::Arc, time::Instant};
+use std::{cell::Cell, ffi::c_void, fmt, path::Path, sync::Arc, time::Instant};
 
 #[allow(unused_imports, reason = "only the compute layer keeps records")]
 pub(crate) use self::cache::DriverRecord;
@@ -33,7 +33,7 @@ pub use self::{
 };
 use self::{
     reflect::{Types, signature},
-    source::{Headers, Input, flatten},
+    source::{Headers, Input},
     unit::{Executable, Unit},
 };
 use crate::{
@@ -75,6 +75,50 @@ pub(crate) struct Built {
     warnings: Vec<Diagnostic>,
     logs: Vec<String>,
     from_cache: bool,
+    /// The text and the options, which a driver does not know when it is given a cached binary.
+    source: Vec<u8>,
+    options: Option<String>,
+}
+
+impl Built {
+    fn of_unit(context: &Context, executable: Executable, unit: Unit) -> Self {
+        let warnings = unit.warnings(&executable.logs);
+        log_warnings(&warnings);
+        let non_uniform_groups = options::allow_non_uniform_groups(&unit.options);
+        let (source, options) = (unit.source.text.clone(), Some(unit.options.clone()));
+        let types = Types::of_units(&executable.signatures, [unit]);
+        Self {
+            source,
+            options,
+            ..Self::new(context, executable, types, warnings, non_uniform_groups)
+        }
+    }
+
+    fn new(
+        context: &Context,
+        executable: Executable,
+        types: Types,
+        warnings: Vec<Diagnostic>,
+        non_uniform_groups: bool,
+    ) -> Self {
+        let Executable { handle, mut signatures, logs, from_cache } = executable;
+        signature::restore_names(context, &mut signatures);
+        let names: Vec<_> = signatures.iter().map(Signature::name).collect();
+        let origin = if from_cache { " from the cache" } else { "" };
+        report!(Info, "built a program{origin} with the kernels {names:?}");
+        let (source, options) = (Vec::new(), None);
+        Self {
+            handle,
+            signatures,
+            non_uniform_groups,
+            types,
+            warnings,
+            logs,
+            from_cache,
+            source,
+            options,
+        }
+    }
 }
 
 impl Program {
@@ -100,39 +144,30 @@ impl Program {
         source: &str,
         options: &str,
     ) -> Result<Self> {
-        let source = flatten(&[Input::text("<source>", source.as_bytes())], &Headers::default())?;
-        Self::from_unit(context, Unit::new(source, options, ProgramCache::default()))
+        let inputs = [Input::text("<source>", source.as_bytes())];
+        let (headers, cache) = (Headers::default(), ProgramCache::default());
+        Self::from_unit(context, Unit::assemble(context, &inputs, &headers, options, &cache)?)
     }
 
     fn from_unit(context: &Context, unit: Unit) -> Result<Self> {
-        let start = Instant::now();
-        let executable = unit.build(context)?;
-        report!(Debug, "the build took {:?}", start.elapsed());
-        Ok(Self::with_source(context, executable, unit))
+        let is_own = Cell::new(false);
+        let build = || {
+            is_own.set(true);
+            let start = Instant::now();
+            let executable = unit.build(context)?;
+            report!(Debug, "the build took {:?}", start.elapsed());
+            Ok(Built::of_unit(context, executable, unit.clone()))
+        };
+        let program = Self::from_built(context, unit.share(context, build)?);
+        // Each program has its own `global` variables.
+        if !is_own.get() && program.has_global_variables()? {
+            return Ok(Self::from_built(context, Arc::new(build()?)));
+        }
+        Ok(program)
     }
 
-    fn with_source(context: &Context, executable: Executable, unit: Unit) -> Self {
-        let warnings = unit.warnings(&executable.logs);
-        log_warnings(&warnings);
-        let non_uniform_groups = options::allow_non_uniform_groups(&unit.options);
-        let types = Types::of_units(&executable.signatures, [unit]);
-        Self::new(context, executable, types, warnings, non_uniform_groups)
-    }
-
-    fn new(
-        context: &Context,
-        Executable { handle, mut signatures, logs, from_cache }: Executable,
-        types: Types,
-        warnings: Vec<Diagnostic>,
-        non_uniform_groups: bool,
-    ) -> Self {
-        signature::restore_names(context, &mut signatures);
-        let built =
-            Built { handle, signatures, non_uniform_groups, types, warnings, logs, from_cache };
-        let program = Self::from_built(context, Arc::new(built));
-        let origin = if from_cache { " from the cache" } else { "" };
-        report!(Info, "built a program{origin} with the kernels {:?}", program.kernel_names());
-        program
+    fn new(context: &Context, built: Built) -> Self {
+        Self::from_built(context, Arc::new(built))
     }
 
     /// `built` must come from a program of this context.

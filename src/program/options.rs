@@ -153,14 +153,15 @@ pub(super) fn are_self_contained(options: &str) -> bool {
 /// An option string, taken apart.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct RawOptions {
-    pub(super) defines: Vec<(String, String)>,
+    /// In order; a macro without a value is undefined.
+    pub(super) defines: Vec<(String, Option<String>)>,
     pub(super) folders: Vec<PathBuf>,
     /// What is left for the driver.
     pub(super) words: Vec<String>,
 }
 
 impl RawOptions {
-    /// Takes out `-D` and `-I`, and refuses the forms that are known to crash drivers.
+    /// Takes out `-D`, `-U` and `-I`, and refuses the forms that are known to crash drivers.
     pub(super) fn parse(text: &str) -> Result<Self> {
         const TAKE_A_VALUE: [&str; 9] =
             ["-D", "-I", "-U", "-x", "-s", "-include", "-isystem", "-Xclang", "-mllvm"];
@@ -175,7 +176,9 @@ impl RawOptions {
             if let Some(joined) = word.strip_prefix("-D") {
                 let define = value.as_deref().unwrap_or(joined);
                 let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-                parsed.defines.push((name.to_owned(), value.to_owned()));
+                parsed.defines.push((name.to_owned(), Some(value.to_owned())));
+            } else if let Some(joined) = word.strip_prefix("-U") {
+                parsed.defines.push((value.as_deref().unwrap_or(joined).to_owned(), None));
             } else if let Some(joined) = word.strip_prefix("-I") {
                 parsed.folders.push(value.as_deref().unwrap_or(joined).into());
             } else if word.len() < 2 || !word.starts_with('-') {

@@ -1,10 +1,7 @@
 //! Turns warnings into errors on NVIDIA. Once its compiler has seen `-Werror`, it fails every
 //! program of the process that has a warning, so it is never shown that option. Oclgrind ignores it.
 
-use std::{
-    borrow::Cow,
-    hash::{BuildHasher, RandomState},
-};
+use std::hash::{BuildHasher, RandomState};
 
 use super::{
     BuildOption,
@@ -27,13 +24,16 @@ fn is_left_to_us(context: &Context, unit: &Unit) -> bool {
     context.device().quirks().unreliable_werror && unit.options.split(' ').any(|word| word == FLAG)
 }
 
-pub(super) fn driver_options<'a>(context: &Context, unit: &'a Unit) -> Cow<'a, str> {
-    if !is_left_to_us(context, unit) {
-        return Cow::Borrowed(&unit.options);
-    }
-    // The driver's own cache forgets warnings, so it must not recognise the build.
+pub(super) fn driver_options(context: &Context, unit: &Unit) -> String {
+    let options = match (is_left_to_us(context, unit), unit.hidden_input()) {
+        (true, _) => relaxed(&unit.options),
+        (false, Some(_)) => unit.options.clone(),
+        (false, None) => return unit.options.clone(),
+    };
+    // A driver's own cache may forget warnings, and overlook a changed file that the driver reads
+    // itself. So it must not recognise the build.
     let fresh = RandomState::new().hash_one(());
-    format!("{} -DSAFECL_BUILD={fresh}", relaxed(&unit.options)).trim_start().to_owned().into()
+    format!("{options} -DSAFECL_BUILD={fresh}").trim_start().to_owned()
 }
 
 /// Fails if `program`, built with [`driver_options`], has warnings that `unit` does not allow.

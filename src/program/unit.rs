@@ -2,17 +2,19 @@
 
 #![allow(unsafe_code)]
 
-use std::sync::Arc;
+use std::{hash::Hash, sync::Arc};
+
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{
     ProgramCache, Signature,
-    cache::Slot,
+    cache::{SharedBuilds, Slot},
     driver::{self, ProgramHandle},
     options,
     package::Package,
     parameterless, recursion,
     reflect::signature,
-    source::{Flattened, SourceMap},
+    source::{Flattened, Headers, Input, PROBE_KERNEL, SourceMap, flatten},
     strict,
 };
 use crate::{
@@ -77,8 +79,47 @@ impl Executable {
 }
 
 impl Unit {
-    /// `options` go to the driver unchecked.
-    pub(super) fn new(source: Flattened, options: &str, cache: ProgramCache) -> Self {
+    /// Reads the sources and puts their headers in. `options` go to the driver unchecked.
+    pub(super) fn assemble(
+        context: &Context,
+        inputs: &[Input<'_>],
+        headers: &Headers,
+        options: &str,
+        cache: &ProgramCache,
+    ) -> Result<Self> {
+        let source = flatten(inputs, headers, |probe| {
+            let probe = Self::new(probe, &strict::relaxed(options), cache.clone());
+            let executable = probe.share(context, || probe.build(context))?;
+            let run = |device| driver::read_text(context, device, &executable.handle, PROBE_KERNEL);
+            context.devices().iter().map(run).collect()
+        })?;
+        Ok(Self::new(source, options, cache.clone()))
+    }
+
+    /// Calls `build`, unless the same unit is being built in this context, or is still in use there.
+    pub(super) fn share<T: Send + Sync + 'static>(
+        &self,
+        context: &Context,
+        build: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        // A forked child must not wait for a build of its parent.
+        crate::fork::check()?;
+        if self.hidden_input().is_some() {
+            return build().map(Arc::new);
+        }
+        let mut hasher = Xxh3Default::new();
+        (&self.source.text, &self.options, &self.cache).hash(&mut hasher);
+        let builds = context.0.attachments.get::<SharedBuilds<T>>();
+        builds.get_or_build(hasher.digest128(), || build().map(Arc::new))
+    }
+
+    /// Why the same text and options could give another program, if they could.
+    pub(super) fn hidden_input(&self) -> Option<&'static str> {
+        let reads_files = !options::are_self_contained(&self.options);
+        self.source.unknown.or(reads_files.then_some("an option may read a file"))
+    }
+
+    fn new(source: Flattened, options: &str, cache: ProgramCache) -> Self {
         let mut options = format!("{ARGUMENT_INFO} {options}").trim_end().to_owned();
         for folder in &source.folders {
             let folder = if folder.as_os_str().is_empty() { Some(".") } else { folder.to_str() };

@@ -2,15 +2,16 @@
 
 mod folder;
 mod record;
+mod shared;
 
 use std::{env, hash::Hash, path::PathBuf};
 
 use etcetera::BaseStrategy;
 use xxhash_rust::xxh3::Xxh3Default;
 
-pub(super) use self::folder::Slot;
 pub(crate) use self::record::DriverRecord;
-use super::{options, unit::Unit};
+pub(super) use self::{folder::Slot, shared::SharedBuilds};
+use super::unit::Unit;
 use crate::{
     context::Context,
     error::{Error, Result},
@@ -47,7 +48,7 @@ const DRIVER_VARIABLES: [&str; 12] = [
 /// assert!(!builder.build(&context)?.is_from_cache());
 /// # Ok::<(), safecl::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ProgramCache {
     enabled: Option<bool>,
     folder: Option<PathBuf>,
@@ -95,9 +96,7 @@ impl ProgramCache {
         let objection = match self.enabled.or_else(enabled_by_environment) {
             Some(false) => Some("it is turned off"),
             None if !pays => Some("it is off by default on this driver"),
-            _ if unit.source.unknown.is_some() => unit.source.unknown,
-            _ if !options::are_self_contained(&unit.options) => Some("an option may read a file"),
-            _ => None,
+            _ => unit.hidden_input(),
         };
         if let Some(objection) = objection {
             return Err(Error::invalid_input(objection));

@@ -15,7 +15,7 @@ use super::{
     map::FileId,
     scan::{HeaderName, Scan, scan},
 };
-use crate::error::{Result, SourceError};
+use crate::error::{DeviceLog, Error, ProgramBuildFailure, Result, SourceError, Status};
 
 pub(super) struct File {
     pub(super) id: FileId,
@@ -30,6 +30,16 @@ pub(super) struct File {
 }
 
 impl File {
+    /// The macro that makes the whole file count for nothing once it is defined.
+    pub(super) fn guard(&self) -> Option<String> {
+        self.scan.has_pragma_once.then(|| self.once_macro()).or_else(|| self.scan.guard.clone())
+    }
+
+    /// `#pragma once` means nothing in a single text, so it becomes a guard with this macro.
+    pub(super) fn once_macro(&self) -> String {
+        format!("SAFECL_ONCE_{}", self.id.0)
+    }
+
     /// Both from 1, and the column in bytes.
     pub(super) fn line_and_column(&self, offset: usize) -> (usize, usize) {
         let starts = self.line_starts.get_or_init(|| {
@@ -46,15 +56,15 @@ enum Identity {
     OnDisk(PathBuf),
 }
 
+type Found = Result<Option<Rc<File>>>;
+
 pub(super) struct Files<'a> {
     pub(super) map: SourceMap,
     in_memory: HashMap<PathBuf, &'a (String, Vec<u8>)>,
     /// The include folders, and then those of the sources.
     folders: Vec<PathBuf>,
-    /// The folders of the files that leave an `#include` to the driver.
-    preferred: Vec<PathBuf>,
-    loaded: HashMap<Identity, Rc<File>>,
-    found: HashMap<(FileId, HeaderName), Option<Rc<File>>>,
+    loaded: HashMap<Identity, Result<Rc<File>>>,
+    found: HashMap<(FileId, HeaderName), Found>,
 }
 
 impl<'a> Files<'a> {
@@ -68,7 +78,6 @@ impl<'a> Files<'a> {
             map: SourceMap::default(),
             in_memory: in_memory.collect(),
             folders: headers.folders.iter().cloned().chain(of_files).collect(),
-            preferred: Vec::new(),
             loaded: HashMap::new(),
             found: HashMap::new(),
         }
@@ -81,28 +90,33 @@ impl<'a> Files<'a> {
         }
     }
 
-    /// The header that `includer` means by `header`.
-    pub(super) fn find(
-        &mut self,
-        includer: &File,
-        header: &HeaderName,
-    ) -> Result<Option<Rc<File>>> {
+    /// The header that `includer` means by `header`. The answer never changes.
+    pub(super) fn find(&mut self, includer: &File, header: &HeaderName) -> Found {
         let key = (includer.id, header.clone());
-        if let Some(known) = self.found.get(&key) {
-            return Ok(known.clone());
-        }
+        let found = self.found.get(&key).cloned().unwrap_or_else(|| self.search(includer, header));
+        self.found.insert(key, found.clone());
+        found
+    }
+
+    fn search(&mut self, includer: &File, header: &HeaderName) -> Found {
         let names = [tidy(&includer.folder.join(&header.path)), tidy(header.path.as_ref())];
         let in_memory =
             names.into_iter().find_map(|name| Some((*self.in_memory.get(&name)?, name)));
-        let file = if let Some(((name, text), tidied)) = in_memory {
+        if let Some(((name, text), tidied)) = in_memory {
             let add = |files: &mut Self| files.add(name.as_ref(), text, false);
-            Some(self.once(Identity::InMemory(tidied), add)?)
-        } else {
-            let paths = self.searched(includer, header).into_iter().map(|f| f.join(&header.path));
-            paths.into_iter().find(|path| path.is_file()).map(|p| self.read(&p)).transpose()?
-        };
-        self.found.insert(key, file.clone());
-        Ok(file)
+            return self.once(Identity::InMemory(tidied), add).map(Some);
+        }
+        let mut paths = self.searched(includer, header).into_iter().map(|f| f.join(&header.path));
+        paths.find(|path| path.is_file()).map(|path| self.read(&path)).transpose()
+    }
+
+    /// A failure as the compiler would report it.
+    pub(super) fn error_at(&self, file: &File, offset: usize, message: &str) -> Error {
+        let (line, column) = file.line_and_column(offset);
+        let map = &self.map;
+        let log = format!("{}:{line}:{column}: error: {message}\n", map.marker(file.id));
+        let logs = vec![DeviceLog { device: String::new(), log }];
+        ProgramBuildFailure::located(Status::BUILD_PROGRAM_FAILURE, logs, map.locator()).into()
     }
 
     /// The folders that are searched, in order. The empty path is the current one.
@@ -115,20 +129,14 @@ impl<'a> Files<'a> {
         folders
     }
 
-    pub(super) fn prefer_folder_of(&mut self, includer: &File) {
-        if includer.on_disk && !self.preferred.contains(&includer.folder) {
-            self.preferred.push(includer.folder.clone());
-        }
-    }
-
     /// Every folder that a header could come from.
     pub(super) fn all_folders(&self) -> Vec<PathBuf> {
-        let files = self.loaded.values().filter(|file| file.on_disk);
+        let files = self.loaded.values().flatten().filter(|file| file.on_disk);
         let mut others: Vec<_> = files.map(|file| file.folder.clone()).collect();
         others.sort();
         others.dedup();
         others.retain(|folder| !self.folders.contains(folder));
-        [self.preferred.clone(), self.folders.clone(), others].concat()
+        [self.folders.clone(), others].concat()
     }
 
     fn once(
@@ -136,12 +144,9 @@ impl<'a> Files<'a> {
         identity: Identity,
         load: impl FnOnce(&mut Self) -> Result<Rc<File>>,
     ) -> Result<Rc<File>> {
-        if let Some(file) = self.loaded.get(&identity) {
-            return Ok(file.clone());
-        }
-        let file = load(self)?;
+        let file = self.loaded.get(&identity).cloned().unwrap_or_else(|| load(self));
         self.loaded.insert(identity, file.clone());
-        Ok(file)
+        file
     }
 
     fn read(&mut self, path: &Path) -> Result<Rc<File>> {
@@ -193,6 +198,10 @@ fn with_plain_lines(bytes: &[u8]) -> Vec<u8> {
         text.extend(piece.strip_prefix(b"\n").unwrap_or(piece));
     }
     if !text.ends_with(b"\n") {
+        text.push(b'\n');
+    }
+    // A last backslash must not join the next file's first line to this one.
+    if text.trim_ascii_end().ends_with(b"\\") {
         text.push(b'\n');
     }
     text

@@ -69,6 +69,11 @@ impl SourceMap {
         format!("#line {line} \"{}\"\n", self.marker(file))
     }
 
+    /// The map of the text that has just been written. This one starts again, with the same files.
+    pub(super) fn finish(&mut self) -> Self {
+        Self { stretches: std::mem::take(&mut self.stretches), ..self.clone() }
+    }
+
     pub(super) fn marks(&self) -> usize {
         self.stretches.len()
     }

@@ -1,20 +1,27 @@
 //! Turns sources, headers and defines into the one text that a driver compiles.
 //!
-//! Headers are found and put in here, not by the driver. So paths and encodings behave the same
+//! Files are found and read here, not by the driver. So paths and encodings behave the same
 //! everywhere, headers can live in memory, and the text is all that a cache key needs to cover.
+//!
+//! No condition is evaluated and no macro is expanded here. An `#include "name"` is replaced by its
+//! header where it stands, and the compiler skips it or not. Where that is not enough, as for
+//! `#include MACRO` or a header that includes itself, a probe program asks the compiler which
+//! includes it reaches.
 
+mod expand;
 mod files;
-mod flatten;
 mod map;
+mod probe;
 mod scan;
+mod target;
 #[cfg(test)]
 mod tests;
 
 use std::{borrow::Cow, path::PathBuf};
 
 pub(super) use self::{
-    flatten::flatten,
     map::SourceMap,
+    probe::{PROBE_KERNEL, flatten},
     scan::{blank_comments, is_word_byte},
 };
 

@@ -1,4 +1,4 @@
-//! Finds the preprocessor directives of one file that matter for putting its headers in.
+//! Finds the preprocessor directives of one file.
 
 use std::ops::Range;
 
@@ -13,21 +13,11 @@ pub(super) struct HeaderName {
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Include(HeaderName),
-    /// An `#include` of whatever this macro stands for.
+    /// An `#include` of whatever these tokens expand to.
     IncludeMacro(String),
-    /// A `__has_include(…)` in the condition that follows in the list.
-    HasInclude(HeaderName),
-    /// `header` is the macro's value, if that could be included.
-    Define {
-        name: String,
-        header: Option<HeaderName>,
-    },
-    Undef(String),
-    /// `when` is the macro of an `#ifdef` or `#if defined`, and `unless` that of their opposites.
-    If {
-        when: Option<String>,
-        unless: Option<String>,
-    },
+    /// It defines, removes, saves or restores a macro.
+    Macro,
+    If,
     /// An `#else` or `#elif`.
     Else,
     EndIf,
@@ -41,16 +31,18 @@ pub(super) enum Kind {
 #[derive(Debug)]
 pub(super) struct Directive {
     pub(super) kind: Kind,
-    /// The whole logical line with its newline; for `HasInclude`, the call.
+    /// The whole logical line with its newline.
     pub(super) span: Range<usize>,
     /// Where the operand starts.
     pub(super) operand: usize,
+    /// Each `__has_include(header)` in it.
+    pub(super) has_includes: Vec<(Range<usize>, HeaderName)>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Scan {
     pub(super) directives: Vec<Directive>,
-    /// The macro of an include guard around the whole file.
+    /// The macro of an `#ifndef` around the whole file.
     pub(super) guard: Option<String>,
     pub(super) has_pragma_once: bool,
     /// The offset of a comment or condition that would run on into other files, and the error.
@@ -121,14 +113,15 @@ pub(super) fn scan(text: &[u8]) -> Scan {
     let unbalanced = unterminated_comment.map(|start| (start, "unterminated /* comment"));
     let mut scan = Scan { unbalanced, ..Scan::default() };
     let mut open_conditions = Vec::new();
-    let mut start = 0;
+    let (mut start, mut is_first) = (0, true);
     for line in code.split_inclusive_mut(|&byte| byte == b'\n') {
         let span = start..start + line.len();
         start = span.end;
         let trimmed = line.trim_ascii_start();
-        let Some(rest) = trimmed.strip_prefix(b"#").or(trimmed.strip_prefix(b"%:")) else {
+        if trimmed.is_empty() {
             continue;
-        };
+        }
+        let rest = trimmed.strip_prefix(b"#").or(trimmed.strip_prefix(b"%:")).unwrap_or_default();
         let (name, operand) = word(rest);
         let (name_at, operand_at) =
             (span.end - rest.trim_ascii_start().len(), span.end - operand.len());
@@ -136,8 +129,13 @@ pub(super) fn scan(text: &[u8]) -> Scan {
             scan.unknown = Some("it has a directive that only the compiler understands");
             None
         });
+        if std::mem::take(&mut is_first) {
+            scan.guard = negated_macro(&name, operand);
+        } else if open_conditions.len() <= usize::from(kind == Some(Kind::Else)) {
+            scan.guard = None;
+        }
         match kind {
-            Some(Kind::If { .. }) => open_conditions.push(name_at),
+            Some(Kind::If) => open_conditions.push(name_at),
             Some(Kind::Else | Kind::EndIf) if open_conditions.is_empty() => {
                 scan.unbalanced.get_or_insert((name_at, "this directive has no #if"));
             }
@@ -145,14 +143,13 @@ pub(super) fn scan(text: &[u8]) -> Scan {
             Some(Kind::PragmaOnce) => scan.has_pragma_once = true,
             _ => {}
         }
-        if matches!(&*name, "if" | "elif") {
-            take_has_includes(line, span.start, &mut scan.directives);
+        if let Some(kind) = kind {
+            let has_includes = take_has_includes(line, span.start, &name);
+            scan.directives.push(Directive { kind, span, operand: operand_at, has_includes });
         }
-        scan.directives.extend(kind.map(|kind| Directive { kind, span, operand: operand_at }));
     }
     let unclosed = open_conditions.pop().map(|at| (at, "unterminated conditional directive"));
     scan.unbalanced = scan.unbalanced.or(unclosed);
-    scan.guard = find_guard(&code, &scan.directives);
     scan.unknown = scan.unknown.or_else(|| find_unknown(&code));
     scan
 }
@@ -160,30 +157,19 @@ pub(super) fn scan(text: &[u8]) -> Scan {
 /// `None` for a directive that might read a file, and `Some(None)` for one that does not matter.
 fn parse_directive(name: &str, operand: &[u8]) -> Option<Option<Kind>> {
     let (first, rest) = word(operand);
-    Some(Some(match name {
-        "include" => match header_name(operand) {
+    Some(Some(match (name, &*first) {
+        ("include", _) => match header_name(operand) {
             Some((header, _)) => Kind::Include(header),
-            None if rest.is_empty() && !first.is_empty() => Kind::IncludeMacro(first),
-            None => return None,
+            None => Kind::IncludeMacro(String::from_utf8_lossy(operand.trim_ascii()).into()),
         },
-        "define" => {
-            let header = header_name(rest).filter(|(_, after)| after.is_empty());
-            Kind::Define { name: first, header: header.map(|(header, _)| header) }
-        }
-        "undef" => Kind::Undef(first),
-        "ifndef" => Kind::If { when: None, unless: Some(first) },
-        "ifdef" => Kind::If { when: Some(first), unless: None },
-        "if" => Kind::If {
-            when: defined(operand),
-            unless: operand.strip_prefix(b"!").and_then(defined),
-        },
-        "else" | "elif" | "elifdef" | "elifndef" => Kind::Else,
-        "endif" => Kind::EndIf,
-        "pragma" if first == "once" => Kind::PragmaOnce,
-        "pragma" if first == "pop_macro" => Kind::Undef(header_name(rest.get(1..)?)?.0.path),
-        "pragma" | "error" | "warning" | "" => return Some(None),
-        "line" => return Some(line_marker(&first, rest)),
-        number => line_marker(number, operand)?,
+        ("define" | "undef", _) | ("pragma", "push_macro" | "pop_macro") => Kind::Macro,
+        ("if" | "ifdef" | "ifndef", _) => Kind::If,
+        ("else" | "elif" | "elifdef" | "elifndef", _) => Kind::Else,
+        ("endif", _) => Kind::EndIf,
+        ("pragma", "once") => Kind::PragmaOnce,
+        ("pragma" | "error" | "warning" | "", _) => return Some(None),
+        ("line", number) => return Some(line_marker(number, rest)),
+        (number, _) => line_marker(number, operand)?,
     }))
 }
 
@@ -194,7 +180,8 @@ fn word(text: &[u8]) -> (String, &[u8]) {
     (String::from_utf8_lossy(word).into_owned(), rest.trim_ascii_start())
 }
 
-fn header_name(text: &[u8]) -> Option<(HeaderName, &[u8])> {
+/// The header name at the start of `text`, and what follows.
+pub(super) fn header_name(text: &[u8]) -> Option<(HeaderName, &[u8])> {
     const LONGEST_PATH: usize = 4096;
     let (close, rest) = match text.trim_ascii_start().split_first()? {
         (b'"', rest) => (b'"', rest),
@@ -206,11 +193,16 @@ fn header_name(text: &[u8]) -> Option<(HeaderName, &[u8])> {
     Some((HeaderName { path, quoted: close == b'"' }, rest[end + 1..].trim_ascii_start()))
 }
 
-fn defined(condition: &[u8]) -> Option<String> {
-    let (operator, operand) = word(condition);
+/// The macro of an `#ifndef MACRO` or `#if !defined(MACRO)`.
+fn negated_macro(directive: &str, operand: &[u8]) -> Option<String> {
+    let operand = match directive {
+        "ifndef" => operand,
+        "if" => Some(word(operand.strip_prefix(b"!")?)).filter(|(word, _)| word == "defined")?.1,
+        _ => return None,
+    };
     let inside = operand.strip_prefix(b"(").and_then(|o| o.trim_ascii_end().strip_suffix(b")"));
     let (name, rest) = word(inside.unwrap_or(operand));
-    (operator == "defined" && rest.is_empty()).then_some(name)
+    (rest.is_empty() && !name.is_empty()).then_some(name)
 }
 
 fn line_marker(number: &str, rest: &[u8]) -> Option<Kind> {
@@ -218,45 +210,21 @@ fn line_marker(number: &str, rest: &[u8]) -> Option<Kind> {
     Some(Kind::Line { number: number.parse::<u32>().ok()? as usize, file })
 }
 
-/// Lists each `__has_include(header)` of a line that starts at `offset`, and blanks it.
-fn take_has_includes(line: &mut [u8], offset: usize, directives: &mut Vec<Directive>) {
-    for start in 0..line.len() {
-        let call = line[start..].strip_prefix(b"__has_include").and_then(|rest| {
-            let (header, rest) = header_name(rest.trim_ascii_start().strip_prefix(b"(")?)?;
-            Some((header, line.len() - rest.strip_prefix(b")")?.len()))
-        });
-        if let Some((header, end)) = call {
-            line[start..end].fill(b'0');
-            let span = offset + start..offset + end;
-            directives.push(Directive {
-                kind: Kind::HasInclude(header),
-                operand: span.start,
-                span,
-            });
-        }
-    }
-}
-
-fn find_guard(code: &[u8], directives: &[Directive]) -> Option<String> {
-    let (once, directives) = match directives.split_first()? {
-        (Directive { kind: Kind::PragmaOnce, span, .. }, rest) => (span.clone(), rest),
-        _ => (0..0, directives),
-    };
-    let [open, define, inner @ .., close] = directives else { return None };
-    let (Kind::If { unless: Some(guard), .. }, Kind::Define { name, .. }, Kind::EndIf) =
-        (&open.kind, &define.kind, &close.kind)
-    else {
-        return None;
-    };
-    let depth = inner.iter().try_fold(0usize, |depth, directive| match directive.kind {
-        Kind::If { .. } => Some(depth + 1),
-        Kind::EndIf => depth.checked_sub(1),
-        Kind::Else if depth == 0 => None,
-        _ => Some(depth),
+/// Lists each `__has_include(header)` of a condition that starts at `offset`, and blanks it.
+fn take_has_includes(
+    line: &mut [u8],
+    offset: usize,
+    directive: &str,
+) -> Vec<(Range<usize>, HeaderName)> {
+    let searched = if matches!(directive, "if" | "elif") { line.len() } else { 0 };
+    let calls = (0..searched).filter_map(|start| {
+        let rest = line[start..].strip_prefix(b"__has_include")?;
+        let (header, rest) = header_name(rest.trim_ascii_start().strip_prefix(b"(")?)?;
+        let end = line.len() - rest.strip_prefix(b")")?.len();
+        line[start..end].fill(b'0');
+        Some((offset + start..offset + end, header))
     });
-    let outside = [0..once.start, once.end..open.span.start, close.span.end..code.len()];
-    let whole = outside.into_iter().all(|range| code[range].trim_ascii().is_empty());
-    (guard == name && depth == Some(0) && whole).then(|| guard.clone())
+    calls.collect()
 }
 
 fn find_unknown(code: &[u8]) -> Option<&'static str> {

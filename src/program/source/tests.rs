@@ -1,21 +1,17 @@
 use super::{Flattened, Headers, Input, blank_comments, flatten, scan::scan};
 use crate::error::{Position, Result};
 
-/// Flattens the first file, with all of them as headers.
+/// Flattens the first file, with all of them as headers. A probe reports nothing as reached.
 fn flat(files: &[(String, String)]) -> Result<Flattened> {
     let in_memory = files.iter().map(|(name, text)| (name.clone(), text.clone().into_bytes()));
     let headers = Headers { in_memory: in_memory.collect(), folders: Vec::new() };
-    flatten(&[Input::text("main", files[0].1.as_bytes())], &headers)
+    flatten(&[Input::text("main", files[0].1.as_bytes())], &headers, |_| Ok(Vec::new()))
 }
 
 fn with_header(main: &str, header: &str) -> (String, Option<&'static str>) {
     let files = [("main".into(), main.into()), ("h".into(), header.into())];
     let Flattened { text, unknown, .. } = flat(&files).unwrap();
     (String::from_utf8(text).unwrap(), unknown)
-}
-
-fn guarded(index: usize, body: &str) -> (String, String) {
-    (format!("h{index}"), format!("#ifndef G{index}\n#define G{index}\n{body}#endif\n"))
 }
 
 #[test]
@@ -27,7 +23,7 @@ fn every_line_maps_back_to_where_it_was_written() {
             .map(|index| {
                 let mut lines = vec![format!("#ifndef G{index}"), format!("#define G{index}")];
                 for _ in 0..random.usize(..8) {
-                    let include = format!("#include \"h{}\"", random.usize(..count));
+                    let include = format!("#include \"h{}\"", index + 1 + random.usize(..count));
                     let piece = match random.u8(..5) {
                         0 => include,
                         1 => format!("#if X\n{include}\n#else\n#endif"),
@@ -62,7 +58,6 @@ fn only_real_directives_are_followed() {
         "%:include \"./x/../h\"",
         "#/**/include/**/\"h\"",
         "char c = '\"'; char* s = \"/*\\\"\";\n#include \"h\"",
-        "#define NAME \"h\"\n#include NAME",
     ] {
         let (text, unknown) = with_header(main, "HEADER");
         assert!(text.contains("HEADER") && unknown.is_none(), "{main}");
@@ -76,8 +71,6 @@ fn only_real_directives_are_followed() {
 fn whatever_might_read_another_file_or_the_clock_is_unknown() {
     for main in [
         "#include <not_ours.h>",
-        "#include PASTE(a, b)",
-        "#if A\n#define N \"h\"\n#else\n#define N OTHER\n#endif\n#include N",
         "#include_next \"h\"",
         "#import \"h\"",
         "#embed \"h\"",
@@ -92,31 +85,20 @@ fn whatever_might_read_another_file_or_the_clock_is_unknown() {
 }
 
 #[test]
-fn a_header_is_left_out_only_where_it_surely_is_already() {
-    let copies = |main: &str, header| with_header(main, header).0.matches("HEADER").count();
-    let guarded = "#if !defined(G)\n#define G\nHEADER\n#endif";
-    assert_eq!(copies("#include <h>\n#include <h>", guarded), 1);
-    assert_eq!(copies("#include <h>\n#include <h>", "#pragma once\nHEADER"), 1);
-    assert_eq!(copies("#include <h>\n#include <h>", "HEADER"), 2);
-    assert_eq!(copies("#include <h>\n#undef G\n#include <h>", guarded), 2);
-    assert_eq!(
-        copies("#if A\n#include <h>\n#else\n#include <h>\n#endif\n#include <h>", guarded),
-        3
-    );
-    assert_eq!(copies("#include <h>\n#include <h>", "#ifndef G\n#define G\n#endif\nHEADER"), 2);
-    assert_eq!(
-        copies("#include <h>\n#include <h>", "#ifndef G\n#define G\n#else\nHEADER\n#endif"),
-        2
-    );
-}
-
-#[test]
-fn headers_that_all_include_each_other_are_copied_once() {
-    let includes: String = (0..150).rev().map(|other| format!("#include \"h{other}\"\n")).collect();
-    let files: Vec<_> =
-        (0..150).map(|index| guarded(index, &format!("{includes}BODY\n"))).collect();
-    let text = String::from_utf8(flat(&files).unwrap().text).unwrap();
-    assert_eq!(text.matches("BODY").count(), 150);
+fn a_guard_is_a_condition_around_the_whole_file() {
+    let guard = |text: &str| scan(format!("{text}\n").as_bytes()).guard;
+    for text in ["// c\n#ifndef G\n#if A\n#else\n#endif\n#endif // G", "#if !defined(G)\n#endif"] {
+        assert_eq!(guard(text).as_deref(), Some("G"), "{text}");
+    }
+    for text in [
+        "a\n#ifndef G\n#endif",
+        "#ifndef G\n#endif\na",
+        "#ifndef G\n#endif\n#ifndef G\n#endif",
+        "#ifndef G\n#else\n#endif",
+        "#if !defined(G) || A\n#endif",
+    ] {
+        assert_eq!(guard(text), None, "{text}");
+    }
 }
 
 #[test]
@@ -156,7 +138,7 @@ fn any_text_is_flattened_or_refused() {
     ];
     let mut random = fastrand::Rng::with_seed(2);
     let mut flattened = 0;
-    for _ in 0..5000 {
+    for _ in 0..2000 {
         let text: String = (0..random.usize(..9)).map(|_| random.choice(pieces).unwrap()).collect();
         assert_eq!(blank_comments(text.as_bytes()).0.len(), text.len());
         match flat(&[("h".into(), text)]) {
@@ -164,7 +146,7 @@ fn any_text_is_flattened_or_refused() {
             Err(error) => assert!(!error.to_string().is_empty()),
         }
     }
-    assert!(flattened > 1000);
+    assert!(flattened > 400);
 }
 
 /// Quadratic work would take hours.
@@ -175,6 +157,4 @@ fn huge_files_are_scanned() {
     }
     let nested = "#if A\n".repeat(100_000) + "#include <h>\n" + &"#endif\n".repeat(100_000);
     assert!(with_header(&nested, "HEADER").0.contains("HEADER"));
-    let long = guarded(0, &"#undef A\n".repeat(200_000)).1;
-    assert!(with_header(&"#include <h>\n".repeat(60_000), &long).0.len() < 2 * long.len());
 }

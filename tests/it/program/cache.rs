@@ -5,12 +5,10 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use safecl::{Buffer, BuildOption, Context, Program, ProgramBuilder, ProgramCache, Queue};
+use safecl::{Buffer, BuildOption, Context, Program, ProgramBuilder, ProgramCache, Queue, Version};
 
-use super::{context, output, source, write};
-use crate::support::{assert_refused, device, in_new_process};
-
-const USES_N: &str = "kernel void k(global int* x) { *x = N; }";
+use super::{USES_N, context, output, source, write};
+use crate::support::{assert_refused, device, in_new_process, skip};
 
 fn numbered(number: i32, cache: &Path) -> ProgramBuilder {
     source(USES_N).define("N", number).cache(ProgramCache::in_folder(cache))
@@ -28,23 +26,25 @@ fn entries(cache: &Path) -> Vec<PathBuf> {
 }
 
 #[test]
-fn a_hit_keeps_signatures_warnings_and_type_checks() {
-    let (context, cache) = (context(), tempfile::tempdir().unwrap());
+fn a_hit_keeps_source_signatures_warnings_and_type_checks() {
+    let cache = tempfile::tempdir().unwrap();
     // A text that the driver's own cache has not seen, since that may forget warnings.
     let text = format!(
         "#warning {}\ntypedef float real; kernel void k(global real* x) {{ *x = 2; }}",
         fastrand::u64(..)
     );
     let builder = source(&text).cache(ProgramCache::in_folder(cache.path()));
-    let [first, second] = [(); 2].map(|()| builder.build(&context).unwrap());
+    let [first, second] = [(); 2].map(|()| builder.build(&context()).unwrap());
     assert!(!first.is_from_cache() && second.is_from_cache());
     assert!(first.signatures().eq(second.signatures()));
+    assert!(second.source().unwrap().contains(&text));
+    assert_eq!(first.build_options(&device()).unwrap(), second.build_options(&device()).unwrap());
     assert_eq!(first.warnings(), second.warnings());
     assert_eq!(second.warnings().len(), usize::from(device().platform().name() != "rusticl"));
 
     for program in [first, second] {
         assert_eq!(output::<f32>(&program, 1), [2.0]);
-        let queue = Queue::new(&context).unwrap();
+        let queue = Queue::new(program.context()).unwrap();
         let mut wrong = Buffer::<i32>::zeroed(&queue, 1).unwrap();
         // SAFETY: the launch is refused.
         let launched = unsafe { program.kernel("k").unwrap().launch(&queue, 1, (&mut wrong,)) };
@@ -77,17 +77,70 @@ fn any_change_that_reaches_the_compiler_misses() {
 }
 
 #[test]
-fn what_cannot_be_known_is_not_cached() {
+fn a_header_behind_a_macro_is_part_of_the_key() {
     let (context, folder) = (context(), tempfile::tempdir().unwrap());
     let text = format!("#define QUOTE(x) #x\n#include QUOTE(n.h)\n{USES_N}");
     let builder = Program::builder()
         .file(write(folder.path(), "k.cl", text))
         .cache(ProgramCache::in_folder(folder.path()));
-    for number in [1, 2] {
+    for (number, is_cached) in [(1, false), (2, false), (1, true)] {
         write(folder.path(), "n.h", format!("#define N {number}\n"));
-        assert_eq!(run(&builder, &context), (number, false));
+        assert_eq!(run(&builder, &context), (number, is_cached));
     }
+}
+
+#[test]
+fn a_header_that_the_driver_reads_itself_is_never_stale() {
+    let (context, folder) = (context(), tempfile::tempdir().unwrap());
+    let builder = Program::builder()
+        .file(write(folder.path(), "k.cl", format!("#include_next <n.h>\n{USES_N}")))
+        .option(BuildOption::NoWarnings)
+        .cache(ProgramCache::in_folder(folder.path()));
+    let programs = [1, 2].map(|number| {
+        write(folder.path(), "n.h", format!("#define N {number}\n"));
+        builder.build(&context).unwrap()
+    });
+    assert_eq!(programs.map(|program| output::<i32>(&program, 1)[0]), [1, 2]);
     assert_eq!(entries(folder.path()).len(), 0);
+}
+
+#[test]
+fn a_program_in_use_is_shared_until_its_file_changes() {
+    let (context, folder) = (context(), tempfile::tempdir().unwrap());
+    let path = write(folder.path(), "k.cl", format!("#include \"n.h\"\n{USES_N}"));
+    let [first, same, changed] = [1, 1, 2].map(|number| {
+        write(folder.path(), "n.h", format!("#define N {number}\n"));
+        Program::from_file(&context, &path).unwrap()
+    });
+    assert_eq!(first.as_raw(), same.as_raw());
+    assert_eq!([first, changed].map(|program| output::<i32>(&program, 1)[0]), [1, 2]);
+}
+
+#[test]
+fn programs_do_not_share_their_global_variables() {
+    if !device().max_global_variable_size().is_ok_and(|size| size > 0) {
+        return skip("the device has no global variables");
+    }
+    let text = "global int count = 0; kernel void k(global int* x) { *x = ++count; }";
+    let (context, builder) = (context(), source(text).language(Version::V3_0));
+    let programs = [(); 2].map(|()| builder.build(&context).unwrap());
+    assert_eq!(programs.each_ref().map(|program| output::<i32>(program, 1)[0]), [1, 1]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_entry_over_the_file_size_limit_is_skipped() {
+    if device().platform().name() == "Portable Computing Language" {
+        return skip("PoCL writes larger files itself");
+    }
+    in_new_process(&[("CUDA_CACHE_DISABLE", "1")], || {
+        let (context, cache) = (context(), tempfile::tempdir().unwrap());
+        // SAFETY: the limit is a valid one.
+        unsafe {
+            libc::setrlimit(libc::RLIMIT_FSIZE, &libc::rlimit { rlim_cur: 64, rlim_max: 64 })
+        };
+        assert_eq!([(); 2].map(|()| run(&numbered(5, cache.path()), &context)), [(5, false); 2]);
+    });
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Kernels that other people wrote.
 
-use safecl::{Capabilities, Program};
+use std::path::Path;
+
+use safecl::{BuildOption, Capabilities, Program};
 
 use super::{context, first_error};
 use crate::support::{device, skip, ufo_kernels};
@@ -42,4 +44,28 @@ fn the_kernels_of_ufo_build_as_they_are() {
     // Two kernels exist only with `double`.
     let has_double = device().capabilities().contains(Capabilities::FP64);
     assert_eq!((built, kernels), (53, if has_double { 137 } else { 135 }));
+}
+
+/// These name every header through a macro, and need the defines that hashcat passes.
+#[test]
+fn the_kernels_of_hashcat_build_as_they_are() {
+    let folder = std::env::var("HASHCAT_KERNEL_PATH").unwrap_or("/usr/share/hashcat/OpenCL".into());
+    assert!(Path::new(&folder).is_dir(), "install hashcat-data, or set HASHCAT_KERNEL_PATH");
+    let builder = Program::builder()
+        .option(BuildOption::NoWarnings)
+        .define("KERNEL_STATIC", 1)
+        .define("INCLUDE_PATH", &folder)
+        .define("XM2S(x)", "#x")
+        .define("M2S(x)", "XM2S(x)")
+        .define("VECT_SIZE", 1)
+        .define("DGST_ELEM", 4);
+    let context = context();
+    for (file, kernels) in [
+        ("markov_le.cl", &["C_markov", "l_markov", "r_markov"][..]),
+        ("markov_be.cl", &["C_markov", "l_markov", "r_markov"]),
+        ("amp_a3.cl", &["amp"]),
+    ] {
+        let program = builder.clone().file(Path::new(&folder).join(file)).build(&context);
+        assert_eq!(program.unwrap().kernel_names(), kernels);
+    }
 }

@@ -3,8 +3,10 @@
 mod cache;
 mod corpus;
 mod diagnostics;
+mod includes;
 mod loading;
 mod options;
+mod recursion;
 mod sources;
 mod spirv;
 mod structs;
@@ -21,6 +23,8 @@ use safecl::{
 };
 
 use crate::support::device;
+
+const USES_N: &str = "kernel void k(global int* x) { *x = N; }";
 
 fn context() -> Context {
     Context::new(&device()).unwrap()

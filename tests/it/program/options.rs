@@ -168,6 +168,17 @@ fn raw_options_that_crash_drivers_never_reach_them() {
 }
 
 #[test]
+fn raw_options_define_and_undefine_in_order() {
+    let text = "#ifndef A\n#define A 7\n#endif\nkernel void k(global int* x) { *x = A; }";
+    let (context, builder) = (context(), source(text).define("A", 3));
+    for (options, expected) in [("-DA=1 -UA", 7), ("-U A -DA=2", 2), ("-UA", 7)] {
+        // SAFETY: none of the options reaches the driver.
+        let builder = unsafe { builder.clone().raw_options(options) };
+        assert_eq!(value(builder.build(&context)), expected, "{options}");
+    }
+}
+
+#[test]
 fn an_unknown_option_is_a_build_failure() {
     // SAFETY: drivers parse this, and refuse it.
     let builder = unsafe { source("kernel void k() {}").raw_options("-cl-no-such-option") };

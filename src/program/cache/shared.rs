@@ -1,0 +1,53 @@
+//! Lets those who want the same program in one context share its build.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, OnceLock, Weak},
+};
+
+use crate::{error::Result, lock::Lock};
+
+/// The builds that are running, and the programs that are still in use. It keeps no program alive,
+/// so there is nothing in it to bound or to trim.
+pub(in crate::program) struct SharedBuilds<T>(Lock<HashMap<u128, Entry<T>>>);
+
+enum Entry<T> {
+    Building(Arc<OnceLock<Result<Arc<T>>>>),
+    Built(Weak<T>),
+}
+
+impl<T> Default for SharedBuilds<T> {
+    fn default() -> Self {
+        Self(Lock::default())
+    }
+}
+
+impl<T> SharedBuilds<T> {
+    /// Threads that wait for a build that fails get its error, and later ones try again.
+    pub(in crate::program) fn get_or_build(
+        &self,
+        key: u128,
+        build: impl FnOnce() -> Result<Arc<T>>,
+    ) -> Result<Arc<T>> {
+        let mut entries = self.0.lock();
+        let running = match entries.get(&key) {
+            Some(Entry::Building(running)) => running.clone(),
+            Some(Entry::Built(built)) if let Some(built) = built.upgrade() => return Ok(built),
+            _ => {
+                entries
+                    .retain(|_, entry| !matches!(entry, Entry::Built(b) if b.strong_count() == 0));
+                let running = Arc::default();
+                entries.insert(key, Entry::Building(Arc::clone(&running)));
+                running
+            }
+        };
+        drop(entries);
+        let finish = || {
+            let built = build();
+            let weak = built.as_ref().map_or_else(|_| Weak::new(), Arc::downgrade);
+            self.0.lock().insert(key, Entry::Built(weak));
+            built
+        };
+        running.get_or_init(finish).clone()
+    }
+}

@@ -1,0 +1,85 @@
+//! Asks the compiler which includes it reaches, and what their macros stand for.
+//!
+//! An answer can depend on a header that the probe did not hold yet. So the probe is repeated with
+//! the headers that were reached, until it reaches no other. Most programs need none, and few need
+//! more than two.
+
+use std::collections::HashMap;
+
+use super::{
+    Flattened, Headers, Input,
+    expand::{Answers, Expansion, Mode, Outcome, Site, Sources},
+};
+use crate::error::{Error, Result};
+
+/// Takes a buffer of bytes, with one work-item for each, and fills it with text and then zeros.
+pub(in crate::program) const PROBE_KERNEL: &str = "safecl_includes";
+const MAX_PROBES: usize = 256;
+
+/// The program as one text. `run` builds a probe, and returns what its kernel writes on each device.
+pub(in crate::program) fn flatten(
+    inputs: &[Input<'_>],
+    headers: &Headers,
+    run: impl Fn(Flattened) -> Result<Vec<String>>,
+) -> Result<Flattened> {
+    let (mut sources, mut answers) = (Sources::open(inputs, headers)?, Answers::new());
+    let first = sources.expand(Mode::Unprobed, &answers, "")?;
+    if first.outcomes.values().all(|(outcome, _)| *outcome != Outcome::LeftOut) {
+        return Ok(first.source);
+    }
+
+    let (head, tail) = include_str!("probe.cl").split_once("// DIRECTIVES").expect("it is there");
+    let mut mode = Mode::Probe;
+    for _ in 0..MAX_PROBES {
+        let mut probe = sources.expand(mode, &answers, head)?;
+        probe.source.append("<include probe>", tail);
+        let reports = match run(std::mem::take(&mut probe.source)) {
+            // A condition may use a macro of a header that is still left out.
+            Err(Error::ProgramBuildFailure(_)) if mode == Mode::Probe => {
+                (mode, answers) = (Mode::ProbePrefix, Answers::new());
+                continue;
+            }
+            reports => reports?,
+        };
+        if record(&probe, &reports, &mut answers)? {
+            return Ok(sources.expand(Mode::Probed, &answers, "")?.source);
+        }
+    }
+    Err(Error::invalid_input(format_args!(
+        "the program's includes depend on each other in more than {MAX_PROBES} steps"
+    )))
+}
+
+/// Adds the devices' reports to `answers`, and returns whether those are now final.
+fn record(probe: &Expansion, reports: &[String], answers: &mut Answers) -> Result<bool> {
+    let (mut reached, mut is_final) = (HashMap::new(), true);
+    for report in reports {
+        let lines = report.lines().map(|line| {
+            let (site, operand) = line.split_once(' ')?;
+            let site = Site(site.parse().ok()?);
+            Some((site, operand, probe.outcomes.get(&site)?))
+        });
+        let lines: Vec<_> = lines.collect::<Option<_>>().ok_or_else(|| {
+            Error::invalid_input("the driver gave a garbled list of the program's includes")
+        })?;
+        let stop = lines.iter().find_map(|&(_, operand, (outcome, assumed))| match outcome {
+            _ if operand != assumed => Some(false),
+            Outcome::Included => None,
+            Outcome::LeftOut => Some(false),
+            // The compiler would stop here, so the rest does not matter.
+            Outcome::Failed => Some(true),
+        });
+        is_final &= stop.unwrap_or(!probe.is_cut_short);
+        for (site, operand, _) in lines {
+            if let Some(other) = reached.insert(site, operand).filter(|&other| other != operand) {
+                return Err(Error::invalid_input(format_args!(
+                    "one `#include` means {other} on one device and {operand} on another; write \
+                     an `#include` for each under an `#if`, or give each device its own context"
+                )));
+            }
+        }
+    }
+    let answer = |site: &Site| (*site, reached.get(site).map(|&operand| operand.to_owned()));
+    answers.extend(probe.outcomes.keys().map(answer));
+    Ok(is_final)
+}
