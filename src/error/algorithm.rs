@@ -81,6 +81,13 @@ pub enum AlgorithmError {
          capture a plain number instead"
     )]
     EscapedExpr,
+
+    /// The body of a loop on the device changes something on the host.
+    #[error(
+        "the closure of a `repeat` or `repeat_while` changes a value outside itself, which the \
+         device would not repeat; make that value part of the loop's state"
+    )]
+    LoopChangesOuterState,
 }
 
 impl AlgorithmError {

@@ -182,7 +182,7 @@ impl<'a> Printer<'a> {
                 self.line(&format!("for (uint v{id} = 0; v{id} < {a}; v{id}++) {{"));
                 self.scopes.push(HashMap::new());
             }
-            Op::EndLoop => {
+            Op::End => {
                 self.scopes.pop();
                 self.line("}");
             }

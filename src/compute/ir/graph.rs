@@ -11,7 +11,7 @@ pub(crate) const CAPTURED_ARGUMENTS: usize = 32;
 /// Stands for generated source, and is much quicker to make.
 pub(crate) type Key = Vec<[u64; 2]>;
 
-/// Where a constant text lies tells what it says.
+/// Static strings are keyed by address and length.
 #[inline]
 pub(crate) fn text_key(text: &'static str) -> [u64; 2] {
     [text.as_ptr().addr() as u64, text.len() as u64]
@@ -44,7 +44,7 @@ pub(crate) enum Op {
     Snapshot,
     /// The variable, and its new value.
     Assign,
-    EndLoop,
+    End,
     /// The next field of the function's result.
     Return,
 
@@ -123,7 +123,7 @@ impl Op {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Node {
     pub op: Op,
     pub kind: Kind,
@@ -207,6 +207,13 @@ impl Graph {
         self.nodes.push(node);
     }
 
+    /// Removes the nodes and the captured values from these positions on, and returns them.
+    pub(crate) fn split_off(&mut self, node: usize, value: usize) -> (Vec<Node>, Vec<u64>) {
+        let nodes = self.nodes.split_off(node);
+        self.cost -= nodes.iter().map(Node::cost).sum::<usize>();
+        (nodes, self.captured.split_off(value))
+    }
+
     /// Appends what two graphs share only if their source is the same.
     pub(crate) fn write_key(&self, key: &mut Key) {
         let join = |low: usize, high: usize| low as u64 | (high as u64) << 32;
@@ -264,7 +271,7 @@ impl Graph {
                 Op::Loop => {
                     open.push((self.known_limit(node.args[0]), mem::replace(&mut turns, 1)))
                 }
-                Op::EndLoop => {
+                Op::End => {
                     let (limit, before) = open.pop().expect("a finished trace has whole loops");
                     turns = turns.saturating_mul(limit).saturating_add(before);
                 }

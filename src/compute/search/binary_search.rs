@@ -20,7 +20,7 @@ fn element<T: Number>(table: Table<T>, index: Expr<u64>) -> Expr<T> {
 /// All searches of a table make the same number of turns, so work-items stay in step.
 fn count_passing<T: Number>(
     table: Table<T>,
-    passes: impl FnOnce(Expr<T>) -> Expr<bool>,
+    passes: impl Fn(Expr<T>) -> Expr<bool>,
 ) -> Expr<u64> {
     let [zero, one] = [0u64, 1].map(Expr::literal);
     // The mask changes nothing, but shows that the loop is short.

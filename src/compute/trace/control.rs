@@ -21,36 +21,54 @@ impl Expr<bool> {
     }
 }
 
-/// A loop on the device: replaces the state with `step(turn, state)` for each turn in `0..turns`.
+/// A loop on the device: replaces the state with `step(i, state)` for each `i` in `0..count`.
 ///
 /// ```
 /// use safecl::{Expr, repeat};
 ///
 /// fn factorial(n: Expr<u32>) -> Expr<u64> {
-///     repeat(n, 1u64, |turn, product| product * (turn + 1).cast::<u64>())
+///     repeat(n, 1u64, |i, product| product * (i + 1).cast::<u64>())
 /// }
 /// ```
+///
+/// `step` runs on the host, to be recorded, and not once for each iteration. So all that changes
+/// must be part of the state. A `step` that changes a variable outside itself does not compile:
+///
+/// ```compile_fail,E0594
+/// # use safecl::{Expr, repeat};
+/// fn last_but_one(n: Expr<u32>) -> Expr<u32> {
+///     let mut previous = n;
+///     let _ = repeat(4, n, |_, state| {
+///         previous = state;
+///         state + 1
+///     });
+///     previous
+/// }
+/// ```
+///
+/// One that does so through a `Cell` or a lock makes its algorithm return an error.
 pub fn repeat<S: IntoTraced, N: IntoTraced<Traced = S::Traced>>(
-    turns: impl Into<Expr<u32>>,
+    count: impl Into<Expr<u32>>,
     start: S,
-    step: impl FnOnce(Expr<u32>, S::Traced) -> N,
+    step: impl Fn(Expr<u32>, S::Traced) -> N,
 ) -> S::Traced {
-    let mut turns = turns.into();
+    let mut count = count.into();
     if let Some(wanted) = recorder::wanted() {
-        turns = Expr::<bool>::new(wanted).select(turns, Expr::literal(0));
+        count = Expr::<bool>::new(wanted).select(count, Expr::literal(0));
     }
     let each = |op, value| map_fields([value], |kind, field| recorder::apply(op, kind, &field));
     let state = each(Op::Variable, start.into_traced());
-    if let Some(turn) = recorder::begin_loop(turns.handle) {
-        let next = each(Op::Snapshot, step(Expr::new(turn), state).into_traced());
+    recorder::repeatable_loop(count.handle, &|index| {
+        // A copy that exists only inside the loop, so that `step` cannot hand it out.
+        let current = each(Op::Snapshot, state);
+        let next = each(Op::Snapshot, step(Expr::new(index), current).into_traced());
         map_fields([state, next], |kind, pair| recorder::apply(Op::Assign, kind, &pair));
-        recorder::end_loop();
-    }
+    });
     state
 }
 
 /// A loop on the device with an early exit: replaces the state with `step(state)` while
-/// `condition(state)` holds, at most `max_turns` times.
+/// `condition(state)` holds, at most `limit` times.
 ///
 /// ```
 /// use safecl::{Expr, repeat_while};
@@ -60,12 +78,12 @@ pub fn repeat<S: IntoTraced, N: IntoTraced<Traced = S::Traced>>(
 /// }
 /// ```
 pub fn repeat_while<S: IntoTraced, N: IntoTraced<Traced = S::Traced>>(
-    max_turns: impl Into<Expr<u32>>,
+    limit: impl Into<Expr<u32>>,
     start: S,
-    condition: impl FnOnce(S::Traced) -> Expr<bool>,
-    step: impl FnOnce(S::Traced) -> N,
+    condition: impl Fn(S::Traced) -> Expr<bool>,
+    step: impl Fn(S::Traced) -> N,
 ) -> S::Traced {
-    repeat(max_turns, start, |_, state| {
+    repeat(limit, start, |_, state| {
         recorder::apply(Op::BreakUnless, Kind::Bool, &[condition(state).handle]);
         step(state)
     })

@@ -35,6 +35,8 @@ struct Recorder {
     in_scope: Vec<bool>,
     /// The first node of each open loop.
     loops: Vec<usize>,
+    /// Whether a loop's body is being recorded only to be compared.
+    is_trial: bool,
     /// Whether constants may differ from call to call.
     capturing: bool,
     /// When this is false, the values being computed will be thrown away.
@@ -71,11 +73,11 @@ fn replace_recorder(new: Option<Box<Recorder>>) -> Option<Box<Recorder>> {
 
 impl Recorder {
     fn restart(&mut self, new_id: u64) {
-        let Self { id, graph, in_scope, loops, capturing, wanted, error } = self;
+        let Self { id, graph, in_scope, loops, is_trial, capturing, wanted, error } = self;
         graph.clear();
         in_scope.clear();
         loops.clear();
-        (*id, *capturing, *wanted, *error) = (new_id, false, None, None);
+        (*id, *is_trial, *capturing, *wanted, *error) = (new_id, false, false, None, None);
     }
 
     #[inline]
@@ -171,27 +173,51 @@ pub(super) fn table_again(slot: usize) -> Handle {
     with_recorder(|recorder| recorder.push(Op::TableLen, Kind::U64, args))
 }
 
+/// Records a loop of `count` iterations. `body` gets the counter.
+///
+/// The body is recorded twice. If the two differ, it changes something outside itself, which the
+/// device would not repeat.
+pub(super) fn repeatable_loop(count: Handle, body: &dyn Fn(Handle)) {
+    let Some(counter) = begin_loop(count) else { return };
+    let first = counter.node as usize + 1;
+    let (captured, is_trial) =
+        with_recorder(|r| (r.graph.captured.len(), mem::replace(&mut r.is_trial, true)));
+    // Loops within a trial are recorded once, or the work would double with each level.
+    let trial = (!is_trial).then(|| {
+        body(counter);
+        with_recorder(|recorder| {
+            recorder.is_trial = false;
+            recorder.in_scope.truncate(first);
+            recorder.graph.split_off(first, captured)
+        })
+    });
+    body(counter);
+    with_recorder(|recorder| {
+        if let Some((nodes, values)) = trial
+            && (nodes != recorder.graph.nodes[first..]
+                || values != recorder.graph.captured[captured..])
+        {
+            recorder.fail(AlgorithmError::LoopChangesOuterState);
+        }
+        recorder.apply(Op::End, Kind::Bool, &[]);
+        if let Some(first) = recorder.loops.pop() {
+            recorder.in_scope[first..].fill(false);
+        }
+    });
+}
+
 /// Opens a loop and gives its counter, or `None` if its body need not be traced.
-pub(super) fn begin_loop(limit: Handle) -> Option<Handle> {
+fn begin_loop(count: Handle) -> Option<Handle> {
     with_recorder(|recorder| {
         if recorder.loops.len() == MAX_LOOP_DEPTH {
             recorder.fail(AlgorithmError::LoopsTooDeep { limit: MAX_LOOP_DEPTH });
         }
-        let counter = recorder.apply(Op::Loop, Kind::U32, &[limit]);
+        let counter = recorder.apply(Op::Loop, Kind::U32, &[count]);
         recorder.is_recording().then(|| {
             recorder.loops.push(counter.node as usize);
             counter
         })
     })
-}
-
-pub(super) fn end_loop() {
-    with_recorder(|recorder| {
-        recorder.apply(Op::EndLoop, Kind::Bool, &[]);
-        if let Some(first) = recorder.loops.pop() {
-            recorder.in_scope[first..].fill(false);
-        }
-    });
 }
 
 pub(super) fn wanted() -> Option<Handle> {

@@ -85,3 +85,36 @@ fn a_trace_survives_an_inner_one_that_panics() {
     });
     assert_eq!(interrupted, key(|x| (x + x).sqrt()));
 }
+
+#[test]
+fn a_loop_that_changes_outer_state_through_a_cell_is_refused() {
+    let counts_on_the_host = trace(|x| {
+        let calls = Cell::new(0.0);
+        repeat(4, x, |_, sum| sum + calls.replace(calls.get() + 1.0))
+    });
+    assert_eq!(counts_on_the_host.unwrap_err(), AlgorithmError::LoopChangesOuterState);
+
+    let counts_on_the_device = trace(|x| {
+        let position = Cell::new(x);
+        repeat(4, x, |_, sum| sum + position.replace(position.get() + 1.0))
+    });
+    assert_eq!(counts_on_the_device.unwrap_err(), AlgorithmError::EscapedExpr);
+
+    let keeps_the_state = trace(|x| {
+        let previous = Cell::new(x);
+        let _ = repeat(4, x, |_, state| {
+            previous.set(state);
+            state + 1.0
+        });
+        previous.get()
+    });
+    assert_eq!(keeps_the_state.unwrap_err(), AlgorithmError::EscapedExpr);
+
+    let only_in_an_inner_loop = trace(|x| {
+        repeat(2, x, |_, outer| {
+            let calls = Cell::new(0.0);
+            repeat(4, outer, |_, sum| sum + calls.replace(calls.get() + 1.0))
+        })
+    });
+    assert_eq!(only_in_an_inner_loop.unwrap_err(), AlgorithmError::LoopChangesOuterState);
+}
