@@ -96,7 +96,8 @@ impl Context {
         self.0.pool.set_limit(bytes);
     }
 
-    /// Empties the context's caches: the pool, idle staging memory, the sub-buffers of views, and
+    /// Empties the context's caches: the pool, idle staging and scratch memory, the kernels that
+    /// the crate has built for itself, the sub-buffers of views, and
     /// the events and [profile records](crate::queue::Profile::omitted) of finished commands. It
     /// may wait for commands that use them.
     pub fn trim(&self) {
@@ -116,11 +117,6 @@ impl Context {
     /// The `cl_context`, valid while `self` lives.
     pub fn as_raw(&self) -> *mut c_void {
         self.0.handle.raw()
-    }
-
-    /// This context's one `T`, made on first use. It must not hold the context.
-    pub(crate) fn attachment<T: Default + Send + Sync + 'static>(&self) -> &T {
-        self.0.attachments.get()
     }
 
     /// What lives in a context may be used on any of its devices.

@@ -40,6 +40,7 @@ mod permute;
 mod random;
 mod search;
 
+#[doc(inline)]
 pub use self::{
     engine::Strategy,
     iter::{Chain, Collect, Equatable, IndexedChain, IntoIter, Iter, RangeIndex, range},

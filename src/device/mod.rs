@@ -6,16 +6,25 @@
 mod detect;
 mod info;
 mod partition;
+#[cfg(feature = "algorithms")]
+mod plan;
 mod platform;
 mod properties;
 mod quirks;
 mod selector;
+#[cfg(feature = "algorithms")]
+mod strategy;
 mod summary;
 mod timer;
 
 use std::{ffi::c_void, fmt, sync::Arc};
 
 pub(crate) use self::quirks::{Driver, Quirks};
+#[cfg(feature = "algorithms")]
+#[doc(hidden)]
+pub use self::strategy::Strategy;
+#[cfg(feature = "algorithms")]
+pub(crate) use self::{plan::Plan, strategy::Warps};
 pub use self::{
     platform::Platform,
     properties::{

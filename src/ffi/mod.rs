@@ -23,6 +23,8 @@ mod info;
 mod kernel;
 mod loader;
 mod native;
+#[cfg(feature = "algorithms")]
+mod nvidia;
 mod platform;
 mod process;
 mod user_event;

@@ -68,25 +68,6 @@ impl Kernel {
         }
     }
 
-    /// Launches one of the crate's own kernels, whose arguments need no checks and no stand-ins.
-    ///
-    /// # Safety
-    ///
-    /// The contract of [`launch`](Self::launch). The kernel is of the queue's context, the range is
-    /// not empty, and `args` are null, bytes or whole allocations that match the parameters.
-    #[cfg(feature = "algorithms")]
-    pub(crate) unsafe fn launch_own(
-        &self,
-        queue: &Queue,
-        range: NdRange,
-        args: &[Arg<'_>],
-    ) -> Result<()> {
-        self.check_count(args.len())?;
-        let range = self.check_sizes(queue, &range, 0)?;
-        // SAFETY: the caller keeps the contract.
-        unsafe { self.submit(queue, &range, &args, &[], Completion::Unobserved) }.map(drop)
-    }
-
     #[inline]
     unsafe fn enqueue(
         &self,

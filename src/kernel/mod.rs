@@ -5,6 +5,8 @@
 mod argument;
 mod arguments;
 mod check;
+#[cfg(feature = "algorithms")]
+mod internal;
 mod launch;
 mod migrate;
 mod native;

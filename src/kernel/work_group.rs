@@ -22,7 +22,7 @@ pub struct WorkGroupInfo {
 
 impl WorkGroupInfo {
     /// The kernel must have no arguments set, or the driver counts their local memory too.
-    pub(super) fn read(kernel: &Handle<kind::Kernel>, device: &Device) -> Result<Self> {
+    pub(crate) fn read(kernel: &Handle<kind::Kernel>, device: &Device) -> Result<Self> {
         fn info<T: InfoValue>(
             kernel: &Handle<kind::Kernel>,
             device: &Device,

@@ -158,7 +158,8 @@ impl Program {
             report!(Debug, "the build took {:?}", start.elapsed());
             Ok(Built::of_unit(context, executable, unit.clone()))
         };
-        let program = Self::from_built(context, unit.share(context, build)?);
+        static BUILDS: cache::SharedBuilds<Built> = cache::SharedBuilds::new();
+        let program = Self::from_built(context, unit.share(&BUILDS, context, build)?);
         // Each program has its own `global` variables.
         if !is_own.get() && program.has_global_variables()? {
             return Ok(Self::from_built(context, Arc::new(build()?)));

@@ -87,9 +87,10 @@ impl Unit {
         options: &str,
         cache: &ProgramCache,
     ) -> Result<Self> {
+        static PROBES: SharedBuilds<Executable> = SharedBuilds::new();
         let source = flatten(inputs, headers, |probe| {
             let probe = Self::new(probe, &strict::relaxed(options), cache.clone());
-            let executable = probe.share(context, || probe.build(context))?;
+            let executable = probe.share(&PROBES, context, || probe.build(context))?;
             let run = |device| driver::read_text(context, device, &executable.handle, PROBE_KERNEL);
             context.devices().iter().map(run).collect()
         })?;
@@ -97,8 +98,9 @@ impl Unit {
     }
 
     /// Calls `build`, unless the same unit is being built in this context, or is still in use there.
-    pub(super) fn share<T: Send + Sync + 'static>(
+    pub(super) fn share<T>(
         &self,
+        builds: &SharedBuilds<T>,
         context: &Context,
         build: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<T>> {
@@ -108,8 +110,8 @@ impl Unit {
             return build().map(Arc::new);
         }
         let mut hasher = Xxh3Default::new();
-        (&self.source.text, &self.options, &self.cache).hash(&mut hasher);
-        let builds = context.0.attachments.get::<SharedBuilds<T>>();
+        // No other context can have this address while a program of this one is alive.
+        (Arc::as_ptr(&context.0), &self.source.text, &self.options, &self.cache).hash(&mut hasher);
         builds.get_or_build(hasher.digest128(), || build().map(Arc::new))
     }
 

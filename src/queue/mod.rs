@@ -162,12 +162,6 @@ impl Queue {
     pub fn as_raw(&self) -> *mut c_void {
         self.state.raw.handle.raw()
     }
-
-    /// This queue's one `T`, made on first use. It must not hold the queue.
-    #[cfg(feature = "algorithms")]
-    pub(crate) fn attachment<T: Default + Send + Sync + 'static>(&self) -> &T {
-        self.state.attachments.get()
-    }
 }
 
 impl fmt::Debug for Queue {

@@ -7,8 +7,8 @@ use std::{
 };
 
 use super::{
-    KernelAccess, Pool, QueueRegistry, RawQueue, Staging, SubBufferCaches, TrackedEvent, Waiter,
-    attachments::Attachments,
+    KernelAccess, KernelCache, Pool, QueueRegistry, RawQueue, Staging, SubBufferCaches,
+    TrackedEvent, Waiter,
 };
 use crate::{
     device::Device,
@@ -28,8 +28,9 @@ pub(crate) struct ContextState {
     failure: OnceLock<PoisonCause>,
     /// A kernel has had its first launch since the last wait, on a driver that crashes at exit.
     pub(crate) compiling: AtomicBool,
-    /// May hold nothing that holds the context.
-    pub(crate) attachments: Attachments,
+    pub(crate) kernels: KernelCache,
+    #[cfg(feature = "algorithms")]
+    pub(crate) scratch: super::ScratchPool,
     pub(crate) pool: Pool,
     pub(crate) staging: Staging,
     pub(crate) sub_buffers: SubBufferCaches,
@@ -57,7 +58,9 @@ impl ContextState {
         Ok(Arc::new(Self {
             failure: OnceLock::new(),
             compiling: AtomicBool::new(false),
-            attachments: Attachments::default(),
+            kernels: KernelCache::default(),
+            #[cfg(feature = "algorithms")]
+            scratch: super::ScratchPool::default(),
             pool: Pool::new(&devices),
             staging: Staging::new(&devices),
             sub_buffers: SubBufferCaches::default(),
@@ -127,6 +130,9 @@ impl ContextState {
 
     /// Empties the runtime's caches.
     pub(crate) fn trim(&self) {
+        self.kernels.clear();
+        #[cfg(feature = "algorithms")]
+        self.scratch.clear();
         self.pool.shrink_to(0);
         self.staging.trim();
         self.image_formats.lock().clear();

@@ -7,11 +7,13 @@
 #![allow(unsafe_code)]
 
 mod alloc;
-mod attachments;
 mod context_state;
+mod kernel_cache;
 mod queue_state;
 mod schedule;
 
+#[cfg(feature = "algorithms")]
+pub(crate) use self::kernel_cache::CachedKernels;
 pub use self::{
     alloc::PoolStats,
     schedule::{CommandRecord, Timing},
@@ -19,6 +21,7 @@ pub use self::{
 pub(crate) use self::{
     alloc::*,
     context_state::{ContextState, ImageFormats},
+    kernel_cache::{InternalKernel, KernelCache},
     queue_state::QueueState,
     schedule::*,
 };

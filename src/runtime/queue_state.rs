@@ -1,13 +1,13 @@
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
-use super::{ContextState, Profiler, RawQueue, attachments::Attachments};
+use super::{ContextState, Profiler, RawQueue};
 use crate::{device::Device, error::Result, ffi};
 
 /// What all the handles of one queue share.
 pub(crate) struct QueueState {
-    /// May hold kernels and buffers, but no queue.
-    #[cfg_attr(not(feature = "algorithms"), expect(dead_code))]
-    pub(crate) attachments: Attachments,
+    /// How algorithms use the device, once one has run or the user has chosen.
+    #[cfg(feature = "algorithms")]
+    pub(crate) plan: crate::lock::Lock<Option<crate::device::Plan>>,
     pub(crate) profiler: Option<Arc<Profiler>>,
     pub(crate) raw: Arc<RawQueue>,
     pub(crate) device: Device,
@@ -28,7 +28,8 @@ impl QueueState {
         let profiler = profiling.then(Arc::default);
         context.queues.join(&raw, profiler.clone())?;
         Ok(Arc::new(Self {
-            attachments: Attachments::default(),
+            #[cfg(feature = "algorithms")]
+            plan: Default::default(),
             profiler,
             raw,
             device: context.devices[device_index].clone(),
@@ -63,6 +64,8 @@ impl Drop for QueueState {
         ffi::clean_up(move || {
             // A failure has poisoned the context, which reports it from now on.
             let _ = context.finish(&raw);
+            #[cfg(feature = "algorithms")]
+            context.scratch.release(&raw);
             context.queues.leave(&raw);
         });
     }

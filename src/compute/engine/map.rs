@@ -7,9 +7,8 @@ use super::{
     bindings::{Bindings, LOAD_PARAMETERS},
     device::{STREAMS, WRITE},
     module::Module,
-    plan::{MAX_WORK_ITEMS, Plan},
+    plan::MAX_WORK_ITEMS,
     shape::{Shape, unroll_limit},
-    strategy::Strategy,
     template::Template,
 };
 use crate::{
@@ -17,6 +16,7 @@ use crate::{
         ir::Graph,
         trace::{Expr, Trace, Traced, kinds},
     },
+    device::{Plan, Strategy},
     error::Result,
     queue::Queue,
 };

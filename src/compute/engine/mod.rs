@@ -5,6 +5,7 @@
 
 mod argument;
 mod bindings;
+mod build;
 mod check;
 mod device;
 mod map;
@@ -14,19 +15,20 @@ mod plan;
 mod result;
 mod scratch;
 mod shape;
-mod strategy;
 mod template;
 
-pub use self::strategy::Strategy;
+#[allow(unused_imports, reason = "for safe kernels")]
+pub(crate) use self::build::{ProgramInfo, build_cached};
 pub(crate) use self::{
     argument::{Scalar, start_of},
     bindings::{Bindings, LOAD_PARAMETERS},
     device::{ACCUMULATOR, FOLD, STREAMS, WRITE},
     map::map_indices,
     module::Module,
-    plan::{MAX_WORK_ITEMS, Plan},
+    plan::MAX_WORK_ITEMS,
     scratch::Scratch,
     shape::{Shape, cpu_share, needs_regrouping, unroll_limit, words},
-    strategy::Warps,
     template::{Define, Template},
 };
+pub use crate::device::Strategy;
+pub(crate) use crate::device::{Plan, Warps};

@@ -1,65 +1,32 @@
-//! Kernels that are generated and compiled once, and afterwards found by a key.
+//! The kernels of a template and its traced functions.
 
 #![allow(unsafe_code)]
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-};
+use std::cell::Cell;
 
 use smallvec::SmallVec;
 
 use super::{
     argument::Scalar,
     bindings::Bindings,
-    check::Verdict,
+    build::{ProgramInfo, build_cached},
     device::WARP,
-    options::build_options,
-    plan::Plan,
-    strategy::{Strategy, Warps},
     template::{Define, Template},
 };
 use crate::{
     compute::ir::{CAPTURED_ARGUMENTS, Graph, Key, Kind, text_key},
-    device::Version,
+    device::{Plan, Strategy, Warps},
     error::Result,
-    kernel::{Arg, Kernel, NdRange},
-    lock::Lock,
-    logging::report,
+    kernel::{Arg, NdRange},
     memory::{Buffer, Source},
-    program::{Built, Program},
     queue::Queue,
+    runtime::CachedKernels,
 };
 
-/// A queue's kernels. Each queue has its own, since setting arguments locks a kernel.
-#[derive(Default)]
-struct Kernels {
-    /// By the bytes of their keys, which are compared in less time than they would be hashed.
-    known: BTreeMap<Box<[u8]>, Arc<[Kernel]>>,
+thread_local! {
     /// Kept so that the next lookup need not allocate.
-    key: Key,
+    static SPARE_KEY: Cell<Key> = const { Cell::new(Key::new()) };
 }
-
-impl Kernels {
-    fn of(queue: &Queue, recipe: &Recipe<'_>) -> Result<Arc<[Kernel]>> {
-        let cache = queue.attachment::<Lock<Self>>();
-        let key = {
-            let Self { known, key } = &mut *cache.lock();
-            recipe.write_key(key);
-            let key: &[u8] = bytemuck::cast_slice(key);
-            match known.get(key) {
-                Some(kernels) => return Ok(kernels.clone()),
-                None => Box::from(key),
-            }
-        };
-        let kernels = recipe.compile(queue)?;
-        Ok(cache.lock().known.entry(key).or_insert(kernels).clone())
-    }
-}
-
-/// A context's programs, by options and source.
-#[derive(Default)]
-struct Programs(Lock<HashMap<(String, String), Arc<Built>>>);
 
 /// The traced part of a module: functions, and the buffers they use.
 type Traced<'a> = Option<(&'a Graph, &'a Bindings<'a>)>;
@@ -68,7 +35,7 @@ type Traced<'a> = Option<(&'a Graph, &'a Bindings<'a>)>;
 pub(crate) struct Module<'a> {
     queue: &'a Queue,
     group: usize,
-    kernels: Arc<[Kernel]>,
+    kernels: CachedKernels,
     traced: Traced<'a>,
     /// The captured values that are not arguments.
     overflow: Option<Box<Buffer<u64>>>,
@@ -114,7 +81,7 @@ impl<'a> Module<'a> {
         traced: Traced<'a>,
     ) -> Result<Self> {
         let recipe = Recipe { template, plan: *plan, group, defines, traced };
-        let kernels = Kernels::of(queue, &recipe)?;
+        let kernels = recipe.kernels(queue)?;
         Ok(Self { queue, group, kernels, traced, overflow: None })
     }
 
@@ -122,10 +89,10 @@ impl<'a> Module<'a> {
     ///
     /// # Safety
     ///
-    /// The contract of [`Kernel::launch`], and `args` match the kernel's first parameters.
+    /// The contract of [`Kernel::launch`](crate::Kernel::launch), and `args` match the kernel's first parameters.
     pub(crate) unsafe fn launch(&self, name: &str, groups: u64, args: &[Arg<'_>]) -> Result<()> {
         assert!(groups > 0);
-        let kernel = self.kernels.iter().find(|kernel| kernel.name() == name);
+        let kernel = self.kernels.iter().find(|kernel| kernel.name == name);
         let kernel = kernel.expect("the template has this kernel");
         let mut all = SmallVec::<[_; 24]>::new();
         args.iter().for_each(|arg| all.push(*arg));
@@ -141,7 +108,7 @@ impl<'a> Module<'a> {
         let range = NdRange::new(groups as usize * self.group).local(self.group);
         // SAFETY: the caller vouches for the kernel. Traced functions are total, and check their
         // reads from tables.
-        unsafe { kernel.launch_own(self.queue, range, &all) }
+        unsafe { kernel.launch(self.queue, range, &all) }
     }
 }
 
@@ -202,60 +169,19 @@ impl Recipe<'_> {
         source + "\n" + &self.template.sources.join("\n")
     }
 
-    fn options(&self, queue: &Queue) -> Result<String> {
-        let mut options = build_options(queue.context(), self.traced.is_some())?;
-        match (self.plan.warps, queue.device().version()) {
-            (Warps::SubGroup(_), version) if version >= Version::V3_0 => {
-                options += " -cl-std=CL3.0"
-            }
-            (Warps::SubGroup(_), version) if version >= Version::V2_0 => {
-                options += " -cl-std=CL2.0"
-            }
-            _ => {}
-        }
-        Ok(options)
-    }
-
-    #[cold]
-    fn compile(&self, queue: &Queue) -> Result<Arc<[Kernel]>> {
-        let verdict = Verdict::of(queue.context(), queue.device())?;
-        verdict.check(queue.device(), self.traced.map(|(graph, _)| graph))?;
-        let (context, key) = (queue.context(), (self.options(queue)?, self.source(verdict.opaque)));
-        let cache = context.attachment::<Programs>();
-        let cached = cache.0.lock().get(&key).cloned();
-        let program = match cached {
-            Some(built) => Program::from_built(context, built),
-            None => {
-                let (name, (options, source)) = (self.template.name, &key);
-                report!(Debug, "compiling a generated {name} kernel");
-                report!(Trace, "its options are `{options}`, and its source is:\n{source}");
-                let program = Program::build_with_options(context, source, options)?;
-                cache.0.lock().insert(key, program.built().clone());
-                program
-            }
+    fn kernels(&self, queue: &Queue) -> Result<CachedKernels> {
+        let info = ProgramInfo {
+            name: self.template.name,
+            graph: self.traced.map(|(graph, _)| graph),
+            sub_group_size: matches!(self.plan.warps, Warps::SubGroup(_))
+                .then(|| self.plan.warp(self.group)),
         };
-        program.kernel_names().into_iter().map(|name| program.kernel(name)).collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Kernels, Programs};
-    use crate::{Buffer, Context, Device, Queue, lock::Lock};
-
-    #[test]
-    fn a_chain_is_compiled_once_for_all_values_lengths_offsets_and_queues() {
-        let context = Context::new(&Device::best().unwrap()).unwrap();
-        let queues = [(); 2].map(|()| Queue::new(&context).unwrap());
-        let ones = Buffer::filled(&queues[0], 3000, 1u32).unwrap();
-        let mut programs = Vec::new();
-        for (queue, factor) in queues.iter().cycle().zip(1..7) {
-            let view = ones.slice(factor as usize..500 * factor as usize).unwrap();
-            let total = view.iter().map(|x| x * factor).sum(queue).unwrap();
-            assert_eq!(total, 499 * factor * factor);
-            programs.push(context.attachment::<Programs>().0.lock().len());
-            assert_eq!(queue.attachment::<Lock<Kernels>>().lock().known.len(), programs[0]);
-        }
-        assert_eq!(programs, [programs[0]; 6]);
+        // A thread that is ending has no spare key, and no use for one.
+        let mut key = SPARE_KEY.try_with(Cell::take).unwrap_or_default();
+        self.write_key(&mut key);
+        let kernels =
+            build_cached(queue, bytemuck::cast_slice(&key), &info, |opaque| self.source(opaque));
+        let _ = SPARE_KEY.try_with(|spare| spare.set(key));
+        kernels
     }
 }

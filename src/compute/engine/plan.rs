@@ -1,14 +1,10 @@
-//! How algorithms use a queue's device.
+//! Choosing a queue's [`Plan`], and keeping launches within its limits.
 
-use super::{
-    shape::{Shape, unroll_limit},
-    strategy::{Strategy, Warps, hardware_warps, is_real_cpu, nvidia_generation},
-};
+use super::shape::{Shape, unroll_limit};
 use crate::{
     compute::ir::Graph,
-    device::Device,
+    device::{Device, Plan, Strategy},
     error::{AlgorithmError, Error, LaunchProblem, Requirement, Result},
-    lock::Lock,
     queue::Queue,
 };
 
@@ -20,60 +16,14 @@ const MAX_LIMITED_TURNS: u64 = 32_000;
 /// The rest are for the templates, whose longest loops go over a work-item's slots twice.
 const MAX_LIMITED_SLOTS: u64 = 1 << 14;
 
-/// What an algorithm needs to know to choose its kernels.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Plan {
-    pub strategy: Strategy,
-    pub warps: Warps,
-    /// Whether a group may wait for one that started earlier. OpenCL does not promise that the
-    /// earlier one keeps running, but NVIDIA's devices and operating systems do.
-    pub look_back: bool,
-    /// How far ahead of the running groups to fetch input. Zero unless the cache is large.
-    pub prefetch_bytes: u64,
-    pub limits_loops: bool,
-    pub max_group: usize,
-    pub compute_units: usize,
-    pub local_bytes: usize,
-}
-
-#[derive(Default)]
-struct Chosen(Lock<Option<Plan>>);
-
 impl Plan {
     pub(crate) fn of(queue: &Queue) -> Self {
-        if let Some(plan) = *queue.attachment::<Chosen>().0.lock() {
+        if let Some(plan) = *queue.state.plan.lock() {
             return plan;
         }
         let best = Strategy::supported(queue.device())[0];
         let plan = Self::new(queue.device(), best, usize::MAX);
-        *queue.attachment::<Chosen>().0.lock().get_or_insert(plan)
-    }
-
-    fn new(device: &Device, strategy: Strategy, group_limit: usize) -> Self {
-        let max_group =
-            group_limit.min(device.max_work_group_size()).min(device.max_work_item_sizes()[0]);
-        let warps = match strategy {
-            Strategy::Gpu if max_group >= 32 => hardware_warps(device),
-            _ => None,
-        };
-        Self {
-            strategy: match (strategy, warps) {
-                (Strategy::Gpu, None) => Strategy::Portable,
-                _ => strategy,
-            },
-            warps: warps.unwrap_or(Warps::Emulated),
-            look_back: warps.is_some_and(|warps| warps == Warps::Ptx || is_real_cpu(device)),
-            prefetch_bytes: match (warps, nvidia_generation(device)) {
-                (Some(_), Some((8, 0 | 9) | (9.., _))) => {
-                    u64::from(device.max_compute_units()) * (48 << 10)
-                }
-                _ => 0,
-            },
-            limits_loops: device.is_llvmpipe(),
-            max_group,
-            compute_units: device.max_compute_units().max(1) as usize,
-            local_bytes: device.local_mem_size().try_into().unwrap_or(usize::MAX),
-        }
+        *queue.state.plan.lock().get_or_insert(plan)
     }
 
     /// Runs `attempt` with the queue's plan, and again with a more modest one for as long as its
@@ -93,30 +43,6 @@ impl Plan {
                 }
                 _ => return result,
             }
-        }
-    }
-
-    /// The most items that a work-item should hold. Only NVIDIA is known to have the registers
-    /// for many, and other compilers take seconds over them.
-    pub(crate) fn max_items(&self) -> usize {
-        if self.warps == Warps::Ptx { 32 } else { 8 }
-    }
-
-    /// The number of lanes in a warp of a group of this size.
-    pub(crate) fn warp(&self, group: usize) -> usize {
-        match self.warps {
-            Warps::Ptx => group.min(32),
-            Warps::SubGroup(width) => group.min(width),
-            Warps::Emulated => group,
-        }
-    }
-
-    /// The largest group of at most `wanted` work-items that the device takes.
-    pub(crate) fn group(&self, wanted: usize) -> usize {
-        let group = wanted.min(self.max_group).max(1);
-        match self.warps {
-            Warps::Emulated => group,
-            _ => (1 << group.ilog2()).max(self.warp(usize::MAX)),
         }
     }
 
@@ -196,6 +122,6 @@ impl Queue {
 
     fn replan(&self, strategy: Strategy, group_limit: usize) {
         let plan = Plan::new(self.device(), strategy, group_limit);
-        *self.attachment::<Chosen>().0.lock() = Some(plan);
+        *self.state.plan.lock() = Some(plan);
     }
 }

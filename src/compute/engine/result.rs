@@ -3,10 +3,7 @@
 #![allow(unsafe_code)]
 
 use std::{
-    ffi::c_void,
-    hint, mem,
-    ptr::null_mut,
-    slice,
+    hint, slice,
     sync::atomic::{AtomicU64, Ordering::Acquire},
     time::{Duration, Instant},
 };
@@ -17,30 +14,32 @@ use super::shape::words;
 use crate::{
     compute::trace::{Traced, kinds},
     error::Result,
-    ffi::{Handle, kind, sys},
-    kernel::Arg,
-    memory::{Buffer, Source},
+    ffi::Handle,
+    memory::{Buffer, View},
     queue::Queue,
-    runtime::{Allocation, PinnedBlock},
+    runtime::{Allocation, PinnedBlock, ResultWords, Words},
 };
 
 const MIN_WORDS: usize = 64;
 /// After this long the driver does the waiting, since only it can tell that a kernel has failed.
-const PATIENCE: Duration = Duration::from_millis(1);
+const MAX_SPIN: Duration = Duration::from_millis(1);
 
-/// Each word has 32 bits of a result, below the epoch of the run that wrote it.
-pub(crate) struct ResultBuffer {
-    /// The words, if they lie in host memory. They arrive there sooner than a driver says so.
-    on_host: Option<PinnedBlock>,
-    words: Buffer<u64>,
+pub(super) fn zeroed_words(queue: &Queue, len: usize) -> Result<Words> {
+    Ok(Words { allocation: Buffer::<u64>::zeroed(queue, len)?.allocation, len })
 }
 
-impl ResultBuffer {
-    pub(crate) fn new(queue: &Queue, len: usize) -> Result<Self> {
+/// Each word has 32 bits of a result, below the epoch of the run that wrote it. Where a driver is
+/// slow to fetch them they lie in host memory, and arrive there sooner than the driver says so.
+impl ResultWords {
+    pub(super) fn new(queue: &Queue, len: usize) -> Result<Self> {
         let len = len.max(MIN_WORDS);
         let (context, bytes) = (&queue.state.context, len * size_of::<u64>());
-        let Some(memory) = nvidia_host_memory(queue, bytes) else {
-            return Ok(Self { words: Buffer::zeroed(queue, len)?, on_host: None });
+        let device = queue.device();
+        let suits = device.quirks().slow_small_reads && device.has_extension("cl_nv_create_buffer");
+        let memory =
+            suits.then(|| context.handle.create_nvidia_host_buffer(device.platform().id, bytes));
+        let Some(memory) = memory.flatten() else {
+            return Ok(Self { words: zeroed_words(queue, len)?, on_host: None });
         };
         // SAFETY: the memory is alive, and is a buffer of this context with room for `len` words.
         // No command has used it yet.
@@ -48,24 +47,16 @@ impl ResultBuffer {
             let block =
                 PinnedBlock::map(context, Handle::retain(memory.api(), memory.raw())?, bytes)?;
             block.start().write_bytes(0, bytes);
-            let words = Buffer::from_allocation(Allocation::adopt(context, memory), len);
+            let words = Words { allocation: Allocation::adopt(context, memory), len };
             Ok(Self { words, on_host: Some(block) })
         }
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.words.len()
-    }
-
-    pub(crate) fn arg(&self) -> Arg<'_> {
-        Arg::allocation(self.words.as_view().span, true)
-    }
-
     /// Waits for the report of the run with this `epoch`. Its kernel may still be running afterwards.
-    pub(crate) fn read<A: Traced>(&self, queue: &Queue, epoch: u32) -> Result<A::Host> {
+    pub(super) fn read<A: Traced>(&self, queue: &Queue, epoch: u32) -> Result<A::Host> {
         let mut read: SmallVec<[u64; 8]> = smallvec![0; words(&kinds::<A>())];
         if !self.watch(queue, epoch, &mut read)? {
-            self.words.slice(..read.len())?.read(queue, &mut read)?;
+            View::<u64>::new(self.words.span()).slice(..read.len())?.read(queue, &mut read)?;
         }
         let mut halves = read.iter().map(|&word| word & u64::from(u32::MAX));
         Ok(A::host_from_words(&mut |kind| {
@@ -80,12 +71,12 @@ impl ResultBuffer {
         // SAFETY: a mapping is aligned for any type, and these words are initialised. The device
         // writes each of them whole.
         let shared =
-            unsafe { slice::from_raw_parts(block.start().cast::<AtomicU64>(), self.len()) };
+            unsafe { slice::from_raw_parts(block.start().cast::<AtomicU64>(), self.words.len) };
         queue.flush()?;
         let start = Instant::now();
         for (word, shared) in read.iter_mut().zip(shared) {
             while *word >> 32 != epoch.into() {
-                if start.elapsed() > PATIENCE {
+                if start.elapsed() > MAX_SPIN {
                     return Ok(false);
                 }
                 hint::spin_loop();
@@ -93,33 +84,5 @@ impl ResultBuffer {
             }
         }
         queue.state.context.check_failures().map(|()| true)
-    }
-}
-
-/// A buffer that kernels write across the bus, from `cl_nv_create_buffer`.
-fn nvidia_host_memory(queue: &Queue, bytes: usize) -> Option<Handle<kind::Memory>> {
-    type Create = unsafe extern "system" fn(
-        *mut c_void,
-        u64,
-        u64,
-        usize,
-        *mut c_void,
-        *mut i32,
-    ) -> *mut c_void;
-    const CL_MEM_LOCATION_HOST_NV: u64 = 1;
-
-    let device = queue.device();
-    if !device.quirks().slow_small_reads || !device.has_extension("cl_nv_create_buffer") {
-        return None;
-    }
-    let (api, name) = (device.api(), c"clCreateBufferNV");
-    // SAFETY: the extension gives the function this signature, and the new reference is ours.
-    unsafe {
-        let address =
-            api.clGetExtensionFunctionAddressForPlatform(device.platform().as_raw(), name.as_ptr());
-        let create = mem::transmute::<*mut c_void, Option<Create>>(address.ok()?)?;
-        let (context, flags) = (queue.context().as_raw(), sys::CL_MEM_READ_WRITE);
-        let raw = create(context, flags, CL_MEM_LOCATION_HOST_NV, bytes, null_mut(), &mut 0);
-        (!raw.is_null()).then(|| Handle::own(api, raw))
     }
 }

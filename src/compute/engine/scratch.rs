@@ -1,50 +1,32 @@
-//! The memory in which a kernel's groups leave their totals. See `device/accumulator.cl`.
+//! The memory in which a kernel's groups leave their partial totals. See `device/accumulator.cl`.
 
-use super::{argument::Scalar, plan::Plan, result::ResultBuffer, shape::words};
+use super::{argument::Scalar, result::zeroed_words, shape::words};
 use crate::{
     compute::{ir::Kind, trace::Traced},
+    device::Plan,
     error::{AlgorithmError, Result},
     kernel::Arg,
-    lock::Lock,
-    memory::{Buffer, Source},
     queue::Queue,
+    runtime::{ResultWords, ScratchBlock, Words},
 };
 
-/// The words in a cache line.
+/// The words in a cache line. The first line of a block holds a ticket counter.
 const LINE: usize = 16;
 const MIN_WORDS: u64 = 1 << 12;
-/// Anything larger is given back after use. Beside a job that needs it, clearing it is nothing.
-const MAX_KEPT_WORDS: usize = 1 << 20;
 
-struct Memory {
-    /// A ticket counter at zero, and then words that no epoch above `epoch` has written.
-    slots: Buffer<u64>,
-    /// It never goes back, since `result` keeps the words of earlier runs.
-    epoch: u32,
-    result: ResultBuffer,
+fn new_partials(queue: &Queue, words: u64) -> Result<Words> {
+    zeroed_words(queue, AlgorithmError::fit_usize(words.max(MIN_WORDS).next_power_of_two())?)
 }
 
-impl Memory {
-    fn new_slots(queue: &Queue, words: u64) -> Result<Buffer<u64>> {
-        Buffer::zeroed(queue, AlgorithmError::fit_usize(words.max(MIN_WORDS).next_power_of_two())?)
-    }
-}
-
-/// One for each algorithm that has been in progress on the queue at the same time.
-#[derive(Default)]
-#[expect(clippy::vec_box, reason = "each call takes one out and puts it back")]
-struct Idle(Lock<Vec<Box<Memory>>>);
-
-/// Slots for one run of an algorithm, all of them not ready, and room for its result.
+/// Room for the partial totals of one run of an algorithm, none of them ready, and for its result.
 pub(crate) struct Scratch<'q> {
     queue: &'q Queue,
-    idle: &'q Idle,
-    memory: Option<Box<Memory>>,
-    has_slots: bool,
+    block: Option<Box<ScratchBlock>>,
+    has_partials: bool,
 }
 
 impl<'q> Scratch<'q> {
-    /// At least `count` slots for accumulators with these fields. A lone group needs none.
+    /// Room for at least `count` accumulators with these fields. A lone group needs none.
     pub(crate) fn take(
         queue: &'q Queue,
         plan: &Plan,
@@ -54,66 +36,91 @@ impl<'q> Scratch<'q> {
         let each = words(accumulator);
         let stride = if plan.look_back { each.next_multiple_of(LINE) } else { each };
         let needed = LINE as u64 + count * stride as u64;
-        let idle = queue.attachment::<Idle>();
-        let used = idle.0.lock().pop();
-        let mut memory = match used {
-            Some(used) if used.result.len() >= each && used.epoch < u32::MAX => used,
-            _ => Box::new(Memory {
-                slots: Memory::new_slots(queue, needed)?,
+        let mut block = match queue.state.context.scratch.take(&queue.state.raw) {
+            Some(used) if used.result.words.len >= each && used.epoch < u32::MAX => used,
+            _ => Box::new(ScratchBlock {
+                partials: new_partials(queue, needed)?,
+                result: ResultWords::new(queue, each)?,
                 epoch: 0,
-                result: ResultBuffer::new(queue, each)?,
             }),
         };
-        if (memory.slots.len() as u64) < needed {
-            memory.slots = Memory::new_slots(queue, needed)?;
+        if (block.partials.len as u64) < needed {
+            block.partials = new_partials(queue, needed)?;
         }
-        memory.epoch += 1;
-        Ok(Self { queue, idle, memory: Some(memory), has_slots: count > 1 })
+        block.epoch += 1;
+        Ok(Self { queue, block: Some(block), has_partials: count > 1 })
     }
 
-    fn memory(&self) -> &Memory {
-        self.memory.as_ref().expect("taken only by `drop`")
+    fn block(&self) -> &ScratchBlock {
+        self.block.as_ref().expect("taken only by `drop`")
     }
 
     /// The arguments for `SLOTS_PARAMS`. Each buffer slows a launch down, so unused ones are null.
     pub(crate) fn args(&self, reports: bool) -> [Arg<'_>; 3] {
-        let Memory { slots, epoch, result } = self.memory();
-        let slots = Arg::allocation(slots.as_view().span, true);
-        let only_if = |used, arg| if used { arg } else { Arg::NULL };
-        [only_if(self.has_slots, slots), epoch.arg(), only_if(reports, result.arg())]
+        let ScratchBlock { partials, result, epoch } = self.block();
+        let only_if = |used, span| if used { Arg::allocation(span, true) } else { Arg::NULL };
+        [
+            only_if(self.has_partials, partials.span()),
+            epoch.arg(),
+            only_if(reports, result.words.span()),
+        ]
     }
 
     /// Waits for the leading fields of the total that the kernels report.
     pub(crate) fn total<A: Traced>(self) -> Result<A::Host> {
-        let Memory { epoch, result, .. } = self.memory();
+        let ScratchBlock { result, epoch, .. } = self.block();
         result.read::<A>(self.queue, *epoch)
     }
 }
 
 impl Drop for Scratch<'_> {
     fn drop(&mut self) {
-        if let Some(kept) = self.memory.take_if(|memory| memory.slots.len() <= MAX_KEPT_WORDS) {
-            self.idle.0.lock().push(kept);
+        if let Some(block) = self.block.take() {
+            self.queue.state.context.scratch.give_back(&self.queue.state.raw, block);
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Idle;
+    use std::sync::Arc;
+
+    use super::{Kind, Plan, Scratch};
     use crate::{Context, Device, Queue, range};
 
+    fn queue() -> Queue {
+        Queue::new(&Context::new(&Device::best().unwrap()).unwrap()).unwrap()
+    }
+
+    fn take(queue: &Queue, count: u64) -> Scratch<'_> {
+        let plan = Plan { look_back: false, ..Plan::of(queue) };
+        Scratch::take(queue, &plan, count, &[Kind::U32]).unwrap()
+    }
+
     #[test]
-    fn slots_are_cleared_when_the_epoch_wraps() {
-        let queue = Queue::new(&Context::new(&Device::best().unwrap()).unwrap()).unwrap();
+    fn a_block_is_replaced_before_its_epoch_wraps() {
+        let queue = queue();
         let check = |start: u64| {
             let items = start..start + 70_000;
             assert_eq!(range(items.clone()).sum(&queue).unwrap(), items.sum::<u64>());
         };
         check(0);
-        let idle = queue.attachment::<Idle>();
-        idle.0.lock()[0].epoch = u32::MAX - 2;
+        take(&queue, 0).block.as_mut().unwrap().epoch = u32::MAX - 2;
         (1..4).for_each(check);
-        assert!(idle.0.lock()[0].epoch < 10);
+        assert!(take(&queue, 0).block().epoch < 10);
+    }
+
+    #[test]
+    fn idle_blocks_are_bounded_and_end_with_a_trim_or_their_queue() {
+        let queue = queue();
+        let context = queue.context().clone();
+        drop([(); 9].map(|()| take(&queue, 1_000_000)));
+        assert_eq!(context.0.scratch.idle_bytes(), 64 << 20);
+        context.trim();
+        assert_eq!(context.0.scratch.idle_bytes(), 0);
+
+        drop(take(&queue, 2));
+        drop(queue);
+        assert_eq!(Arc::strong_count(&context.0), 1);
     }
 }

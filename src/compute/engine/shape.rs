@@ -1,7 +1,10 @@
 //! How the items of a chain are dealt out to work-items. See `device/streams.cl`.
 
-use super::{strategy::Strategy, template::Define};
-use crate::compute::ir::{Graph, Kind};
+use super::template::Define;
+use crate::{
+    compute::ir::{Graph, Kind},
+    device::Strategy,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shape {

@@ -130,6 +130,7 @@ impl<A: IndexedChain<Item: Traced>, B: IndexedChain<Item = A::Item>> Chain for C
     /// A CPU reads both sides under masks, so a long chain is quicker in two launches.
     fn write<'a>(&'a self, queue: &Queue, outputs: Bindings<'a>) -> Result<()> {
         let len = self.extent()?;
+        queue.state.context.check()?;
         if queue.strategy() != Strategy::Cpu || len < 1 << 16 {
             return map(queue, self, outputs);
         }

@@ -50,6 +50,7 @@ pub(super) fn search<C: Chain, R>(
     look: impl Fn(&Part<'_, C>) -> Result<Option<R>>,
 ) -> Result<Option<R>> {
     let whole = checked_extent(chain)?;
+    queue.state.context.check()?;
     let in_parts = Plan::of(queue).strategy == Strategy::Cpu && whole > FIRST_LEN * GROWTH;
     let (mut start, mut end) = (0, if in_parts { FIRST_LEN } else { whole.min(MAX_LEN) });
     loop {

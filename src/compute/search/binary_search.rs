@@ -18,10 +18,7 @@ fn element<T: Number>(table: Table<T>, index: Expr<u64>) -> Expr<T> {
 /// How many leading elements pass the test. For any test and data, it is at most their number.
 ///
 /// All searches of a table make the same number of turns, so work-items stay in step.
-fn count_passing<T: Number>(
-    table: Table<T>,
-    passes: impl Fn(Expr<T>) -> Expr<bool>,
-) -> Expr<u64> {
+fn count_passing<T: Number>(table: Table<T>, passes: impl Fn(Expr<T>) -> Expr<bool>) -> Expr<u64> {
     let [zero, one] = [0u64, 1].map(Expr::literal);
     // The mask changes nothing, but shows that the loop is short.
     let turns = (Expr::literal(u64::BITS) - table.len().leading_zeros()) & Expr::literal(127);

@@ -1,7 +1,7 @@
 //! Lets those who want the same program in one context share its build.
 
 use std::{
-    collections::HashMap,
+    collections::BTreeMap,
     sync::{Arc, OnceLock, Weak},
 };
 
@@ -9,20 +9,18 @@ use crate::{error::Result, lock::Lock};
 
 /// The builds that are running, and the programs that are still in use. It keeps no program alive,
 /// so there is nothing in it to bound or to trim.
-pub(in crate::program) struct SharedBuilds<T>(Lock<HashMap<u128, Entry<T>>>);
+pub(in crate::program) struct SharedBuilds<T>(Lock<BTreeMap<u128, Entry<T>>>);
 
 enum Entry<T> {
     Building(Arc<OnceLock<Result<Arc<T>>>>),
     Built(Weak<T>),
 }
 
-impl<T> Default for SharedBuilds<T> {
-    fn default() -> Self {
-        Self(Lock::default())
-    }
-}
-
 impl<T> SharedBuilds<T> {
+    pub(in crate::program) const fn new() -> Self {
+        Self(Lock::new(BTreeMap::new()))
+    }
+
     /// Threads that wait for a build that fails get its error, and later ones try again.
     pub(in crate::program) fn get_or_build(
         &self,

@@ -4,10 +4,14 @@ mod allocation;
 mod pinned;
 mod pool;
 mod reservation;
+#[cfg(feature = "algorithms")]
+mod scratch;
 mod staging;
 mod sub_buffers;
 
 pub use self::pool::PoolStats;
+#[cfg(feature = "algorithms")]
+pub(crate) use self::scratch::{ResultWords, ScratchBlock, ScratchPool, Words};
 pub(crate) use self::{
     allocation::{Allocation, Block, Span},
     pinned::PinnedBlock,

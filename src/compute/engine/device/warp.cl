@@ -2,7 +2,7 @@
 //
 // A work-group of GROUP items is made of warps of WARP lanes that can exchange words:
 //   WARP_PTX        NVIDIA's warps, through inline PTX
-//   WARP_SUB_GROUP  OpenCL sub-groups, whose size is a multiple of WARP
+//   WARP_SUB_GROUP  OpenCL sub-groups of that size
 //   WARP_EMULATED   the whole group acts as one warp, through local memory and barriers
 // Every lane of a warp must reach an exchange together.
 
@@ -38,11 +38,8 @@ INLINE void warp_barrier(void) { asm volatile("bar.warp.sync -1;" ::: "memory");
 
 #elif defined(WARP_SUB_GROUP)
 
-#ifdef cl_intel_required_subgroup_size
+// The host checks that the compiler has obeyed.
 #define KERNEL kernel GROUP_SIZE __attribute__((intel_reqd_sub_group_size(WARP)))
-#else
-#define KERNEL kernel GROUP_SIZE
-#endif
 
 INLINE uint thread_id(void) {
     return get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id();

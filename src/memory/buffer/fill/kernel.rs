@@ -2,20 +2,16 @@
 //!
 //! Programs and kernels are built on top of buffers, so this one is made with bare calls.
 
-use std::{
-    ptr::{null, null_mut},
-    sync::OnceLock,
-};
+use std::ptr::{null, null_mut};
 
 use super::{MAX_PATTERN, repeated};
 use crate::{
     context::Context,
     error::Result,
     ffi::{Handle, kind},
-    lock::Lock,
     logging::report,
     queue::Queue,
-    runtime::{Command, Span, enqueue},
+    runtime::{Command, InternalKernel, Span, enqueue},
 };
 
 /// The bytes in one store.
@@ -25,23 +21,20 @@ const WARP: usize = 32;
 /// The most stores after which a pattern may repeat.
 const MAX_PERIOD: usize = MAX_PATTERN / WIDTH;
 
-/// A context's kernel, or `None` if it did not build.
-#[derive(Default)]
-struct FillKernel(OnceLock<Option<Lock<Handle<kind::Kernel>>>>);
-
 /// Returns `false`, having done nothing, if there is no kernel or the element does not suit it.
 pub(super) fn try_fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<bool> {
     let period = (1..=MAX_PERIOD).find(|stores| (stores * WIDTH).is_multiple_of(element.len()));
     let Some(period) = period else { return Ok(false) };
-    let cached = queue.context().attachment::<FillKernel>();
-    if cached.0.get().is_none() {
-        let built = build(queue.context()).inspect_err(|error| {
-            report!(Warning, "leaving fills to the driver: {error}");
-        });
-        // Another thread may have been quicker.
-        let _ = cached.0.set(built.ok().map(Lock::new));
-    }
-    let Some(Some(kernel)) = cached.0.get() else { return Ok(false) };
+    let context = queue.context();
+    // A failure is kept as a program without kernels, so that it is not tried again.
+    let kernels = context.0.kernels.get_or_build(b"fill", || {
+        let built =
+            build(context).and_then(|kernel| InternalKernel::new(kernel, context.devices()));
+        Ok(Vec::from_iter(
+            built.inspect_err(|error| report!(Warning, "leaving fills to the driver: {error}")),
+        ))
+    })?;
+    let Some(kernel) = kernels.first() else { return Ok(false) };
 
     // The stores are aligned, so the first may begin before the span does.
     let lead = span.offset % WIDTH;
@@ -53,7 +46,7 @@ pub(super) fn try_fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<
     let args: [&[u8]; 5] = [&memory, &start, &end, &(period as u32).to_ne_bytes(), &pattern];
     // SAFETY: these are the kernel's arguments, and it writes nothing but the span.
     queue.state.submit(Command::new("fill", &[span.write()]), |s| unsafe {
-        let kernel = kernel.lock();
+        let (_locked, kernel) = (kernel.has_launched.lock(), &kernel.handle);
         for (index, arg) in (0..).zip(args) {
             kernel.api().clSetKernelArg(kernel.raw(), index, arg.len(), arg.as_ptr().cast())?;
         }

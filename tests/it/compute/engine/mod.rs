@@ -1,2 +1,3 @@
+mod cache;
 mod check;
 mod strategy;

@@ -1,0 +1,123 @@
+//! From generated source to kernels that are checked and cached.
+
+use super::{check::Verdict, options::build_options};
+use crate::{
+    compute::ir::Graph,
+    context::Context,
+    device::{Device, Version},
+    error::{Requirement, Result},
+    logging::report,
+    program::Program,
+    queue::Queue,
+    runtime::{CachedKernels, InternalKernel},
+};
+
+/// What the engine must know about a generated program, besides its source.
+pub(crate) struct ProgramInfo<'a> {
+    /// For the log.
+    pub name: &'a str,
+    /// The traced operations in it.
+    pub graph: Option<&'a Graph>,
+    /// The size of sub-group that its kernels require, if they use sub-groups.
+    pub sub_group_size: Option<usize>,
+}
+
+/// The kernels of a generated program, from the context's cache or else built from `source`.
+///
+/// Two programs must differ in `key` if they differ in source or in `info`. `source` is told whether
+/// to make its values [opaque](crate::compute::ir::semantics). A hit allocates nothing.
+#[inline]
+pub(crate) fn build_cached(
+    queue: &Queue,
+    key: &[u8],
+    info: &ProgramInfo<'_>,
+    source: impl FnOnce(bool) -> String,
+) -> Result<CachedKernels> {
+    let context = queue.context();
+    context.0.check()?;
+    context.0.kernels.get_or_build(key, || {
+        let opaque = check_drivers(context, info.graph)?;
+        build(context, info, &source(opaque))
+    })
+}
+
+/// Whether values must be opaque. One program serves all the context's devices.
+#[cold]
+fn check_drivers(context: &Context, graph: Option<&Graph>) -> Result<bool> {
+    let mut opaque = false;
+    for device in context.devices() {
+        let verdict = Verdict::of(context, device)?;
+        verdict.check(device, graph)?;
+        opaque |= verdict.opaque;
+    }
+    Ok(opaque)
+}
+
+#[cold]
+fn build(context: &Context, info: &ProgramInfo<'_>, source: &str) -> Result<Vec<InternalKernel>> {
+    let mut options = build_options(context, info.graph.is_some())?;
+    if info.sub_group_size.is_some() {
+        let has_3 = context.devices().iter().all(|device| device.version() >= Version::V3_0);
+        options += if has_3 { " -cl-std=CL3.0" } else { " -cl-std=CL2.0" };
+    }
+    report!(Debug, "compiling a generated {} kernel", info.name);
+    report!(Trace, "its options are `{options}`, and its source is:\n{source}");
+    let program = Program::build_with_options(context, source, &options)?;
+    if let Some(size) = info.sub_group_size {
+        context.devices().iter().try_for_each(|device| check_sub_groups(&program, device, size))?;
+    }
+    let handles = program.built().handle.create_all_kernels()?;
+    handles.into_iter().map(|handle| InternalKernel::new(handle, context.devices())).collect()
+}
+
+/// With sub-groups of another size, shuffles would give wrong values and stray indices.
+fn check_sub_groups(program: &Program, device: &Device, required: usize) -> Result<()> {
+    for name in program.kernel_names() {
+        let kernel = program.kernel(name)?;
+        let limits = kernel.work_group_info(device)?;
+        // A larger group is refused at launch, and then built again.
+        let group = limits.required_size.map_or(required, |size| size[0]).min(limits.max_size);
+        let size = kernel.sub_group_info(device, group)?.size;
+        if size != required && group > 1 {
+            let needs = format!(
+                "sub-groups of {required}, but its compiler gave `{name}` sub-groups of {size}; \
+                 use `Strategy::Portable`"
+            );
+            return Err(device.unsupported("`Strategy::Gpu`", Requirement::Feature(needs)));
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::{ProgramInfo, build_cached};
+    use crate::{
+        Context, Device, Queue, Strategy,
+        device::{Plan, Warps},
+    };
+
+    #[test]
+    fn sub_groups_of_another_size_than_required_are_an_error() {
+        let queue = Queue::new(&Context::new(&Device::best().unwrap()).unwrap()).unwrap();
+        let Warps::SubGroup(required) = Plan::new(queue.device(), Strategy::Gpu, 256).warps else {
+            writeln!(std::io::stderr(), "SKIPPED: the device has no sub-groups to require")
+                .unwrap();
+            return;
+        };
+        let build = |size: usize| {
+            let info = ProgramInfo { name: "test", graph: None, sub_group_size: Some(required) };
+            build_cached(&queue, &size.to_ne_bytes(), &info, |_| {
+                format!(
+                    "__attribute__((reqd_work_group_size(64, 1, 1), intel_reqd_sub_group_size({size})))
+                     kernel void k(global uint* x) {{ x[get_global_id(0)] = get_sub_group_id(); }}"
+                )
+            })
+        };
+        assert_eq!(build(required).unwrap().len(), 1);
+        let message = build(required / 2).err().unwrap().to_string();
+        assert!(message.contains(&format!("`k` sub-groups of {}", required / 2)), "{message}");
+    }
+}

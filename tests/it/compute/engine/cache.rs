@@ -1,0 +1,53 @@
+use std::{sync::Barrier, thread};
+
+use safecl::{Buffer, Queue, range};
+
+use crate::support::{in_new_process, queue};
+
+/// How many generated programs `body` builds, in a process of its own.
+fn builds(body: impl FnOnce()) -> usize {
+    let printed = in_new_process(&[("SAFECL_LOG", "debug")], body).unwrap();
+    printed.stderr.matches("compiling a generated").count()
+}
+
+#[test]
+fn a_chain_is_built_once_for_all_values_lengths_offsets_and_queues() {
+    let count = builds(|| {
+        let first = queue();
+        let queues = [Queue::new(first.context()).unwrap(), first];
+        let ones = Buffer::filled(&queues[0], 3000, 1u32).unwrap();
+        for (queue, factor) in queues.iter().cycle().zip(1..7) {
+            let view = ones.slice(factor as usize..500 * factor as usize).unwrap();
+            assert_eq!(view.iter().map(|x| x * factor).sum(queue).unwrap(), 499 * factor * factor);
+        }
+    });
+    assert_eq!(count, 1);
+}
+
+#[test]
+fn threads_that_first_use_a_chain_together_build_it_once() {
+    let count = builds(|| {
+        let (shared, start) = (queue(), Barrier::new(32));
+        let work = || {
+            let own = Queue::new(shared.context()).unwrap();
+            start.wait();
+            assert_eq!(range(0..5u32).sum(&own).unwrap(), 10);
+        };
+        thread::scope(|scope| (0..32).for_each(|_| drop(scope.spawn(work))));
+    });
+    assert_eq!(count, 1);
+}
+
+#[test]
+fn trim_empties_the_cache_even_while_its_kernels_are_queued() {
+    let count = builds(|| {
+        let queue = queue();
+        let mut x = Buffer::<u32>::zeroed(&queue, 1000).unwrap();
+        for _ in 0..2 {
+            (0..3).for_each(|_| x.map_in_place(&queue, |x| x + 1).unwrap());
+            queue.context().trim();
+        }
+        assert_eq!(x.to_vec(&queue).unwrap(), [6; 1000]);
+    });
+    assert_eq!(count, 2);
+}
