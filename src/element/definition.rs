@@ -45,7 +45,7 @@ fn define(ty: &ElementType, fields: &[Field]) -> String {
 fn declare(ty: &ElementType, name: &str) -> String {
     match ty.shape() {
         Shape::Scalar(scalar) => format!("{} {name}", scalar.opencl_name()),
-        Shape::Vector(scalar, lanes) => format!("{}{lanes} {name}", scalar.opencl_name()),
+        Shape::Vector(scalar, width) => format!("{}{width} {name}", scalar.opencl_name()),
         Shape::Array(element, len) => declare(element, &format!("{name}[{len}]")),
         Shape::Struct(_) => format!("{} {name}", ty.name()),
         Shape::Opaque => {

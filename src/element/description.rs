@@ -1,3 +1,5 @@
+//! The layout of an element, as data.
+
 use std::fmt;
 
 /// One of OpenCL C's number types.
@@ -66,6 +68,13 @@ impl ScalarType {
 }
 
 /// The layout of an [`Element`](crate::Element). It displays as the type's name in Rust.
+///
+/// ```
+/// use safecl::{Element, element::Shape};
+///
+/// let row = <[f32; 3]>::TYPE;
+/// assert_eq!((row.size(), row.shape()), (12, Shape::Array(f32::TYPE, 3)));
+/// ```
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct ElementType {
     name: &'static str,
@@ -80,7 +89,7 @@ pub struct ElementType {
 pub enum Shape {
     /// One number.
     Scalar(ScalarType),
-    /// An OpenCL vector with this many lanes.
+    /// An OpenCL vector with this many components.
     Vector(ScalarType, usize),
     /// An array of this length.
     Array(&'static ElementType, usize),

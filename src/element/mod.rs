@@ -1,4 +1,16 @@
 //! Which Rust types may live on a device.
+//!
+//! Buffers hold an [`Element`], and kernels take one by value. Each element has an [`ElementType`],
+//! a description of its layout that a launch compares with the kernel's parameter. This module also
+//! has OpenCL's vector types:
+//!
+//! ```
+//! use safecl::Float3;
+//!
+//! let mut direction = Float3::new([1.0, 0.0, 0.0]);
+//! direction[2] = 0.5;
+//! assert_eq!((*direction, size_of::<Float3>()), ([1.0, 0.0, 0.5], 16));
+//! ```
 
 mod definition;
 mod description;

@@ -1,3 +1,5 @@
+//! Structs as elements.
+
 /// Declares `#[repr(C)]` structs as [`Element`](crate::Element)s, with no `unsafe`.
 ///
 /// The macro derives `Clone` and `Copy`, and passes other attributes on. A launch compares the

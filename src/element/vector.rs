@@ -2,29 +2,29 @@
 
 #![allow(unsafe_code)]
 
-/// Declares the vectors of one scalar type, each as `Name lanes bytes`.
+/// Declares the vectors of one scalar type, each as `Name width bytes`.
 macro_rules! vectors {
-    ($rust:ty, $scalar:ident: $($name:ident $lanes:literal $bytes:literal),+) => {$(
+    ($rust:ty, $scalar:ident: $($name:ident $width:literal $bytes:literal),+) => {$(
         #[doc = concat!(
-            "An OpenCL vector of ", $lanes, " `", stringify!($rust), "` in ", $bytes,
-            " bytes. It derefs to an array of its lanes."
+            "An OpenCL vector of ", $width, " `", stringify!($rust), "` in ", $bytes,
+            " bytes. It derefs to an array of its components."
         )]
         #[derive(Clone, Copy, Default)]
         #[repr(C, align($bytes))]
         pub struct $name([$rust; $bytes / size_of::<$rust>()]);
 
         impl $name {
-            /// The vector with these lanes.
-            pub const fn new(lanes: [$rust; $lanes]) -> Self {
-                // Three-lane vectors have a hidden fourth.
-                let mut stored = [lanes[0]; $bytes / size_of::<$rust>()];
-                stored.split_at_mut($lanes).0.copy_from_slice(&lanes);
+            /// The vector with these components.
+            pub const fn new(components: [$rust; $width]) -> Self {
+                // Vectors of three have a hidden fourth component.
+                let mut stored = [components[0]; $bytes / size_of::<$rust>()];
+                stored.split_at_mut($width).0.copy_from_slice(&components);
                 Self(stored)
             }
 
-            /// The vector with `value` in every lane.
+            /// The vector with `value` in every component.
             pub const fn splat(value: $rust) -> Self {
-                Self::new([value; $lanes])
+                Self::new([value; $width])
             }
         }
 
@@ -36,31 +36,31 @@ macro_rules! vectors {
         impl $crate::Element for $name {
             const TYPE: &'static $crate::element::ElementType = &$crate::element::ElementType::new::<Self>(
                 stringify!($name),
-                $crate::element::Shape::Vector($crate::element::ScalarType::$scalar, $lanes),
+                $crate::element::Shape::Vector($crate::element::ScalarType::$scalar, $width),
             );
         }
 
         impl std::ops::Deref for $name {
-            type Target = [$rust; $lanes];
+            type Target = [$rust; $width];
 
             fn deref(&self) -> &Self::Target {
-                self.0.first_chunk().expect("the storage holds every lane")
+                self.0.first_chunk().expect("the storage holds every component")
             }
         }
 
         impl std::ops::DerefMut for $name {
             fn deref_mut(&mut self) -> &mut Self::Target {
-                self.0.first_chunk_mut().expect("the storage holds every lane")
+                self.0.first_chunk_mut().expect("the storage holds every component")
             }
         }
 
-        impl From<[$rust; $lanes]> for $name {
-            fn from(lanes: [$rust; $lanes]) -> Self {
-                Self::new(lanes)
+        impl From<[$rust; $width]> for $name {
+            fn from(components: [$rust; $width]) -> Self {
+                Self::new(components)
             }
         }
 
-        impl From<$name> for [$rust; $lanes] {
+        impl From<$name> for [$rust; $width] {
             fn from(vector: $name) -> Self {
                 *vector
             }

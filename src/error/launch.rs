@@ -1,3 +1,5 @@
+//! Why a launch was refused.
+
 use std::fmt;
 
 use super::Status;

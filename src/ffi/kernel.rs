@@ -2,7 +2,7 @@
 
 use std::{ffi::CString, ptr::null};
 
-use super::{EnqueueArgs, Handle, InfoValue, Raw, enqueue, kind, list, query, sys};
+use super::{DeviceId, EnqueueArgs, Handle, InfoValue, Raw, enqueue, kind, list, query, sys};
 use crate::error::{Error, Result};
 
 /// An argument as the C API takes it.
@@ -23,6 +23,22 @@ pub(crate) struct WorkSizes {
     pub(crate) global: [usize; 3],
     pub(crate) local: Option<[usize; 3]>,
     pub(crate) offset: Option<[usize; 3]>,
+}
+
+/// A kernel's limits and needs on one device, from [`Kernel::work_group_info`](crate::Kernel::work_group_info).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WorkGroupInfo {
+    /// The most work-items in a group that the driver vouches for.
+    pub max_size: usize,
+    /// The number that group sizes should be a multiple of.
+    pub preferred_multiple: usize,
+    /// The kernel's `reqd_work_group_size`.
+    pub required_size: Option<[usize; 3]>,
+    /// Bytes of local memory that a group needs, besides its [`Local`](crate::Local) arguments.
+    pub local_mem_size: u64,
+    /// Bytes of private memory that a work-item needs.
+    pub private_mem_size: u64,
 }
 
 impl Handle<kind::Program> {
@@ -49,6 +65,55 @@ impl Handle<kind::Kernel> {
         query(|size, value, needed| unsafe {
             self.api().clGetKernelArgInfo(self.raw(), index, name, size, value, needed)
         })
+    }
+
+    /// The kernel must have no arguments set, or the driver counts their local memory too.
+    pub(crate) fn work_group_info(&self, device: &DeviceId) -> Result<WorkGroupInfo> {
+        let required: [usize; 3] =
+            self.on_device(device, sys::CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?;
+        Ok(WorkGroupInfo {
+            max_size: self.on_device(device, sys::CL_KERNEL_WORK_GROUP_SIZE)?,
+            preferred_multiple: self
+                .on_device(device, sys::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)?,
+            required_size: (!required.contains(&0)).then_some(required),
+            local_mem_size: self.on_device(device, sys::CL_KERNEL_LOCAL_MEM_SIZE)?,
+            private_mem_size: self.on_device(device, sys::CL_KERNEL_PRIVATE_MEM_SIZE)?,
+        })
+    }
+
+    fn on_device<T: InfoValue>(&self, device: &DeviceId, name: u32) -> Result<T> {
+        // SAFETY: both objects are alive, and `query` passes room for `size` bytes.
+        query(|size, value, needed| unsafe {
+            self.api().clGetKernelWorkGroupInfo(self.raw(), device.raw(), name, size, value, needed)
+        })
+    }
+
+    /// The device must have sub-groups and OpenCL 2.1.
+    pub(crate) fn sub_group_info(
+        &self,
+        device: &DeviceId,
+        name: u32,
+        input: &[usize],
+    ) -> Result<usize> {
+        let (api, kernel, device) = (self.api(), self.raw(), device.raw());
+        let (bytes, start) =
+            (size_of_val(input), if input.is_empty() { null() } else { input.as_ptr().cast() });
+        // SAFETY: both objects are alive, and `query` passes room for `size` bytes.
+        query(|size, value, needed| unsafe {
+            api.clGetKernelSubGroupInfo(kernel, device, name, bytes, start, size, value, needed)
+        })
+    }
+
+    /// Names the shared memory that the kernel reaches through pointers in other memory.
+    ///
+    /// # Safety
+    ///
+    /// No other thread may use the kernel meanwhile. The memory must be of its context, and alive
+    /// whenever it is enqueued.
+    pub(crate) unsafe fn set_svm_pointers(&self, pointers: &[Raw]) -> Result<()> {
+        let (name, bytes) = (sys::CL_KERNEL_EXEC_INFO_SVM_PTRS, size_of_val(pointers));
+        // SAFETY: the caller's promise, and the list has `bytes` bytes.
+        unsafe { self.api().clSetKernelExecInfo(self.raw(), name, bytes, pointers.as_ptr().cast()) }
     }
 
     /// # Safety

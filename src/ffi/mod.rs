@@ -22,6 +22,7 @@ mod handle;
 mod info;
 mod kernel;
 mod loader;
+mod migrate;
 mod native;
 #[cfg(feature = "algorithms")]
 mod nvidia;
@@ -31,6 +32,7 @@ mod user_event;
 
 pub(crate) use opencl_sys as sys;
 
+pub use self::kernel::WorkGroupInfo;
 pub(crate) use self::{
     api::Api,
     call::Calls,

@@ -135,7 +135,7 @@ impl<'a> Arg<'a> {
     }
 }
 
-/// The uses of a list of borrows that should hold nothing but memory.
+/// What is read and written by a list of borrows, each of which must be device memory.
 pub(crate) fn accesses_of<'a>(memory: &[Arg<'a>]) -> Result<Vec<Access<'a>>> {
     let present = memory.iter().enumerate().filter(|(_, arg)| !matches!(arg.value, Value::Null));
     let access = |(index, arg): (usize, &Arg<'a>)| {
@@ -192,6 +192,18 @@ pointers!(writes = false: &Buffer<T>, View<'_, T>, &View<'_, T>, &ViewMut<'_, T>
 pointers!(writes = true: &mut Buffer<T>, ViewMut<'_, T>, &mut ViewMut<'_, T>, &mut (dyn Sink<T> + '_));
 
 /// Memory that each work-group gets for a `local` pointer. It starts uninitialised.
+///
+/// ```
+/// use safecl::{Local, NdRange, Program};
+/// # let context = safecl::Context::new(&safecl::Device::best()?)?;
+/// # let queue = safecl::Queue::new(&context)?;
+///
+/// let source = "kernel void k(local float* tile) { tile[get_local_id(0)] = 0; }";
+/// let kernel = Program::build(&context, source)?.kernel("k")?;
+/// // SAFETY: each work-item writes its own element of the tile.
+/// unsafe { kernel.launch(&queue, NdRange::new(64).local(16), (Local::<f32>::new(16),))? };
+/// # Ok::<(), safecl::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Local<T> {
     len: usize,

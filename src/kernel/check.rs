@@ -3,13 +3,11 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use smallvec::SmallVec;
-
-use super::{Arg, Kernel, KernelArgs, NdRange, Value};
+use super::{Arg, Kernel, KernelArgs, NdRange, Value, type_check::Pointers};
 use crate::{
     device::{Capabilities, Device},
     error::{Error, LaunchError, LaunchProblem, Requirement, Result, Status},
-    ffi::{RawArgument, WorkSizes},
+    ffi::WorkSizes,
     program::{AddressSpace, ArgType, ImageAccess, Parameter},
     queue::Queue,
     runtime::Access,
@@ -29,15 +27,15 @@ impl Kernel {
         self.check_count(args.count())?;
 
         let (device, mut local_bytes) = (queue.device(), 0u128);
-        let mut written = 0;
+        let mut passed = Pointers::default();
         args.try_each(
             #[inline(always)]
             |index, Arg { ty, value }| {
                 if ty.is_some_and(|ty| self.0.accepted[index].load(Relaxed) != ty.key()) {
                     self.with_types(args, Self::check_types)?;
                 }
-                if let Some(ArgType::Pointer { writes: true, .. }) = ty {
-                    written |= bit(index);
+                if let Some(ArgType::Pointer { writes, .. }) = ty {
+                    passed.add(index, writes);
                 }
                 if value
                     .context()
@@ -65,7 +63,7 @@ impl Kernel {
                 Ok(())
             },
         )?;
-        if written & self.0.const_pointers != 0 {
+        if passed.contradict(self.0.pointers) {
             self.with_types(args, Self::check_not_swapped)?;
         }
         self.check_sizes(queue, range, local_bytes)
@@ -124,87 +122,8 @@ impl Kernel {
         Err(self.refuse(Some(index), LaunchProblem::ImageFormat { qualifier }))
     }
 
-    /// Calls `check` with the position and type of each argument.
-    #[cold]
-    fn with_types(
-        &self,
-        args: &impl KernelArgs,
-        check: fn(&Self, &[(usize, ArgType)]) -> Result<()>,
-    ) -> Result<()> {
-        let mut types = SmallVec::<[_; 32]>::new();
-        args.try_each(|index, arg| {
-            types.extend(arg.ty.map(|ty| (index, ty)));
-            Ok(())
-        })?;
-        check(self, &types)
-    }
-
-    pub(super) fn check_types(&self, types: &[(usize, ArgType)]) -> Result<()> {
-        let (program, context) = (self.program(), self.program().context());
-        program
-            .check_arguments(self.0.index, types)
-            .map_err(|(index, problem)| self.refuse(Some(index), problem))?;
-        for &(index, ty) in types {
-            match ty {
-                ArgType::Pointer { element, .. } | ArgType::Local(element) => {
-                    context.check_alignment(element)?
-                }
-                ArgType::Value(element) if context.device().quirks().drops_struct_padding => {
-                    self.find_value_size(index, element.size())?;
-                }
-                _ => {}
-            }
-            self.0.accepted[index].store(ty.key(), Relaxed);
-        }
-        Ok(())
-    }
-
-    /// Finds how much of the padding at the end of a struct the driver takes.
-    fn find_value_size(&self, index: usize, size: usize) -> Result<()> {
-        let Some(unpadded) = self.program().unpadded_size(self.0.index, index) else {
-            return Ok(());
-        };
-        let (zeros, mut state) = (vec![0; size], self.0.state.lock());
-        // SAFETY: the lock is held, and the parameter is a value.
-        let is_taken = |&len: &usize| unsafe {
-            self.0.handle.set_argument(index, RawArgument::Bytes(&zeros[..len])).is_ok()
-        };
-        // It drops the padding of a struct inside another too, and would read zeros for what follows.
-        state.value_sizes[index] = (unpadded.min(size)..=size).find(is_taken).ok_or_else(|| {
-            let missing = format!(
-                "a driver that keeps the padding of nested structs; pass argument {index} of \
-                 kernel `{}` in a buffer",
-                self.name()
-            );
-            let device = self.program().context().device();
-            device.unsupported("this struct by value", Requirement::Feature(missing))
-        })?;
-        Ok(())
-    }
-
-    /// `&` may be passed for a pointer that lacks `const`, and `&mut` for one that has it. Both at
-    /// once, for one element type, mean that the two have changed places.
-    pub(super) fn check_not_swapped(&self, types: &[(usize, ArgType)]) -> Result<()> {
-        // The pointers that are borrowed in this way, though their declaration suggests the other.
-        let contradicting = |exclusive: bool| {
-            types.iter().filter_map(move |&(index, ty)| {
-                let ArgType::Pointer { element, writes } = ty else { return None };
-                let parameter = self.parameter(index)?;
-                (writes == exclusive && is_read_only(parameter) == exclusive)
-                    .then_some((index, parameter, element))
-            })
-        };
-        for (index, _, element) in contradicting(true) {
-            if let Some((other, parameter, _)) = contradicting(false).find(|o| o.2 == element) {
-                let declaration = parameter.to_string();
-                return Err(self.refuse(Some(index), LaunchProblem::Swapped { other, declaration }));
-            }
-        }
-        Ok(())
-    }
-
     #[inline]
-    fn parameter(&self, index: usize) -> Option<&Parameter> {
+    pub(super) fn parameter(&self, index: usize) -> Option<&Parameter> {
         self.signature().parameters()?.get(index)
     }
 
@@ -228,21 +147,13 @@ impl Kernel {
     }
 
     #[cold]
-    fn refuse(&self, index: Option<usize>, problem: LaunchProblem) -> Error {
+    pub(super) fn refuse(&self, index: Option<usize>, problem: LaunchProblem) -> Error {
         let argument = index.map(|index| (index, self.parameter(index).map(Parameter::to_string)));
         LaunchError { kernel: self.name().to_owned(), argument, problem }.into()
     }
 }
 
-#[inline(always)]
-pub(super) fn bit(index: usize) -> u64 {
-    1 << (index % 64)
-}
-
-pub(super) fn is_read_only(pointer: &Parameter) -> bool {
-    pointer.is_const || pointer.address_space == AddressSpace::Constant
-}
-
+/// PoCL before version 7 crashes if a launch's only memory object is an image made from a buffer.
 #[inline]
 fn check_lone_buffer_image(
     device: &Device,

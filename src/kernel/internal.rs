@@ -1,4 +1,4 @@
-//! Launches the crate's own kernels, whose arguments need no type checks and no stand-ins.
+//! Launches the crate's own kernels, whose arguments need no type checks and are never views.
 
 #![allow(unsafe_code)]
 

@@ -1,17 +1,17 @@
 //! Sets a launch's arguments, and enqueues it.
 
+#![allow(unsafe_code)]
+
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Arg, Kernel, KernelArgs, NdRange, Value};
+use super::{Kernel, KernelArgs, NdRange};
 use crate::{
     error::Result,
-    ffi::{Raw, RawArgument, WorkSizes},
-    logging::report,
-    memory::{Relocated, ScopedMappings},
+    ffi::{RawArgument, WorkSizes},
     queue::{Event, Queue},
-    runtime::{Access, Command, Completion, Span, SubBuffer, TrackedEvent},
+    runtime::{Access, Command, Completion, TrackedEvent},
 };
 
 impl Kernel {
@@ -19,7 +19,8 @@ impl Kernel {
     ///
     /// Before the driver sees anything, this checks the number, address space, type and context of
     /// the arguments, the work sizes, the kernel's required group size and its local memory.
-    /// A refused launch leaves everything as it was.
+    /// It refuses `&mut` for a `const` pointer together with `&` of the same type for another,
+    /// since the two have changed places. A refused launch leaves everything as it was.
     ///
     /// # Safety
     ///
@@ -46,7 +47,7 @@ impl Kernel {
         args: impl KernelArgs,
     ) -> Result<()> {
         // SAFETY: the caller keeps the contract.
-        unsafe { self.enqueue(queue, &range.into(), &args, Completion::Unobserved) }.map(drop)
+        unsafe { self.enqueue(queue, &range.into(), &args, &[], Completion::Unobserved) }.map(drop)
     }
 
     /// Like [`launch`](Self::launch), and gives an event to wait for, await or time. Ordering needs
@@ -62,18 +63,24 @@ impl Kernel {
         args: impl KernelArgs,
     ) -> Result<Event> {
         // SAFETY: the caller keeps the contract.
-        match unsafe { self.enqueue(queue, &range.into(), &args, Completion::WithEvent)? } {
-            Some(fence) => Ok(Event::new(&queue.state.context, fence)),
+        match unsafe { self.enqueue(queue, &range.into(), &args, &[], Completion::WithEvent)? } {
+            Some(event) => Ok(Event::new(&queue.state.context, event)),
             None => queue.marker(),
         }
     }
 
-    #[inline]
-    unsafe fn enqueue(
+    /// Checks and submits a launch. `reached` is memory that it uses besides its arguments.
+    ///
+    /// # Safety
+    ///
+    /// The contract of [`launch`](Self::launch).
+    #[inline(always)]
+    pub(super) unsafe fn enqueue(
         &self,
         queue: &Queue,
         range: &NdRange,
         args: &impl KernelArgs,
+        reached: &[Access<'_>],
         completion: Completion,
     ) -> Result<Option<Arc<TrackedEvent>>> {
         let range = self.check(queue, range, args)?;
@@ -84,73 +91,33 @@ impl Kernel {
         args.try_each(
             #[inline(always)]
             |index, arg| {
-                direct &= self.needs_stand_in(index, &arg).is_none();
+                direct &= self.partial_view(index, &arg).is_none();
                 Ok(())
             },
         )?;
         // SAFETY: the launch has been checked, and the caller keeps the contract.
         unsafe {
             if direct {
-                self.submit(queue, &range, args, &[], completion)
+                self.submit(queue, &range, args, reached, &[], completion)
             } else {
-                args.with_args(|args| self.submit_with_stand_ins(queue, &range, args, completion))
+                args.with_args(|args| {
+                    self.submit_with_views(queue, &range, args, reached, completion)
+                })
             }
         }
     }
 
-    /// The span of a view that a kernel cannot take as its whole buffer, and whether it is written.
+    /// # Safety
+    ///
+    /// The launch must have been checked, and keep the contract of [`launch`](Self::launch). No
+    /// argument may be a [partial view](Self::partial_view).
     #[inline(always)]
-    fn needs_stand_in<'a>(&self, index: usize, arg: &Arg<'a>) -> Option<(Span<'a>, bool)> {
-        let Value::Memory { span, writes } = arg.value else { return None };
-        (span.bytes > 0 && (span.offset > 0 || self.is_constant(index))).then_some((span, writes))
-    }
-
-    #[inline(never)]
-    unsafe fn submit_with_stand_ins(
-        &self,
-        queue: &Queue,
-        range: &WorkSizes,
-        args: &[Arg<'_>],
-        completion: Completion,
-    ) -> Result<Option<Arc<TrackedEvent>>> {
-        args.iter()
-            .try_for_each(|arg| queue.state.prepare_access(arg.value.access().as_slice()))?;
-        // A view that goes by its address is no memory object, and so no company for an image.
-        let has_object = || args.iter().any(|arg| matches!(arg.value, Value::Object { .. }));
-        let may_lend = !(queue.device().quirks().lone_buffer_image_crashes && has_object());
-        let mut lease = ScopedMappings::new(queue);
-        let mut stand_ins = SmallVec::<[_; 32]>::new();
-        for (index, arg) in args.iter().enumerate() {
-            if let Some((span, writes)) = self.needs_stand_in(index, arg) {
-                let lease = may_lend.then_some(&mut lease);
-                stand_ins.push((index, StandIn::new(queue, span, writes, lease)?));
-            }
-        }
-        let mut args = SmallVec::<[_; 32]>::from_slice(args);
-        for (index, stand_in) in &stand_ins {
-            args[*index].value = stand_in.value();
-        }
-        let lent = !lease.after.is_empty();
-        let completion = if lent { Completion::WithEvent } else { completion };
-        // SAFETY: each stand-in has the same elements as its view, and the lease ends afterwards.
-        let fence = unsafe { self.submit(queue, range, &&args[..], &lease.after, completion)? };
-        if lent {
-            lease.after = Vec::from_iter(fence.clone());
-        }
-        for (_, stand_in) in &stand_ins {
-            if let StandIn::Copy { copy, writes: true } = stand_in {
-                copy.write_back(queue)?;
-            }
-        }
-        Ok(fence)
-    }
-
-    #[inline(always)]
-    unsafe fn submit(
+    pub(super) unsafe fn submit(
         &self,
         queue: &Queue,
         range: &WorkSizes,
         args: &impl KernelArgs,
+        reached: &[Access<'_>],
         after: &[Arc<TrackedEvent>],
         completion: Completion,
     ) -> Result<Option<Arc<TrackedEvent>>> {
@@ -164,11 +131,12 @@ impl Kernel {
                 Ok(())
             },
         )?;
+        reached.iter().for_each(|&access| accesses.push(access));
         let command = Command { label: self.name(), accesses: &accesses, after, completion };
         queue.state.submit(
             command,
             #[inline(always)]
-            |slot| {
+            |enqueue| {
                 let mut state = self.0.state.lock();
                 if !std::mem::replace(&mut state.has_launched, true) {
                     queue.state.note_first_launch();
@@ -188,55 +156,8 @@ impl Kernel {
                     },
                 )?;
                 // SAFETY: all the arguments are set, and the caller vouches for the device code.
-                unsafe { slot.nd_range(&self.0.handle, range) }
+                unsafe { enqueue.nd_range(&self.0.handle, range) }
             },
         )
-    }
-}
-
-/// What a kernel gets in the place of a view that does not start where its buffer does.
-enum StandIn<'a> {
-    SubBuffer(SubBuffer, Access<'a>),
-    Address(Raw, Access<'a>),
-    Copy { copy: Box<Relocated<'a>>, writes: bool },
-}
-
-impl<'a> StandIn<'a> {
-    fn new(
-        queue: &Queue,
-        span: Span<'a>,
-        writes: bool,
-        lease: Option<&mut ScopedMappings<'a>>,
-    ) -> Result<Self> {
-        let access = Access { writes, ..span.read() };
-        if let Some(sub_buffer) = span.sub_buffer(&queue.state)? {
-            return Ok(Self::SubBuffer(sub_buffer, access));
-        }
-        if let Some(lease) = lease
-            && ScopedMappings::suits(queue.device())?
-        {
-            return Ok(Self::Address(lease.map(span, writes)?, access));
-        }
-        report!(
-            Warning,
-            "copying a view of {} bytes at byte {} for a launch, as the driver cannot pass it; \
-             most want multiples of the device's alignment, {}",
-            span.bytes,
-            span.offset,
-            queue.device().mem_base_addr_align() / 8
-        );
-        Ok(Self::Copy { copy: Box::new(Relocated::new(queue, span)?), writes })
-    }
-
-    fn value(&self) -> Value<'_> {
-        match self {
-            Self::SubBuffer(sub_buffer, access) => Value::Object {
-                handle: Raw(sub_buffer.raw()),
-                context: &access.resource.context,
-                access: Some(*access),
-            },
-            &Self::Address(pointer, access) => Value::Svm { pointer, access },
-            Self::Copy { copy, writes } => Value::Memory { span: copy.span(), writes: *writes },
-        }
     }
 }

@@ -2,16 +2,8 @@
 
 #![allow(unsafe_code)]
 
-use std::ptr::null;
-
-use crate::{
-    device::Version,
-    error::Result,
-    ffi::{Raw, sys},
-    kernel::{KernelArgs, Value, accesses_of},
-    queue::Queue,
-    runtime::{Command, enqueue},
-};
+use super::{KernelArgs, Value, accesses_of};
+use crate::{device::Version, error::Result, ffi::Raw, queue::Queue, runtime::Command};
 
 impl Queue {
     /// Enqueues the move of `memory` to this queue's device: a tuple such as `(&a, &b)` of
@@ -27,15 +19,15 @@ impl Queue {
     /// ```
     #[doc(alias = "clEnqueueMigrateMemObjects", alias = "clEnqueueSVMMigrateMem")]
     pub fn migrate(&self, memory: impl KernelArgs) -> Result<()> {
-        self.enqueue_migration(memory, 0)
+        self.enqueue_migration(memory, false)
     }
 
     /// Like [`migrate`](Self::migrate), to the host's memory.
     pub fn migrate_to_host(&self, memory: impl KernelArgs) -> Result<()> {
-        self.enqueue_migration(memory, sys::CL_MIGRATE_MEM_OBJECT_HOST)
+        self.enqueue_migration(memory, true)
     }
 
-    fn enqueue_migration(&self, memory: impl KernelArgs, flags: u64) -> Result<()> {
+    fn enqueue_migration(&self, memory: impl KernelArgs, to_host: bool) -> Result<()> {
         memory.with_args(|memory| {
             let accesses = accesses_of(memory)?;
             self.state.prepare_access(&accesses)?;
@@ -54,25 +46,13 @@ impl Queue {
             let command = Command::new("migrate", &accesses);
             if !pointers.is_empty() {
                 self.device().require_version("migrating shared memory", Version::V2_1)?;
-                // SAFETY: each pointer starts a live allocation, and no sizes mean all of each.
-                self.state.submit(command, |s| unsafe {
-                    enqueue!(s.clEnqueueSVMMigrateMem(
-                        pointers.len() as u32,
-                        pointers.as_ptr().cast(),
-                        null(),
-                        flags
-                    ))
-                })?;
+                // SAFETY: the memory is borrowed, and waits for its commands before it is freed.
+                self.state
+                    .submit(command, |args| unsafe { args.migrate_svm(&pointers, to_host) })?;
             }
             if !objects.is_empty() {
-                // SAFETY: the objects are alive, and these flags keep their contents.
-                self.state.submit(command, |s| unsafe {
-                    enqueue!(s.clEnqueueMigrateMemObjects(
-                        objects.len() as u32,
-                        objects.as_ptr().cast(),
-                        flags
-                    ))
-                })?;
+                // SAFETY: the objects are borrowed, and `prepare_access` has checked their context.
+                self.state.submit(command, |args| unsafe { args.migrate(&objects, to_host) })?;
             }
             Ok(())
         })

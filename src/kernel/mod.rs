@@ -1,9 +1,13 @@
 //! Kernels, their arguments and their launches.
-
-#![allow(unsafe_code)]
+//!
+//! [`Program::kernel`] gives a [`Kernel`]. A launch takes an [`NdRange`] and a tuple of
+//! [`KernelArg`]s, and checks both against the kernel's signature and the device's limits before
+//! the driver sees them. [`Args`] is a list that is built at run time, and a [`TypedKernel`] has
+//! its parameters in its Rust type. [`Queue::run_native`](crate::Queue::run_native) enqueues a Rust
+//! closure in the place of a kernel.
 
 mod argument;
-mod arguments;
+mod argument_list;
 mod check;
 #[cfg(feature = "algorithms")]
 mod internal;
@@ -14,8 +18,9 @@ mod objects;
 mod range;
 mod sub_group;
 mod svm;
+mod type_check;
 mod typed;
-mod work_group;
+mod views;
 
 use std::{
     ffi::c_void,
@@ -23,20 +28,21 @@ use std::{
     sync::{Arc, atomic::AtomicUsize},
 };
 
+use self::type_check::Pointers;
 pub(crate) use self::{
     argument::{Arg, Value, accesses_of, sealed::KernelArg as SealedArg},
-    arguments::for_each_tuple,
+    argument_list::for_each_tuple,
     typed::sealed::Param as SealedParam,
 };
 pub use self::{
     argument::{KernelArg, Local},
-    arguments::{Args, KernelArgs},
+    argument_list::{Args, KernelArgs},
     native::{NativeArg, NativeArgs, NativeTask},
     range::NdRange,
     sub_group::SubGroupInfo,
     typed::{In, InOut, Param, Params, TypedKernel},
-    work_group::WorkGroupInfo,
 };
+pub use crate::ffi::WorkGroupInfo;
 use crate::{
     device::Device,
     error::{Error, Result},
@@ -73,8 +79,7 @@ struct Shared {
     /// Locked from a launch's first argument until it is enqueued, as the driver keeps arguments in
     /// the kernel.
     state: Lock<State>,
-    /// Bit `index % 64` is set for each pointer that the kernel cannot write through.
-    const_pointers: u64,
+    pointers: Pointers,
     /// For each parameter, the key of the type that it last accepted.
     accepted: Box<[AtomicUsize]>,
     /// For each of the context's devices.
@@ -110,20 +115,16 @@ impl Kernel {
         let devices = program.context().devices().iter();
         let signature = &program.built().signatures[index];
         let parameters = signature.parameter_count();
-        let described = signature.parameters().unwrap_or_default().iter().enumerate();
-        let const_pointers = described
-            .filter(|(_, parameter)| check::is_read_only(parameter))
-            .fold(0, |bits, (index, _)| bits | check::bit(index));
         Ok(Self(Arc::new(Shared {
             work_groups: devices
-                .map(|device| WorkGroupInfo::read(&handle, device))
+                .map(|device| handle.work_group_info(device.id()))
                 .collect::<Result<_>>()?,
             accepted: (0..parameters).map(|_| AtomicUsize::new(0)).collect(),
             state: Lock::new(State {
                 has_launched: false,
                 value_sizes: vec![usize::MAX; parameters].into(),
             }),
-            const_pointers,
+            pointers: Pointers::declared_in(signature),
             handle,
             index,
             program,
@@ -136,6 +137,7 @@ impl Kernel {
     ///
     /// `raw` must be a live `cl_kernel`. Other code, another `Kernel` included, must not set its
     /// arguments or enqueue it while this one is being launched.
+    #[allow(unsafe_code)]
     pub unsafe fn from_raw(program: &Program, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the object.
         let handle: Handle<kind::Kernel> =
@@ -167,13 +169,21 @@ impl Kernel {
         &self.0.program
     }
 
-    /// The `__attribute__`s of the kernel's declaration, as the driver words them.
+    /// The `__attribute__`s of the kernel's declaration, as the driver spells them.
     #[doc(alias = "clGetKernelInfo")]
     pub fn attributes(&self) -> Result<String> {
         self.0.handle.info(sys::CL_KERNEL_ATTRIBUTES)
     }
 
     /// The kernel's limits and needs on one of its context's devices.
+    ///
+    /// ```
+    /// # let context = safecl::Context::new(&safecl::Device::best()?)?;
+    /// let source = "kernel __attribute__((reqd_work_group_size(8, 1, 1))) void k(int n) {}";
+    /// let kernel = safecl::Program::build(&context, source)?.kernel("k")?;
+    /// assert_eq!(kernel.work_group_info(context.device())?.required_size, Some([8, 1, 1]));
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     #[doc(alias = "clGetKernelWorkGroupInfo")]
     pub fn work_group_info(&self, device: &Device) -> Result<WorkGroupInfo> {
         Ok(self.0.work_groups[self.program().context().index_of(device)?])

@@ -1,3 +1,5 @@
+//! The work sizes of a launch, and their checks.
+
 use super::WorkGroupInfo;
 use crate::{device::Device, error::LaunchProblem, ffi::WorkSizes, memory::Extent};
 
@@ -116,7 +118,7 @@ impl WorkSizes {
         })
     }
 
-    /// Left to itself, the driver might choose groups of one.
+    /// Keeps the number of groups within 32 bits. Without a local size, the driver might choose 1.
     #[cold]
     fn limit_groups(
         &mut self,

@@ -4,7 +4,7 @@ use super::Kernel;
 use crate::{
     device::{Capabilities, Device, Version},
     error::{Error, Result},
-    ffi::{self, sys},
+    ffi::sys,
     memory::Extent,
 };
 
@@ -30,8 +30,16 @@ impl Kernel {
             )));
         }
         Ok(SubGroupInfo {
-            size: self.ask(device, sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, local)?,
-            count: self.ask(device, sys::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, local)?,
+            size: self.query_sub_groups(
+                device,
+                sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+                local,
+            )?,
+            count: self.query_sub_groups(
+                device,
+                sys::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE,
+                local,
+            )?,
         })
     }
 
@@ -44,20 +52,21 @@ impl Kernel {
         if !(1..=self.sub_group_limit(device)?).contains(&count) {
             return Ok(None);
         }
-        let local = self.ask(device, sys::CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, &[count])?;
+        let local =
+            self.query_sub_groups(device, sys::CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, &[count])?;
         Ok((local > 0).then_some(local))
     }
 
     /// The most sub-groups that a work-group of this kernel can have.
     pub fn max_sub_groups(&self, device: &Device) -> Result<usize> {
         self.sub_group_limit(device)?;
-        self.ask(device, sys::CL_KERNEL_MAX_NUM_SUB_GROUPS, &[])
+        self.query_sub_groups(device, sys::CL_KERNEL_MAX_NUM_SUB_GROUPS, &[])
     }
 
     /// The number of sub-groups that the kernel's code asks for, if it does.
     pub fn required_sub_groups(&self, device: &Device) -> Result<Option<usize>> {
         self.sub_group_limit(device)?;
-        let count = self.ask(device, sys::CL_KERNEL_COMPILE_NUM_SUB_GROUPS, &[])?;
+        let count = self.query_sub_groups(device, sys::CL_KERNEL_COMPILE_NUM_SUB_GROUPS, &[])?;
         Ok((count > 0).then_some(count))
     }
 
@@ -68,20 +77,7 @@ impl Kernel {
         Ok(self.work_group_info(device)?.max_size)
     }
 
-    fn ask(&self, device: &Device, name: u32, input: &[usize]) -> Result<usize> {
-        let start = if input.is_empty() { std::ptr::null() } else { input.as_ptr().cast() };
-        // SAFETY: both objects are alive, and `query` passes room for `size` bytes.
-        ffi::query(|size, value, needed| unsafe {
-            self.0.handle.api().clGetKernelSubGroupInfo(
-                self.as_raw(),
-                device.as_raw(),
-                name,
-                size_of_val(input),
-                start,
-                size,
-                value,
-                needed,
-            )
-        })
+    fn query_sub_groups(&self, device: &Device, name: u32, input: &[usize]) -> Result<usize> {
+        self.0.handle.sub_group_info(device.id(), name, input)
     }
 }

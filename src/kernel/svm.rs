@@ -1,14 +1,16 @@
-//! Shared memory in launches.
+//! Shared virtual memory as a kernel argument, and behind the pointers in one.
 
+#![allow(unsafe_code)]
+
+use super::{Arg, In, InOut, Kernel, KernelArgs, NdRange, Param, SealedArg, SealedParam, Value};
 use crate::{
     element::Element,
     error::{Error, Result},
-    ffi::{Raw, sys},
-    kernel::{Arg, In, InOut, Kernel, KernelArgs, NdRange, Param, SealedArg, SealedParam, Value},
+    ffi::Raw,
     memory::svm::{Grain, SharedSlice},
     program::ArgType,
     queue::Queue,
-    runtime::Access,
+    runtime::{Access, Completion},
 };
 
 macro_rules! borrows {
@@ -53,36 +55,35 @@ impl Kernel {
         args: impl KernelArgs,
         reached: impl KernelArgs,
     ) -> Result<()> {
+        if queue.context() != self.program().context() {
+            return Err(Error::WrongContext("kernel"));
+        }
         reached.with_args(|reached| {
-            let mut pointers = Vec::new();
+            let (mut pointers, mut accesses) = (Vec::new(), Vec::new());
             for (index, arg) in reached.iter().enumerate() {
-                let Value::Svm { pointer, .. } = arg.value else {
+                let Value::Svm { pointer, access } = arg.value else {
                     return Err(Error::invalid_input(format_args!(
                         "a kernel can follow pointers only into shared memory, but item {index} is \
                          {arg:?}"
                     )));
                 };
                 pointers.extend((pointer != Raw::NULL).then_some(pointer));
+                accesses.push(access);
             }
-            queue.run_foreign(reached, |_| {
-                // A driver keeps the list in the kernel with no portable way to clear it, and it
-                // would dangle there. So this launch gets a kernel of its own.
-                let kernel = self.program().kernel(self.name())?;
+            queue.state.prepare_access(&accesses)?;
+            // A driver keeps the list in the kernel with no portable way to clear it, and it would
+            // dangle there. So this launch gets a kernel of its own.
+            let kernel = self.program().kernel(self.name())?;
+            // SAFETY: the kernel is ours alone, the memory is borrowed and of the queue's context,
+            // and the caller keeps the contract.
+            unsafe {
                 if !pointers.is_empty() {
-                    let (api, name) = (queue.device().api(), sys::CL_KERNEL_EXEC_INFO_SVM_PTRS);
-                    // SAFETY: the kernel is ours alone, and the memory is alive and of its context.
-                    unsafe {
-                        api.clSetKernelExecInfo(
-                            kernel.as_raw(),
-                            name,
-                            size_of_val(&*pointers),
-                            pointers.as_ptr().cast(),
-                        )?
-                    };
+                    kernel.0.handle.set_svm_pointers(&pointers)?;
                 }
-                // SAFETY: the caller keeps the contract.
-                unsafe { kernel.launch(queue, range, args) }
-            })?
+                kernel
+                    .enqueue(queue, &range.into(), &args, &accesses, Completion::Unobserved)
+                    .map(drop)
+            }
         })
     }
 }

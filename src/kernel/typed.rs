@@ -1,8 +1,10 @@
 //! Kernels whose argument types the Rust compiler checks.
 
+#![allow(unsafe_code)]
+
 use std::{fmt, marker::PhantomData};
 
-use super::{Kernel, KernelArg, KernelArgs, Local, NdRange, arguments::for_each_tuple};
+use super::{Kernel, KernelArg, KernelArgs, Local, NdRange, argument_list::for_each_tuple};
 use crate::{
     element::{Element, type_of},
     error::Result,

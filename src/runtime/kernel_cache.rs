@@ -10,8 +10,7 @@ use std::{
 use crate::{
     device::Device,
     error::Result,
-    ffi::{Handle, kind, sys},
-    kernel::WorkGroupInfo,
+    ffi::{Handle, WorkGroupInfo, kind, sys},
     lock::Lock,
 };
 
@@ -34,7 +33,7 @@ pub(crate) struct InternalKernel {
 impl InternalKernel {
     /// `handle` has no arguments set yet, and `devices` are those of its context.
     pub(crate) fn new(handle: Handle<kind::Kernel>, devices: &[Device]) -> Result<Self> {
-        let work_groups = devices.iter().map(|device| WorkGroupInfo::read(&handle, device));
+        let work_groups = devices.iter().map(|device| handle.work_group_info(device.id()));
         Ok(Self {
             name: handle.info(sys::CL_KERNEL_FUNCTION_NAME)?,
             has_launched: Lock::new(false),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::element::{Element, ElementType, type_of};
 
-/// All that the check needs to know about an argument.
+/// What the type check needs to know about an argument.
 #[derive(Clone, Copy, Debug)]
 pub enum ArgType {
     Value(&'static ElementType),

@@ -26,7 +26,7 @@ pub(super) fn compare(
 ) -> Result<(), Mismatch> {
     let (mut rust, mut device) = (rust, device);
     if passing == Passing::Pointer {
-        // A pointer walks through arrays on either side, so `[f32; 3]` fits `float*`.
+        // A pointer to an array also points to its first element, so `[f32; 3]` fits `float*`.
         while fits(rust, device).is_err() {
             match (rust.shape(), device) {
                 (_, DeviceType::Array { element, .. }) => device = element,
@@ -37,7 +37,7 @@ pub(super) fn compare(
             }
         }
     }
-    // Bits stand in for `half` in memory, but `1u16` for a value is surely a mistake.
+    // A buffer of `u16` may hold `half`s, but `1u16` for a value is surely a mistake.
     let is_bits_for_half = passing == Passing::Value
         && (rust.shape(), device)
             == (Shape::Scalar(ScalarType::UShort), &DeviceType::Number(ScalarType::Half, 1));

@@ -146,7 +146,7 @@ impl fmt::Display for DeviceType {
                 let element = self.innermost();
                 write!(f, "{element}[{}]", size / element.size().unwrap_or(1).max(1))
             }
-            Self::Record(record) => write!(f, "({} bytes)", record.size),
+            Self::Record(record) => f.write_str(if record.is_union { "union" } else { "struct" }),
         }
     }
 }

@@ -9,6 +9,14 @@ use crate::{
 };
 
 /// A kernel's name and parameters. It displays as a declaration in OpenCL C.
+///
+/// ```
+/// # let context = safecl::Context::new(&safecl::Device::best()?)?;
+/// let program = safecl::Program::build(&context, "kernel void k(global const float* x) {}")?;
+/// let kernel = program.kernel("k")?;
+/// assert_eq!(kernel.signature().to_string(), "kernel void k(global const float* x)");
+/// # Ok::<(), safecl::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
     /// The name that the driver knows the kernel by.

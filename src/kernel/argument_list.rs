@@ -27,16 +27,16 @@ pub(super) mod sealed {
     pub trait KernelArgs {
         fn count(&self) -> usize;
 
-        /// For a tuple this is no loop, so each visit is compiled for its own kind of argument.
+        /// A tuple unrolls this, so each visit is compiled for its own kind of argument.
         fn try_each<'a>(&'a self, visit: impl FnMut(usize, Arg<'a>) -> Result<()>) -> Result<()>;
 
-        fn with_args<R>(&self, lend: impl FnOnce(&[Arg<'_>]) -> Result<R>) -> Result<R> {
+        fn with_args<R>(&self, use_args: impl FnOnce(&[Arg<'_>]) -> Result<R>) -> Result<R> {
             let mut args = SmallVec::<[_; 32]>::new();
             self.try_each(|_, arg| {
                 args.push(arg);
                 Ok(())
             })?;
-            lend(&args)
+            use_args(&args)
         }
     }
 }
