@@ -10,6 +10,7 @@ mod compare;
 mod device_type;
 mod probe;
 mod scalars;
+mod scope;
 pub(super) mod signature;
 mod type_name;
 mod types;

@@ -1,27 +1,19 @@
-//! What a program's type names mean: decides what to ask the compiler, and keeps its answers.
+//! What a program's type names mean, in each of the sources that it was linked from.
 
-use std::{
-    cell::OnceCell,
-    collections::{BTreeSet, HashSet},
-    ops::Bound,
-};
+use std::collections::{BTreeSet, HashSet};
 
 use super::{
-    device_type::{DeviceType, Member, Record},
-    probe::{self, Answer, Answers, IMAGE, SCALARS},
-    scalars,
+    device_type::DeviceType,
+    probe::{Answers, IMAGE},
+    scope::Scope,
     type_name::TypeName,
-    words::{Words, is_padding},
 };
 use crate::{
     context::Context,
-    element::{ElementType, ScalarType, Shape},
+    element::ElementType,
     lock::Lock,
     program::{Parameter, Signature, unit::Unit},
 };
-
-/// Longer lists slow the compiler, so they are made only when a larger struct is passed.
-const USUAL_STRUCT_BYTES: usize = 1024;
 
 #[derive(Default)]
 pub(in crate::program) struct Types {
@@ -32,14 +24,6 @@ pub(in crate::program) struct Types {
     /// One for each source that was compiled on its own. Locked while the compiler is asked, so
     /// that it is asked once.
     scopes: Lock<Vec<Scope>>,
-}
-
-#[derive(Default)]
-struct Scope {
-    /// `None` for a saved binary, which has only answers.
-    unit: Option<Unit>,
-    words: OnceCell<Words>,
-    answers: Answers,
 }
 
 /// `None` for a built-in type.
@@ -57,12 +41,12 @@ impl Types {
         let parameters = signatures.iter().filter_map(Signature::parameters).flatten();
         let names: BTreeSet<_> = parameters.filter_map(|p| question(&TypeName::of(p))).collect();
         let needed = units.into_iter().take_while(|_| !names.is_empty());
-        let scopes = needed.map(|unit| Scope { unit: Some(unit), ..Scope::default() }).collect();
+        let scopes = needed.map(|unit| Scope::new(Some(unit), Answers::new())).collect();
         Self { names, scopes: Lock::new(scopes), ..Self::default() }
     }
 
     pub(in crate::program) fn of_answers(answers: Answers) -> Self {
-        Self { scopes: Lock::new(vec![Scope { answers, ..Scope::default() }]), ..Self::default() }
+        Self { scopes: Lock::new(vec![Scope::new(None, answers)]), ..Self::default() }
     }
 
     /// What a saved binary needs to check arguments. Names with several meanings are left out.
@@ -114,188 +98,5 @@ impl Types {
         let is_linked = scopes.len() > 1;
         let may_define = |scope: &&mut Scope| !is_linked || scope.words().may_have(kernel.name());
         scopes.iter_mut().filter(may_define).for_each(visit);
-    }
-}
-
-impl Scope {
-    fn words(&self) -> &Words {
-        self.words.get_or_init(|| match &self.unit {
-            Some(Unit { source, .. }) => Words::of(&source.text, source.unknown.is_none()),
-            None => Words::of(&[], true),
-        })
-    }
-
-    fn answer(&self, question: &str) -> Option<Answer> {
-        *self.answers.get(question)?
-    }
-
-    /// Asks about all the program's `names`, and the fields of the Rust types in `passed`. That
-    /// takes one build, unless an answer shows that there is more to ask.
-    fn learn(
-        &mut self,
-        context: &Context,
-        names: &BTreeSet<String>,
-        passed: &[(String, Option<&ElementType>)],
-    ) {
-        let Some(unit) = &self.unit else { return };
-        loop {
-            let mut questions = BTreeSet::new();
-            for name in names {
-                questions.insert(name.clone());
-                if !name.starts_with(IMAGE) {
-                    questions.insert(format!("{name}{SCALARS}"));
-                    self.list_questions(name, None, &mut questions);
-                }
-            }
-            for (name, rust) in passed {
-                self.list_questions(name, *rust, &mut questions);
-            }
-            questions.retain(|question| !self.answers.contains_key(question));
-            let sizes = passed.iter().filter_map(|(_, rust)| Some((*rust)?.size()));
-            let wanted = sizes.fold(USUAL_STRUCT_BYTES, usize::max);
-            let mut max_bytes = wanted.min(scalars::MAX_BYTES.div_ceil(names.len()));
-            if questions.is_empty() {
-                let Some((question, size)) = passed.iter().find_map(|(n, _)| self.too_large(n))
-                else {
-                    return;
-                };
-                (questions, max_bytes) = ([question].into(), size);
-            }
-            self.answers.extend(probe::ask(context, unit, Vec::from_iter(questions), max_bytes));
-        }
-    }
-
-    /// The question for a type's scalars and its size, if they need a longer list than they had.
-    fn too_large(&self, name: &str) -> Option<(String, usize)> {
-        let (question, size) = (format!("{name}{SCALARS}"), self.answer(name)?.size);
-        (self.answer(&question)?.size < size && size <= scalars::MAX_BYTES)
-            .then_some((question, size))
-    }
-
-    /// The answer that tells arrays and unions from structs.
-    fn kind(&self, path: &str) -> Option<Answer> {
-        self.answer(&format!("{path}{SCALARS}")).or_else(|| self.answer(path))
-    }
-
-    /// Lists the paths inside `path` that `rust` suggests. Until the compiler has said otherwise, a
-    /// member is taken to be an array if it is one in Rust.
-    fn list_questions(&self, path: &str, rust: Option<&ElementType>, found: &mut BTreeSet<String>) {
-        if self
-            .answers
-            .get(path)
-            .is_some_and(|known| known.is_none_or(|a| a.simple_type().is_some()))
-        {
-            return;
-        }
-        let shape = rust.map(ElementType::shape);
-        let element = if let Some(Shape::Array(element, _)) = shape { Some(element) } else { None };
-        let guess = element.is_some() && path.contains('.');
-        if self.kind(path).and_then(Answer::is_array).unwrap_or(guess) {
-            let path = format!("{path}[0]");
-            self.list_questions(&path, element.or(rust), found);
-            found.insert(path);
-        } else if element.is_some() {
-            self.list_questions(path, element, found);
-        } else if let Some(Shape::Struct(fields)) = shape {
-            for field in fields {
-                for member in self.spellings(path, field.name) {
-                    let path = format!("{path}.{member}");
-                    self.list_questions(&path, Some(field.element), found);
-                    found.insert(path);
-                }
-            }
-        }
-    }
-
-    /// The names that a member of `path` may have if it is the Rust field `name`.
-    fn spellings<'a>(&'a self, path: &str, name: &'a str) -> Vec<&'a str> {
-        let is_refused = self.answers.get(&format!("{path}.{name}")) == Some(&None);
-        if self.words().may_have(name) && !is_refused {
-            return vec![name];
-        }
-        self.words().alike(name).filter(|_| !is_padding(name)).collect()
-    }
-
-    /// The answered questions that start with `prefix`, without it.
-    fn inside<'a>(&'a self, prefix: &'a str) -> impl Iterator<Item = (&'a str, Answer)> {
-        let from = self.answers.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
-        from.map_while(move |(question, answer)| Some((question.strip_prefix(prefix)?, answer)))
-            .filter_map(|(rest, answer)| Some((rest, (*answer)?)))
-    }
-
-    fn meaning(&self, name: &str) -> Option<DeviceType> {
-        let mut scalars = Vec::new();
-        for (_, run) in self.inside(&format!("{name}{SCALARS}")).filter(|(at, _)| !at.is_empty()) {
-            if let Some(DeviceType::Number(scalar, _)) = run.simple_type() {
-                let offsets = (run.offset..run.offset + run.size).step_by(scalar.size());
-                scalars.extend(offsets.map(|offset| (offset, scalar)));
-            }
-        }
-        scalars.sort_by_key(|&(offset, _)| offset);
-        self.type_at(name, 0, &scalars)
-    }
-
-    /// The type at `path`, which lies at `start` in a type that has these `scalars`.
-    fn type_at(
-        &self,
-        path: &str,
-        start: usize,
-        scalars: &[(usize, ScalarType)],
-    ) -> Option<DeviceType> {
-        let (answer, kind) = (self.answer(path)?, self.kind(path)?);
-        let Answer { size, align, .. } = answer;
-        if path.starts_with(IMAGE) || answer.simple_type().is_some() {
-            return answer.simple_type();
-        }
-        if kind.is_array() != Some(false)
-            && let Some(element) = self.type_at(&format!("{path}[0]"), start, scalars)
-        {
-            return Some(DeviceType::Array { size, element: element.into() });
-        }
-        let prefix = format!("{path}.");
-        let named = self.inside(&prefix).filter(|(name, _)| !name.contains(['.', '[', '#']));
-        let mut members: Vec<_> = named
-            .filter_map(|(name, Answer { offset, .. })| {
-                let ty = self.type_at(&format!("{prefix}{name}"), start + offset, scalars)?;
-                Some(Member { name: name.into(), offset, ty })
-            })
-            .collect();
-        members.sort_by_key(|member| member.offset);
-        let unnamed = (scalars.iter())
-            .filter_map(|&(at, scalar)| Some((at.checked_sub(start)?, scalar)))
-            .filter(|&(at, _)| at < size && !members.iter().any(|member| member.covers(at)))
-            .collect();
-        let is_union = kind.is_union() || members.windows(2).any(|m| m[0].end() > m[1].offset);
-        Some(DeviceType::Record(Record { size, align, is_union, members, unnamed }))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{Answer, Scope};
-    use crate::{
-        Element,
-        program::reflect::compare::{Passing, compare},
-    };
-
-    crate::element_struct! {
-        struct Right { count: u32, weights: [f32; 2] }
-        struct Swapped { weights: [f32; 2], count: u32 }
-    }
-
-    /// Version 0.1 saved every member by name, and no scalars.
-    #[test]
-    fn answers_in_an_old_binary_keep_their_meaning() {
-        let saved = [
-            ("T", [12, 4, 0, 75]),
-            ("T.count", [4, 4, 0, 33]),
-            ("T.weights", [8, 4, 4, 75]),
-            ("T.weights[0]", [4, 4, 0, 57]),
-        ];
-        let answers = saved.map(|(path, found)| (path.into(), Some(Answer::from_numbers(found))));
-        let device = Scope { answers: answers.into(), ..Scope::default() }.meaning("T").unwrap();
-        compare(Right::TYPE, &device, Passing::Value).unwrap();
-        let message = compare(Swapped::TYPE, &device, Passing::Value).unwrap_err().0;
-        assert!(message.ends_with("0  uint count\n       4  float[2] weights"), "{message}");
     }
 }
