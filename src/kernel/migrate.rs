@@ -31,12 +31,12 @@ impl Queue {
         memory.with_args(|memory| {
             let accesses = accesses_of(memory)?;
             self.state.prepare_access(&accesses)?;
-            let (mut objects, mut pointers) = (Vec::new(), Vec::new());
+            let (mut objects, mut svm) = (Vec::new(), Vec::new());
             for arg in memory {
                 let (list, raw) = match arg.value {
                     Value::Memory { span, .. } => (&mut objects, Raw(span.allocation.raw())),
                     Value::Object { handle, .. } => (&mut objects, handle),
-                    Value::Svm { pointer, .. } => (&mut pointers, pointer),
+                    Value::Svm { pointer, .. } => (&mut svm, pointer),
                     _ => continue,
                 };
                 if raw != Raw::NULL && !list.contains(&raw) {
@@ -44,11 +44,10 @@ impl Queue {
                 }
             }
             let command = Command::new("migrate", &accesses);
-            if !pointers.is_empty() {
+            if !svm.is_empty() {
                 self.device().require_version("migrating shared memory", Version::V2_1)?;
                 // SAFETY: the memory is borrowed, and waits for its commands before it is freed.
-                self.state
-                    .submit(command, |args| unsafe { args.migrate_svm(&pointers, to_host) })?;
+                self.state.submit(command, |args| unsafe { args.migrate_svm(&svm, to_host) })?;
             }
             if !objects.is_empty() {
                 // SAFETY: the objects are borrowed, and `prepare_access` has checked their context.

@@ -50,7 +50,7 @@ impl Kernel {
     pub(super) fn with_types(
         &self,
         args: &impl KernelArgs,
-        check: fn(&Self, &[(usize, ArgType)]) -> Result<()>,
+        check: impl FnOnce(&Self, &[(usize, ArgType)]) -> Result<()>,
     ) -> Result<()> {
         let mut types = SmallVec::<[_; 32]>::new();
         args.try_each(|index, arg| {
