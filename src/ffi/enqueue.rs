@@ -25,7 +25,7 @@ impl<'a> From<&'a Handle<kind::Event>> for EventRef<'a> {
 pub(crate) struct EnqueueArgs<'a> {
     queue: &'a Handle<kind::Queue>,
     /// A `cl_bool`, for the commands that can block.
-    pub(crate) blocking: u32,
+    pub(super) blocking: u32,
     wait_list: &'a [EventRef<'a>],
     event: Option<&'a Cell<Option<Handle<kind::Event>>>>,
 }

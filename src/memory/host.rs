@@ -1,5 +1,7 @@
 //! The host's side of a transfer.
 
+#![allow(unsafe_code)]
+
 use std::{mem::MaybeUninit, slice};
 
 use crate::{

@@ -1,7 +1,5 @@
 //! Typed memory on devices, and its ways to and from the host.
 
-#![allow(unsafe_code)]
-
 mod buffer;
 mod host;
 pub mod image;

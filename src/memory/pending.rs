@@ -1,5 +1,7 @@
 //! Transfers that run while the host goes on.
 
+#![allow(unsafe_code)]
+
 use std::{
     fmt,
     mem::MaybeUninit,
@@ -13,9 +15,9 @@ use super::{Pinned, check_lengths};
 use crate::{
     element::Element,
     error::{Refused, Result},
-    ffi,
+    ffi::{self, Direction},
     queue::{Event, Queue},
-    runtime::{Direction, Span, TrackedEvent},
+    runtime::{Span, TrackedEvent},
 };
 
 /// Owned host memory that a transfer can read: `Vec<T>`, `Box<[T]>`, `Arc<[T]>` or [`Pinned<T>`].
@@ -113,7 +115,7 @@ impl<H: Send + 'static> Pending<H> {
         // SAFETY: it has just been initialised.
         match enqueue(unsafe { host.assume_init_mut() }) {
             Ok(event) => {
-                event.set_going();
+                event.flush_ignoring_errors();
                 Ok(Self { host: Some(host), event: Event::new(&queue.state.context, event) })
             }
             // SAFETY: it is initialised, and no command uses it.

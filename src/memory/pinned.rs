@@ -1,3 +1,7 @@
+//! Typed, page-locked host memory.
+
+#![allow(unsafe_code)]
+
 use std::{
     fmt,
     marker::PhantomData,

@@ -1,13 +1,15 @@
+//! Pipes between kernels.
+
 #![allow(unsafe_code)]
 
-use std::{ffi::c_void, fmt, marker::PhantomData, ptr::null};
+use std::{ffi::c_void, fmt, marker::PhantomData};
 
 use crate::{
     context::Context,
     device::Capabilities,
     element::{Element, type_of},
     error::{Error, Requirement, Result},
-    ffi::{self, Handle, kind, sys},
+    ffi::{Handle, kind, sys},
     runtime::{Reservation, Resource},
 };
 
@@ -58,14 +60,7 @@ impl<T: Element> Pipe<T> {
             return Err(device.unsupported("such a long pipe", Requirement::Feature(room)));
         }
         Reservation::make(&context.0, bytes, |reservation| {
-            let api = context.0.handle.api();
-            // SAFETY: the context is alive, and the new reference is ours.
-            let memory = unsafe {
-                Handle::own(
-                    api,
-                    api.clCreatePipe(context.as_raw(), 0, size as u32, capacity, null())?,
-                )
-            };
+            let memory = context.0.handle.create_pipe(size as u32, capacity)?;
             Ok(Self::wrap(context, memory, capacity, Some(reservation)))
         })
     }
@@ -80,12 +75,7 @@ impl<T: Element> Pipe<T> {
     pub unsafe fn from_raw(context: &Context, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the object.
         let memory = unsafe { context.adopt_memory(raw, sys::CL_MEM_OBJECT_PIPE, "Pipe")? };
-        let info = |name| {
-            // SAFETY: we hold a reference to a pipe, and `query` passes room for `size` bytes.
-            ffi::query::<u32>(|size, value, needed| unsafe {
-                memory.api().clGetPipeInfo(raw, name, size, value, needed)
-            })
-        };
+        let info = |name| memory.pipe_info(name);
         let (size, capacity) = (info(sys::CL_PIPE_PACKET_SIZE)?, info(sys::CL_PIPE_MAX_PACKETS)?);
         if size as usize != size_of::<T>() {
             return Err(Error::invalid_input(format_args!(

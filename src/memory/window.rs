@@ -1,6 +1,9 @@
 //! Sizes and positions in 2D and 3D arrays.
 
-use crate::error::{MemoryError, Result};
+use crate::{
+    error::{MemoryError, Result},
+    ffi::RectLayout,
+};
 
 /// A size or position in one to three dimensions: a `usize`, or an array or tuple of them with x
 /// first.
@@ -62,22 +65,6 @@ pub struct Window {
     origin: [usize; 3],
 }
 
-/// One side of a transfer, in bytes, as the driver takes it.
-#[derive(Clone, Copy)]
-pub(crate) struct Side {
-    pub(crate) origin: [usize; 3],
-    pub(crate) row_pitch: usize,
-    pub(crate) slice_pitch: usize,
-}
-
-impl Side {
-    /// The byte at `corner` of the rectangle.
-    pub(crate) fn offset_of(&self, corner: [usize; 3]) -> usize {
-        let [x, y, z] = [0, 1, 2].map(|d| self.origin[d] + corner[d]);
-        x + y * self.row_pitch + z * self.slice_pitch
-    }
-}
-
 impl Window {
     /// The first element of an array of this width, height and depth, in elements.
     pub fn new(shape: impl Extent) -> Self {
@@ -91,13 +78,13 @@ impl Window {
     }
 
     /// Checks a rectangle in an array that takes up `bytes` from byte `offset`. `None` if empty.
-    pub(crate) fn side<T>(
+    pub(crate) fn layout<T>(
         self,
         side: &'static str,
         offset: usize,
         bytes: usize,
         size: [usize; 3],
-    ) -> Result<Option<Side>> {
+    ) -> Result<Option<RectLayout>> {
         let (Self { shape, origin }, len) = (self, bytes / size_of::<T>());
         let elements =
             shape.iter().try_fold(1usize, |product, &extent| product.checked_mul(extent));
@@ -108,7 +95,7 @@ impl Window {
         Ok((!size.contains(&0)).then(|| {
             let row_pitch = shape[0] * size_of::<T>();
             let origin = [offset + origin[0] * size_of::<T>(), origin[1], origin[2]];
-            Side { origin, row_pitch, slice_pitch: row_pitch * shape[1] }
+            RectLayout { origin, row_pitch, slice_pitch: row_pitch * shape[1] }
         }))
     }
 }

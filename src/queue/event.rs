@@ -1,3 +1,5 @@
+//! Waiting for commands.
+
 use std::{
     ffi::c_void,
     fmt,

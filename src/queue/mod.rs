@@ -1,7 +1,5 @@
 //! Queues, their events and profiles, and pools of queues over several devices.
 
-#![allow(unsafe_code)]
-
 pub(crate) mod event;
 mod pool;
 mod profile;

@@ -1,3 +1,5 @@
+//! Profiles, as tables and as traces.
+
 use std::{collections::HashMap, fmt, io, time::Duration};
 
 use tinyjson::JsonValue;

@@ -1,3 +1,5 @@
+//! The state of a context, and how it learns of failures.
+
 use std::{
     collections::HashMap,
     sync::{

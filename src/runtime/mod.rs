@@ -4,13 +4,12 @@
 //! map_lock, a resource's mapping, the pool, a usage or a block's sub-buffers, the registry. All the
 //! others are leaves.
 
-#![allow(unsafe_code)]
-
 mod alloc;
 mod context_state;
 mod kernel_cache;
 mod queue_state;
 mod schedule;
+mod transfer;
 
 #[cfg(feature = "algorithms")]
 pub(crate) use self::kernel_cache::CachedKernels;
@@ -25,4 +24,3 @@ pub(crate) use self::{
     queue_state::QueueState,
     schedule::*,
 };
-pub(crate) use crate::ffi::{EnqueueArgs, enqueue};

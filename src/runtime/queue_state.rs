@@ -1,3 +1,5 @@
+//! The state of a queue.
+
 use std::sync::{Arc, atomic::Ordering::Relaxed};
 
 use super::{ContextState, Profiler, RawQueue};

@@ -1,3 +1,7 @@
+//! Lending a buffer to the host.
+
+#![allow(unsafe_code)]
+
 use std::{
     fmt,
     marker::PhantomData,
@@ -12,7 +16,7 @@ use crate::{
     ffi::Raw,
     logging::report,
     queue::Queue,
-    runtime::{Command, Completion, Resource, Span, enqueue},
+    runtime::{Resource, Span},
 };
 
 /// A buffer's elements, lent to the host as a slice. The device sees the changes once this is
@@ -48,7 +52,7 @@ pub struct Mapped<'a, T: Element> {
     resource: &'a Resource,
     start: Raw,
     len: usize,
-    /// Stands in for memory that the driver mapped at an address too loosely aligned for `T`.
+    /// A copy of memory that the driver mapped at an address too loosely aligned for `T`.
     copy: Option<(Vec<T>, Queue, Span<'a>)>,
     borrow: PhantomData<&'a mut [T]>,
 }
@@ -58,24 +62,17 @@ assert_send_sync!(Mapped<'_, f32>);
 impl<'a, T: Element> Mapped<'a, T> {
     /// `span` must be borrowed exclusively.
     pub(super) fn new(queue: &Queue, span: Span<'a>) -> Result<Self> {
-        let accesses = [span.write()];
-        let mut start = Raw(std::ptr::dangling_mut::<T>().cast());
-        if span.bytes == 0 {
-            queue.state.prepare_access(&accesses)?;
+        let start = if span.bytes == 0 {
+            queue.state.prepare_access(&[span.write()])?;
+            Raw(std::ptr::dangling_mut::<T>().cast())
         } else {
-            queue.state.prepare_map(&span.allocation.resource)?;
-            let memory = Raw(span.allocation.raw());
-            let command = Command::new("map", &accesses).completion(Completion::Blocking);
-            queue.state.submit(command, |s| {
-                start = span.enqueue_map(s, true)?;
-                span.allocation.resource.set_mapped(&queue.state, move |s| {
-                    let (Raw(memory), Raw(start)) = ({ memory }, { start });
-                    // SAFETY: this undoes that mapping, while the allocation is still alive.
-                    unsafe { enqueue!(s.clEnqueueUnmapMemObject(memory, start)) }
-                });
-                Ok(())
-            })?;
-        }
+            // SAFETY: the result keeps the borrow, and an allocation unmaps when it is dropped.
+            unsafe {
+                span.allocation
+                    .resource
+                    .map(&queue.state, "map", |args| span.enqueue_map(args, true))?
+            }
+        };
 
         let mut copy = None;
         if !start.0.cast::<T>().is_aligned() {

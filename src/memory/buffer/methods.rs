@@ -1,5 +1,7 @@
 //! The methods that buffers and views share.
 
+#![allow(unsafe_code)]
+
 use std::ops::RangeBounds;
 
 use super::{

@@ -1,3 +1,7 @@
+//! Creating buffers.
+
+#![allow(unsafe_code)]
+
 use std::{ffi::c_void, marker::PhantomData};
 
 use super::{fill, sealed, transfer};

@@ -1,12 +1,15 @@
 //! Transfers of rectangles between 2D and 3D arrays.
 
+#![allow(unsafe_code)]
+
 use super::Relocated;
 use crate::{
     element::Element,
     error::Result,
-    memory::{Window, window::Side},
+    ffi::{Direction, RectLayout},
+    memory::Window,
     queue::Queue,
-    runtime::{Access, Command, Completion, Span, enqueue},
+    runtime::{Access, Command, Completion, Span},
 };
 
 /// Where a driver cannot reach a rectangle, it is moved in pieces that span about this much.
@@ -19,11 +22,11 @@ enum Memory<'a> {
     Device(Span<'a>),
 }
 
-/// One end of a transfer. The side's origin counts from the start of the whole allocation.
+/// One end of a transfer. The layout's origin counts from the start of the whole allocation.
 #[derive(Clone, Copy)]
 struct End<'a> {
     memory: Memory<'a>,
-    side: Side,
+    layout: RectLayout,
 }
 
 pub(super) fn read<T: Element>(
@@ -76,15 +79,15 @@ fn transfer<T>(
     };
     let region = [size[0] * size_of::<T>(), size[1], size[2]];
     let reaches =
-        |end: &End<'_>| i32::try_from(end.side.offset_of([0; 3]) + end.extent(region)).is_ok();
+        |end: &End<'_>| i32::try_from(end.layout.offset_of([0; 3]) + end.extent(region)).is_ok();
     if !queue.device().quirks().narrow_offsets || (reaches(&from) && reaches(&to)) {
         return enqueue(queue, from, to, region);
     }
 
     let pitches = [
         1,
-        from.side.row_pitch.max(to.side.row_pitch),
-        from.side.slice_pitch.max(to.side.slice_pitch),
+        from.layout.row_pitch.max(to.layout.row_pitch),
+        from.layout.slice_pitch.max(to.layout.slice_pitch),
     ];
     let steps = pitches.map(|pitch| (PIECE_BYTES / pitch).max(1));
     let starts = |d: usize| (0..region[d]).step_by(steps[d]);
@@ -92,8 +95,8 @@ fn transfer<T>(
         starts(2).flat_map(|z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])));
     corners.try_for_each(|corner| {
         let piece = [0, 1, 2].map(|d| steps[d].min(region[d] - corner[d]));
-        from.with_near_piece(queue, corner, piece, false, |from| {
-            to.with_near_piece(queue, corner, piece, true, |to| enqueue(queue, from, to, piece))
+        from.with_piece_at_start(queue, corner, piece, false, |from| {
+            to.with_piece_at_start(queue, corner, piece, true, |to| enqueue(queue, from, to, piece))
         })
     })
 }
@@ -116,16 +119,16 @@ impl<'a> End<'a> {
             Memory::Host { bytes, .. } => (0, bytes),
             Memory::Device(span) => (span.offset, span.bytes),
         };
-        Ok(window.side::<T>(name, offset, bytes, size)?.map(|side| Self { memory, side }))
+        Ok(window.layout::<T>(name, offset, bytes, size)?.map(|layout| Self { memory, layout }))
     }
 
     /// The bytes from a rectangle's first to its last.
     fn extent(&self, [width, height, depth]: [usize; 3]) -> usize {
-        width + (height - 1) * self.side.row_pitch + (depth - 1) * self.side.slice_pitch
+        width + (height - 1) * self.layout.row_pitch + (depth - 1) * self.layout.slice_pitch
     }
 
     /// Runs `transfer` with the piece at `corner` at the very start of some memory.
-    fn with_near_piece(
+    fn with_piece_at_start(
         &self,
         queue: &Queue,
         corner: [usize; 3],
@@ -133,22 +136,22 @@ impl<'a> End<'a> {
         writes: bool,
         transfer: impl FnOnce(End<'_>) -> Result<()>,
     ) -> Result<()> {
-        let (offset, bytes) = (self.side.offset_of(corner), self.extent(piece));
+        let (offset, bytes) = (self.layout.offset_of(corner), self.extent(piece));
         // A pitch that the piece never steps by may itself be too large.
-        let row_pitch = if piece[1] * piece[2] > 1 { self.side.row_pitch } else { piece[0] };
-        let slice_pitch = if piece[2] > 1 { self.side.slice_pitch } else { row_pitch * piece[1] };
-        let side = Side { origin: [0; 3], row_pitch, slice_pitch };
+        let row_pitch = if piece[1] * piece[2] > 1 { self.layout.row_pitch } else { piece[0] };
+        let slice_pitch = if piece[2] > 1 { self.layout.slice_pitch } else { row_pitch * piece[1] };
+        let layout = RectLayout { origin: [0; 3], row_pitch, slice_pitch };
         match self.memory {
             Memory::Host { start, .. } => transfer(End {
                 memory: Memory::Host { start: start.wrapping_add(offset), bytes },
-                side,
+                layout,
             }),
             Memory::Device(span) => {
                 // The driver wants room for the whole of the last row and slice.
                 let part = span.part(offset - span.offset, bytes);
-                let near = Relocated::with_room(queue, part, slice_pitch * piece[2])?;
-                transfer(End { memory: Memory::Device(near.span()), side })?;
-                if writes { near.write_back(queue) } else { Ok(()) }
+                let moved = Relocated::with_room(queue, part, slice_pitch * piece[2])?;
+                transfer(End { memory: Memory::Device(moved.span()), layout })?;
+                if writes { moved.write_back(queue) } else { Ok(()) }
             }
         }
     }
@@ -157,26 +160,36 @@ impl<'a> End<'a> {
 fn enqueue(queue: &Queue, from: End<'_>, to: End<'_>, region: [usize; 3]) -> Result<()> {
     let accesses = [from.memory.access(false), to.memory.access(true)];
     let accesses: smallvec::SmallVec<[_; 2]> = accesses.into_iter().flatten().collect();
-    // The C functions name the buffer's side first, whichever way the data goes.
-    let (label, completion, a, b) = match (from.memory, to.memory) {
-        (Memory::Host { .. }, _) => ("write", Completion::Blocking, to.side, from.side),
-        (_, Memory::Host { .. }) => ("read", Completion::Blocking, from.side, to.side),
-        _ => ("copy", Completion::Unobserved, from.side, to.side),
+    let (label, direction, buffer, host) = match (from.memory, to.memory) {
+        (Memory::Device(source), Memory::Device(target)) => {
+            let (from, to) = (
+                (source.allocation.memory(), from.layout),
+                (target.allocation.memory(), to.layout),
+            );
+            let command = Command::new("copy", &accesses);
+            return queue
+                .state
+                .submit(command, |args| args.copy_buffer_rect(from, to, region))
+                .map(drop);
+        }
+        (Memory::Device(span), Memory::Host { start, .. }) => (
+            "read",
+            Direction::Download,
+            (span.allocation.memory(), from.layout),
+            (start, to.layout),
+        ),
+        (Memory::Host { start, .. }, Memory::Device(span)) => (
+            "write",
+            Direction::Upload,
+            (span.allocation.memory(), to.layout),
+            (start, from.layout),
+        ),
+        (Memory::Host { .. }, Memory::Host { .. }) => unreachable!("one end is a buffer"),
     };
-    let (origin_a, origin_b, region) = (a.origin.as_ptr(), b.origin.as_ptr(), region.as_ptr());
-    // SAFETY: the rectangle lies within both arrays, and a call that uses host memory blocks.
-    let done = queue.state.submit(Command::new(label, &accesses).completion(completion), |s| unsafe {
-        macro_rules! call {
-            ($function:ident($($first:expr),+; $($last:expr)?)) => {
-                enqueue!(s.$function($($first,)+ origin_a, origin_b, region, a.row_pitch, a.slice_pitch, b.row_pitch, b.slice_pitch, $($last)?))
-            };
-        }
-        match (from.memory, to.memory) {
-            (Memory::Device(from), Memory::Device(to)) => call!(clEnqueueCopyBufferRect(from.allocation.raw(), to.allocation.raw();)),
-            (Memory::Device(from), Memory::Host { start, .. }) => call!(clEnqueueReadBufferRect(from.allocation.raw(), s.blocking; start.cast())),
-            (Memory::Host { start, .. }, Memory::Device(to)) => call!(clEnqueueWriteBufferRect(to.allocation.raw(), s.blocking; start.cast())),
-            (Memory::Host { .. }, Memory::Host { .. }) => unreachable!("one end is a buffer"),
-        }
+    let command = Command::new(label, &accesses).completion(Completion::Blocking);
+    // SAFETY: the rectangle lies within the host's array, which is borrowed while the call blocks.
+    let done = queue.state.submit(command, |args| unsafe {
+        args.transfer_buffer_rect(direction, buffer, host, region)
     });
     done.map(drop)
 }

@@ -1,3 +1,5 @@
+//! Copies of spans that a driver cannot use in place.
+
 use super::transfer::copy;
 use crate::{
     error::Result,

@@ -4,26 +4,28 @@
 //! `clEnqueueNativeKernel` offers to look them up, but PoCL sorts that list and then hands each
 //! argument another one's address.
 
+#![allow(unsafe_code)]
+
 use std::sync::Arc;
 
 use crate::{
     device::{Capabilities, Device, DeviceKind, SvmCapabilities},
     error::Result,
-    ffi::{self, Raw},
+    ffi::{self, Mapping, Raw},
     lock::Locked,
     queue::Queue,
-    runtime::{Access, Command, Span, TrackedEvent, enqueue},
+    runtime::{Access, Command, Span, TrackedEvent},
 };
 
 /// Mappings that end, in queue order, when this is dropped.
 pub(crate) struct ScopedMappings<'a> {
     queue: &'a Queue,
-    mappings: Vec<(Raw, Raw, Access<'a>)>,
+    mappings: Vec<(Mapping, Access<'a>)>,
     /// What the next command on the mappings must wait for.
     pub(crate) after: Vec<Arc<TrackedEvent>>,
     /// Held from the first shared mapping until the last unmapping is enqueued. PoCL knows a mapping
     /// by its address alone, so one thread could end another's before that has begun.
-    turn: Option<Locked<'a, ()>>,
+    lock: Option<Locked<'a, ()>>,
 }
 
 impl<'a> ScopedMappings<'a> {
@@ -36,29 +38,30 @@ impl<'a> ScopedMappings<'a> {
     }
 
     pub(crate) fn new(queue: &'a Queue) -> Self {
-        Self { queue, mappings: Vec::new(), after: Vec::new(), turn: None }
+        Self { queue, mappings: Vec::new(), after: Vec::new(), lock: None }
     }
 
-    /// Where `span` will be once `after` has ended. The host does not wait for that.
+    /// Where `span` will be once `after` has ended.
     ///
-    /// All the command's memory must have been admitted, since that can wait.
+    /// All the command's memory must have been through `prepare_access`, since that can wait and
+    /// this takes a lock.
     pub(crate) fn map(&mut self, span: Span<'a>, writes: bool) -> Result<Raw> {
-        let (memory, access, mut start) =
-            (Raw(span.allocation.raw()), Access { writes, ..span.read() }, Raw::NULL);
+        let (queue, access, mut start) =
+            (&self.queue.state, Access { writes, ..span.read() }, Raw::NULL);
         if span.bytes > 0 {
-            if !writes && self.turn.is_none() {
-                // A driver may call back on the very thread that has the turn.
+            if !writes && self.lock.is_none() {
+                // A driver may call back on the very thread that holds the lock.
                 ffi::check_not_in_callback()?;
-                self.turn = Some(self.queue.state.context.map_lock.lock());
+                self.lock = Some(queue.context.map_lock.lock());
             }
-            self.queue.state.prepare_map(access.resource)?;
-            let event =
-                self.queue.state.submit_with_event(Command::new("map", &[access]), |s| {
-                    start = span.enqueue_map(s, writes)?;
-                    Ok(())
-                })?;
+            queue.prepare_map(access.resource)?;
+            let event = queue.submit_with_event(Command::new("map", &[access]), |args| {
+                let mapping = span.enqueue_map(args, writes)?;
+                self.mappings.push((mapping, access));
+                start = mapping.start;
+                Ok(())
+            })?;
             self.after.push(event);
-            self.mappings.push((memory, start, access));
         }
         Ok(start)
     }
@@ -67,13 +70,11 @@ impl<'a> ScopedMappings<'a> {
 impl Drop for ScopedMappings<'_> {
     fn drop(&mut self) {
         let queue = &self.queue.state;
-        for &(memory, start, access) in &self.mappings {
+        for &(mapping, access) in &self.mappings {
             let accesses = [access];
             let command = Command { after: &self.after, ..Command::new("unmap", &accesses) };
             // SAFETY: this undoes one mapping, after the last command that uses it.
-            let unmapped = queue.submit_unchecked(command, |s| unsafe {
-                enqueue!(s.clEnqueueUnmapMemObject(memory.0, start.0))
-            });
+            let unmapped = queue.submit_unchecked(command, |args| unsafe { args.unmap(mapping) });
             // The device would miss what the command wrote.
             queue.context.poison_on_error(unmapped.map(drop));
         }

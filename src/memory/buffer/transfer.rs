@@ -1,5 +1,7 @@
 //! Reading, writing and copying runs of elements.
 
+#![allow(unsafe_code)]
+
 use std::slice;
 
 use crate::{
@@ -7,7 +9,7 @@ use crate::{
     error::{MemoryError, Result},
     memory::{check_lengths, filled_vec},
     queue::Queue,
-    runtime::{Command, Span, enqueue},
+    runtime::{Command, Span},
 };
 
 pub(super) fn reinterpreted_len<U: Element>(span: Span<'_>) -> Result<usize> {
@@ -44,10 +46,9 @@ pub(super) fn copy(queue: &Queue, from: Span<'_>, to: Span<'_>) -> Result<()> {
     if to.bytes == 0 {
         return queue.state.prepare_access(&accesses);
     }
-    let (source, target) = (from.allocation.raw(), to.allocation.raw());
-    // SAFETY: each span lies within its allocation.
-    let copy = queue.state.submit(Command::new("copy", &accesses), |s| unsafe {
-        enqueue!(s.clEnqueueCopyBuffer(source, target, from.offset, to.offset, to.bytes))
-    });
-    copy.map(drop)
+    let command = Command::new("copy", &accesses);
+    queue
+        .state
+        .submit(command, |args| args.copy_buffer(from.start(), to.start(), to.bytes))
+        .map(drop)
 }

@@ -1,3 +1,5 @@
+//! Borrowed parts of buffers.
+
 use std::{
     fmt,
     marker::PhantomData,

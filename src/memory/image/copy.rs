@@ -1,15 +1,17 @@
 //! Copies between images, and between images and buffers.
 
-use super::{Image, ImageKind, Pixel, region::Region};
+#![allow(unsafe_code)]
+
+use super::{Image, ImageKind, Pixel};
 use crate::{
     error::{Error, Result},
-    ffi::sys,
+    ffi::{Region, sys},
     memory::{
         Buffer, Extent, Relocated, Sink, Source, View, ViewMut, Window, check_lengths,
         sealed::Source as _,
     },
     queue::Queue,
-    runtime::{Command, Span, enqueue},
+    runtime::{Command, Span},
 };
 
 impl<P: Pixel, K: ImageKind> Image<P, K> {
@@ -102,17 +104,13 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         if S::CODE != K::CODE {
             return self.region_from_span(queue, to, source.region_to_buffer(queue, from)?.span());
         }
-        // SAFETY: each region lies within its image, and the formats are the same.
-        let copy = queue.state.submit(Command::new("copy image", &accesses), |s| unsafe {
-            enqueue!(s.clEnqueueCopyImage(
-                source.as_raw(),
-                self.as_raw(),
-                from.origin.as_ptr(),
-                to.origin.as_ptr(),
-                to.size.as_ptr()
-            ))
-        });
-        copy.map(drop)
+        let command = Command::new("copy image", &accesses);
+        queue
+            .state
+            .submit(command, |args| {
+                args.copy_image((&source.memory, from.origin), (&self.memory, to))
+            })
+            .map(drop)
     }
 
     fn region_to_buffer(&self, queue: &Queue, region: Region) -> Result<Buffer<P::Value>> {
@@ -129,25 +127,19 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         if span.bytes == 0 {
             return queue.state.prepare_access(&accesses);
         }
-        if is_out_of_reach(queue, span) {
-            let near = Relocated::new(queue, span)?;
-            self.region_to_span(queue, region, near.span())?;
-            return near.write_back(queue);
+        if offset_may_overflow(queue, span) {
+            let moved = Relocated::new(queue, span)?;
+            self.region_to_span(queue, region, moved.span())?;
+            return moved.write_back(queue);
         }
         if Self::copies_through_host(queue, region) {
             return ViewMut::new(span).write(queue, &self.region_to_vec(queue, region)?);
         }
-        // SAFETY: the region lies within the image, and the span has as many pixels.
-        let copy = queue.state.submit(Command::new("copy image", &accesses), |s| unsafe {
-            enqueue!(s.clEnqueueCopyImageToBuffer(
-                self.as_raw(),
-                span.allocation.raw(),
-                region.origin.as_ptr(),
-                region.size.as_ptr(),
-                span.offset
-            ))
-        });
-        copy.map(drop)
+        let command = Command::new("copy image", &accesses);
+        queue
+            .state
+            .submit(command, |args| args.copy_image_to_buffer((&self.memory, region), span.start()))
+            .map(drop)
     }
 
     pub(super) fn region_from_span(
@@ -161,7 +153,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         if span.bytes == 0 {
             return queue.state.prepare_access(&accesses);
         }
-        if is_out_of_reach(queue, span) {
+        if offset_may_overflow(queue, span) {
             return self.region_from_span(queue, region, Relocated::new(queue, span)?.span());
         }
         if Self::copies_through_host(queue, region) {
@@ -169,17 +161,11 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
             let (origin, size) = (K::narrow(region.origin), K::narrow(region.size));
             return self.write_rect(queue, origin, &host, Window::new(size), size);
         }
-        // SAFETY: the region lies within the image, and the span has as many pixels.
-        let copy = queue.state.submit(Command::new("copy image", &accesses), |s| unsafe {
-            enqueue!(s.clEnqueueCopyBufferToImage(
-                span.allocation.raw(),
-                self.as_raw(),
-                span.offset,
-                region.origin.as_ptr(),
-                region.size.as_ptr()
-            ))
-        });
-        copy.map(drop)
+        let command = Command::new("copy image", &accesses);
+        queue
+            .state
+            .submit(command, |args| args.copy_buffer_to_image(span.start(), (&self.memory, region)))
+            .map(drop)
     }
 
     /// Whether the driver would refuse to copy this region to or from a buffer.
@@ -191,7 +177,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
 }
 
 /// Whether the driver might cut the span's offset short.
-fn is_out_of_reach(queue: &Queue, span: Span<'_>) -> bool {
+fn offset_may_overflow(queue: &Queue, span: Span<'_>) -> bool {
     queue.device().quirks().narrow_offsets
         && span.offset > 0
         && i32::try_from(span.offset + span.bytes).is_err()

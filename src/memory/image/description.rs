@@ -1,7 +1,5 @@
 //! Checks an image's format and size, and has the driver create it.
 
-use std::{ffi::c_void, ptr::null_mut};
-
 use super::{ImageKind, Pixel, kind::padded, supported};
 use crate::{
     context::Context,
@@ -39,47 +37,23 @@ pub(super) fn check<P: Pixel, K: ImageKind>(
 }
 
 /// A new image, uninitialised unless it is made of `buffer`.
-///
-/// # Safety
-///
-/// `buffer` must be null, or a buffer that holds the pixels and outlives the image.
-pub(super) unsafe fn create<P: Pixel, K: ImageKind>(
+pub(super) fn create<P: Pixel, K: ImageKind>(
     context: &Context,
     size: K::Size,
     access: KernelAccess,
-    buffer: *mut c_void,
+    buffer: Option<&Handle<kind::Memory>>,
 ) -> Result<Handle<kind::Memory>> {
-    let format = sys::cl_image_format {
-        image_channel_order: P::FORMAT.order.code(),
-        image_channel_data_type: P::FORMAT.channel_type.code(),
-    };
+    let format = [P::FORMAT.order.code(), P::FORMAT.channel_type.code()];
     let extent =
         |query| K::AXES.iter().position(|axis| axis.0 == query).map_or(0, |d| padded(size, 1)[d]);
-    let description = sys::_cl_image_desc {
-        image_type: K::CODE,
-        image_width: extent(sys::CL_IMAGE_WIDTH),
-        image_height: extent(sys::CL_IMAGE_HEIGHT),
-        image_depth: extent(sys::CL_IMAGE_DEPTH),
-        image_array_size: extent(sys::CL_IMAGE_ARRAY_SIZE),
-        image_row_pitch: 0,
-        image_slice_pitch: 0,
-        num_mip_levels: 0,
-        num_samples: 0,
-        buffer,
-    };
+    let axes =
+        [sys::CL_IMAGE_WIDTH, sys::CL_IMAGE_HEIGHT, sys::CL_IMAGE_DEPTH, sys::CL_IMAGE_ARRAY_SIZE];
     let flags = match (access.read_only, access.write_only) {
         (true, false) => sys::CL_MEM_READ_ONLY,
         (false, true) => sys::CL_MEM_WRITE_ONLY,
         // An image made of a buffer takes that one's access.
-        _ if !buffer.is_null() => 0,
+        _ if buffer.is_some() => 0,
         _ => sys::CL_MEM_READ_WRITE,
-    } | if buffer.is_null() { context.0.allocation_flags() } else { 0 };
-    let api = context.0.handle.api();
-    // SAFETY: the caller vouches for the buffer, and the new reference is ours.
-    unsafe {
-        Ok(Handle::own(
-            api,
-            api.clCreateImage(context.as_raw(), flags, &format, &description, null_mut())?,
-        ))
-    }
+    } | if buffer.is_none() { context.0.allocation_flags() } else { 0 };
+    context.0.handle.create_image(flags, format, K::CODE, axes.map(extent), buffer)
 }

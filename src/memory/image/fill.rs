@@ -1,11 +1,11 @@
 //! Filling images. The driver takes a colour and converts it, while the user gives a stored pixel.
 
-use super::{ChannelOrder, ChannelType, Image, ImageFormat, ImageKind, Pixel, region::Region};
+use super::{ChannelOrder, ChannelType, Image, ImageFormat, ImageKind, Pixel};
 use crate::{
     error::Result,
+    ffi::{Colour, Region},
     memory::{Buffer, sealed::Source as _},
     queue::Queue,
-    runtime::enqueue,
 };
 
 impl<P: Pixel, K: ImageKind> Image<P, K> {
@@ -32,21 +32,11 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
             let pixels = Buffer::filled(queue, region.pixels(), value)?;
             return self.region_from_span(queue, region, pixels.span());
         };
-        // SAFETY: the region lies within the image, and the driver copies the colour's 16 bytes.
-        queue.state.submit_fill("fill image", &self.resource, |s| unsafe {
-            enqueue!(s.clEnqueueFillImage(
-                self.as_raw(),
-                (&raw const colour).cast(),
-                region.origin.as_ptr(),
-                region.size.as_ptr()
-            ))
+        queue.state.submit_fill("fill image", &self.resource, |args| {
+            args.fill_image(&self.memory, region, colour)
         })
     }
 }
-
-/// The bits of a `float4`, `int4` or `uint4`. Drivers read it as one.
-#[repr(C, align(16))]
-struct Colour([u32; 4]);
 
 /// The colour that a driver turns into exactly `pixel`, if there is sure to be one.
 fn colour(format: ImageFormat, pixel: &[u8]) -> Option<Colour> {

@@ -1,3 +1,5 @@
+//! Images that are made of buffers.
+
 use std::{ffi::c_void, fmt};
 
 use super::{Dim1Buffer, Pixel, description};
@@ -36,10 +38,10 @@ impl<P: Pixel> Image1dBuffer<P> {
     pub fn new(mut buffer: Buffer<P::Value>) -> Result<Self, Refused<Buffer<P::Value>>> {
         let (context, len) = (buffer.context(), buffer.len());
         let image = description::check::<P, Dim1Buffer>(&context, len).and_then(|access| {
-            // SAFETY: the buffer holds this many pixels, and is kept beside the image.
-            let image = unsafe {
-                description::create::<P, Dim1Buffer>(&context, len, access, buffer.as_raw())?
-            };
+            // The image may outlive the buffer, so the pool must not reuse the memory.
+            buffer.allocation.expose();
+            let memory = Some(buffer.allocation.memory());
+            let image = description::create::<P, Dim1Buffer>(&context, len, access, memory)?;
             buffer.allocation.resource.kernel_access = access;
             Ok(Retained::new(&context.0, image))
         });

@@ -1,11 +1,14 @@
+//! Lending an image to the host.
+
+#![allow(unsafe_code)]
+
 use std::{fmt, slice};
 
 use super::{Image, ImageKind, Pixel};
 use crate::{
     error::{Error, Result, Status},
-    ffi::{Raw, sys},
+    ffi::{EnqueueArgs, Raw, sys},
     queue::Queue,
-    runtime::{Command, Completion, enqueue},
 };
 
 /// An image's pixels, lent to the host row by row, since drivers leave gaps between rows. The
@@ -47,30 +50,13 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     /// Waits for earlier commands, and lends the pixels to the host.
     #[doc(alias = "clEnqueueMapImage")]
     pub fn map_host(&mut self, queue: &Queue) -> Result<MappedImage<'_, P, K>> {
-        let (memory, region) = (Raw(self.as_raw()), self.whole());
-        let (mut start, mut row, mut slice) = (Raw::NULL, 0, 0);
-        queue.state.prepare_map(&self.resource)?;
-        let accesses = [self.resource.write()];
-        let command = Command::new("map image", &accesses).completion(Completion::Blocking);
-        queue.state.submit(command, |s| {
-            let flags = sys::CL_MAP_READ | sys::CL_MAP_WRITE;
-            let (origin, size) = (region.origin.as_ptr(), region.size.as_ptr());
-            // SAFETY: the region is the image's own.
-            start.0 = unsafe {
-                enqueue!(s.clEnqueueMapImage(
-                    memory.0, s.blocking, flags, origin, size, &mut row, &mut slice
-                ))?
-            };
-            self.resource.set_mapped(&queue.state, move |s| {
-                let (Raw(memory), Raw(start)) = ({ memory }, { start });
-                // SAFETY: this undoes that mapping, while the image is still alive.
-                unsafe { enqueue!(s.clEnqueueUnmapMemObject(memory, start)) }
-            });
-            Ok(())
-        })?;
+        let mut pitches = [0; 2];
+        let enqueue = |args: EnqueueArgs| args.map_image(&self.memory, self.whole(), &mut pitches);
+        // SAFETY: the result keeps the borrow, and an image unmaps when it is dropped.
+        let start = unsafe { self.resource.map(&queue.state, "map image", enqueue)? };
         // Each row of a 1D array is a slice.
         let pitches =
-            if K::CODE == sys::CL_MEM_OBJECT_IMAGE1D_ARRAY { [slice, 0] } else { [row, slice] };
+            if K::CODE == sys::CL_MEM_OBJECT_IMAGE1D_ARRAY { [pitches[1], 0] } else { pitches };
         let mapped = MappedImage { image: self, start, pitches };
         if mapped.is_well_formed() {
             Ok(mapped)

@@ -1,7 +1,5 @@
 //! Images, typed by pixel, and their samplers.
 
-#![allow(unsafe_code)]
-
 mod copy;
 mod description;
 mod fill;

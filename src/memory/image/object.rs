@@ -1,12 +1,14 @@
 //! Creating and adopting images.
 
-use std::{ffi::c_void, fmt, marker::PhantomData, ptr::null_mut};
+#![allow(unsafe_code)]
+
+use std::{ffi::c_void, fmt, marker::PhantomData};
 
 use super::{ImageFormat, ImageKind, Pixel, description, kind::padded, supported};
 use crate::{
     context::Context,
     error::{Error, Result},
-    ffi::{self, Handle, kind, sys},
+    ffi::{Handle, kind, sys},
     queue::Queue,
     runtime::{KernelAccess, Reservation, Resource},
 };
@@ -69,8 +71,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         let pixel = size_of::<P::Value>() as u128;
         let bytes = shape.iter().fold(pixel, |bytes, &extent| bytes.saturating_mul(extent as u128));
         Reservation::make(&context.0, bytes, |reservation| {
-            // SAFETY: there is no buffer.
-            let memory = unsafe { description::create::<P, K>(context, size, access, null_mut())? };
+            let memory = description::create::<P, K>(context, size, access, None)?;
             let mut image = Self::new(context, memory, shape, access, Some(reservation));
             // A lazy driver only finds out now whether there is room.
             initialise(&mut image).map(|()| image)
@@ -101,13 +102,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     pub unsafe fn from_raw(context: &Context, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the object.
         let memory = unsafe { context.adopt_memory(raw, K::CODE, K::NAME)? };
-        let get = |name| {
-            // SAFETY: we hold a reference to an image, and `query` passes room for `size` bytes.
-            move |size, value, needed| unsafe {
-                context.0.handle.api().clGetImageInfo(raw, name, size, value, needed)
-            }
-        };
-        let format: [u8; 8] = ffi::query(get(sys::CL_IMAGE_FORMAT))?;
+        let format: [u8; 8] = memory.image_info(sys::CL_IMAGE_FORMAT)?;
         let format = ImageFormat::from_codes(bytemuck::cast(format));
         if format != P::FORMAT {
             return Err(Error::invalid_input(format_args!(
@@ -117,7 +112,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         }
         let mut shape = [1; 3];
         for (extent, &(query, _)) in shape.iter_mut().zip(K::AXES) {
-            *extent = ffi::query(get(query))?;
+            *extent = memory.image_info(query)?;
         }
         // The driver has made the image, so it has the format even if it does not list it.
         let mut access =

@@ -1,22 +1,11 @@
+//! Rectangles that lie within an image. They may be empty.
+
 use super::{Image, ImageKind, Pixel, kind::padded};
 use crate::{
     error::Result,
+    ffi::Region,
     memory::{Extent, check_rectangle},
 };
-
-/// A rectangle that lies within an image. It may be empty.
-#[derive(Clone, Copy)]
-pub(super) struct Region {
-    pub(super) origin: [usize; 3],
-    pub(super) size: [usize; 3],
-}
-
-impl Region {
-    #[inline]
-    pub(super) fn pixels(&self) -> usize {
-        self.size.iter().product()
-    }
-}
 
 impl<P: Pixel, K: ImageKind> Image<P, K> {
     #[inline]

@@ -1,10 +1,14 @@
+//! Samplers, and the rules that they read by.
+
+#![allow(unsafe_code)]
+
 use std::{ffi::c_void, fmt, sync::Arc};
 
 use crate::{
     context::Context,
     device::Capabilities,
     error::{Error, Result},
-    ffi::{Handle, kind, sys},
+    ffi::{kind, sys},
     runtime::Retained,
 };
 
@@ -81,17 +85,8 @@ impl Sampler {
                 "`Addressing::{addressing:?}` needs `Coordinates::Normalized`"
             )));
         }
-        let api = context.0.handle.api();
-        // SAFETY: the context is alive, and the new reference is ours.
-        let handle = unsafe {
-            let raw = api.clCreateSampler(
-                context.as_raw(),
-                normalized.into(),
-                addressing as u32,
-                filter as u32,
-            )?;
-            Handle::own(api, raw)
-        };
+        let handle =
+            context.0.handle.create_sampler(normalized, addressing as u32, filter as u32)?;
         let handle = Arc::new(Retained::new(&context.0, handle));
         Ok(Self { handle, context: context.clone(), coordinates, addressing, filter })
     }

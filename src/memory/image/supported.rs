@@ -1,7 +1,5 @@
 //! Which formats a context's devices have, and for which access.
 
-use std::ptr::null_mut;
-
 use super::{ImageFormat, ImageKind};
 use crate::{
     context::Context,
@@ -62,7 +60,7 @@ fn formats(context: &Context, kind: u32) -> Result<ImageFormats> {
 }
 
 fn ask_driver(context: &Context, kind: u32) -> Result<Vec<([u32; 2], KernelAccess)>> {
-    let list = |flags| list(context, flags, kind);
+    let list = |flags| context.0.handle.supported_image_formats(flags, kind);
     let (readable, writable) = (list(sys::CL_MEM_READ_ONLY)?, list(sys::CL_MEM_WRITE_ONLY)?);
     let mut both = Vec::new();
     if context.devices().iter().all(|device| device.version() >= Version::V2_0) {
@@ -80,19 +78,4 @@ fn ask_driver(context: &Context, kind: u32) -> Result<Vec<([u32; 2], KernelAcces
         (*format, KernelAccess { read_only, write_only, read_write })
     };
     Ok(readable.iter().chain(only_writable).map(with_access).collect())
-}
-
-fn list(context: &Context, flags: u64, kind: u32) -> Result<Vec<[u32; 2]>> {
-    // SAFETY: the context is alive, and each call below passes room for `capacity` formats.
-    let get = |capacity, formats: *mut [u32; 2], count: *mut u32| unsafe {
-        let (api, raw) = (context.0.handle.api(), context.as_raw());
-        api.clGetSupportedImageFormats(raw, flags, kind, capacity, formats.cast(), count)
-    };
-    let mut count = 0;
-    get(0, null_mut(), &mut count)?;
-    let mut formats = vec![[0; 2]; count as usize];
-    if count > 0 {
-        get(count, formats.as_mut_ptr(), null_mut())?;
-    }
-    Ok(formats)
 }

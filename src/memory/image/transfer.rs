@@ -1,35 +1,24 @@
 //! Transfers between images and the host.
 
-use std::{ffi::c_void, sync::Arc};
+#![allow(unsafe_code)]
 
-use super::{Image, ImageKind, Pixel, region::Region};
+use std::sync::Arc;
+
+use super::{Image, ImageKind, Pixel};
 use crate::{
     error::{Refused, Result},
-    ffi::sys,
+    ffi::{
+        Direction::{self, Download, Upload},
+        HostPixels, Region, sys,
+    },
     memory::{HostMemory, HostMemoryMut, Pending, Window, check_lengths, filled_vec},
     queue::Queue,
     runtime::{
         Command,
         Completion::{self, Blocking, WithEvent},
-        Direction::{self, Download, Upload},
-        TrackedEvent, enqueue,
+        TrackedEvent,
     },
 };
-
-/// The host's side of a transfer. The pitches are in bytes, and 0 means no gaps.
-#[derive(Clone, Copy)]
-struct Host {
-    start: *mut c_void,
-    row_pitch: usize,
-    slice_pitch: usize,
-}
-
-impl Host {
-    #[inline]
-    fn packed<T>(start: *const T) -> Self {
-        Self { start: start.cast_mut().cast(), row_pitch: 0, slice_pitch: 0 }
-    }
-}
 
 impl<P: Pixel, K: ImageKind> Image<P, K> {
     /// Waits for earlier writes, and copies the pixels into a new vector.
@@ -42,7 +31,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         // SAFETY: the read blocks, and writes as many pixels as the vector has room for.
         unsafe {
             filled_vec(queue, region.pixels(), |bytes| {
-                let host = Host::packed(bytes.as_mut_ptr());
+                let host = HostPixels::packed(bytes.as_mut_ptr());
                 self.transfer(queue, Download, region, host, Blocking).map(drop)
             })
         }
@@ -52,7 +41,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     #[doc(alias = "clEnqueueReadImage")]
     pub fn read(&self, queue: &Queue, host: &mut [P::Value]) -> Result<()> {
         check_lengths("read", self.pixel_count(), host.len())?;
-        let host = Host::packed(host.as_mut_ptr());
+        let host = HostPixels::packed(host.as_mut_ptr());
         // SAFETY: the lengths agree, and `host` is ours to write.
         unsafe { self.transfer(queue, Download, self.whole(), host, Blocking) }.map(drop)
     }
@@ -61,7 +50,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     #[doc(alias = "clEnqueueWriteImage")]
     pub fn write(&mut self, queue: &Queue, host: &[P::Value]) -> Result<()> {
         check_lengths("write", host.len(), self.pixel_count())?;
-        let host = Host::packed(host.as_ptr());
+        let host = HostPixels::packed(host.as_ptr());
         // SAFETY: the lengths agree, and `host` is only read.
         unsafe { self.transfer(queue, Upload, self.whole(), host, Blocking) }.map(drop)
     }
@@ -109,7 +98,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         Pending::new(queue, host, |host| {
             check_lengths("read", self.pixel_count(), host.len())?;
             // SAFETY: the lengths agree, and `Pending` keeps the memory until the event has ended.
-            unsafe { self.start(queue, Download, Host::packed(host.as_mut_ptr())) }
+            unsafe { self.start(queue, Download, HostPixels::packed(host.as_mut_ptr())) }
         })
     }
 
@@ -122,7 +111,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         Pending::new(queue, host, |host| {
             check_lengths("write", host.len(), self.pixel_count())?;
             // SAFETY: as in `start_read`, and `host` is only read.
-            unsafe { self.start(queue, Upload, Host::packed(host.as_ptr())) }
+            unsafe { self.start(queue, Upload, HostPixels::packed(host.as_ptr())) }
         })
     }
 
@@ -132,15 +121,15 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         host: *const [P::Value],
         window: Window,
         region: Region,
-    ) -> Result<Option<Host>> {
+    ) -> Result<Option<HostPixels>> {
         let bytes = host.len() * size_of::<P::Value>();
-        Ok(window.side::<P::Value>(side, 0, bytes, region.size)?.map(|side| Host {
-            start: host.cast::<c_void>().cast_mut().wrapping_byte_add(side.offset_of([0; 3])),
-            row_pitch: side.row_pitch,
+        Ok(window.layout::<P::Value>(side, 0, bytes, region.size)?.map(|layout| HostPixels {
+            start: host.cast::<u8>().cast_mut().wrapping_add(layout.offset_of([0; 3])),
+            row_pitch: layout.row_pitch,
             slice_pitch: match K::CODE {
-                sys::CL_MEM_OBJECT_IMAGE2D_ARRAY | sys::CL_MEM_OBJECT_IMAGE3D => side.slice_pitch,
+                sys::CL_MEM_OBJECT_IMAGE2D_ARRAY | sys::CL_MEM_OBJECT_IMAGE3D => layout.slice_pitch,
                 // Each of its rows is a slice.
-                sys::CL_MEM_OBJECT_IMAGE1D_ARRAY => side.row_pitch,
+                sys::CL_MEM_OBJECT_IMAGE1D_ARRAY => layout.row_pitch,
                 _ => 0,
             },
         }))
@@ -150,7 +139,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         &self,
         queue: &Queue,
         direction: Direction,
-        host: Host,
+        host: HostPixels,
     ) -> Result<Arc<TrackedEvent>> {
         // SAFETY: the caller gives room for all the pixels, until the event has ended.
         let event = unsafe { self.transfer(queue, direction, self.whole(), host, WithEvent)? };
@@ -167,25 +156,16 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         queue: &Queue,
         direction: Direction,
         region: Region,
-        host: Host,
+        host: HostPixels,
         completion: Completion,
     ) -> Result<Option<Arc<TrackedEvent>>> {
         let (label, access) = match direction {
             Download => ("read image", self.resource.read()),
             Upload => ("write image", self.resource.write()),
         };
-        let (image, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
-        let Host { start, row_pitch: row, slice_pitch: slice } = host;
-        // SAFETY: the region lies within the image, and the caller vouches for `host`.
-        queue.state.submit(Command::new(label, &[access]).completion(completion), |s| unsafe {
-            match direction {
-                Download => enqueue!(
-                    s.clEnqueueReadImage(image, s.blocking, origin, size, row, slice, start)
-                ),
-                Upload => enqueue!(
-                    s.clEnqueueWriteImage(image, s.blocking, origin, size, row, slice, start)
-                ),
-            }
+        // SAFETY: the caller vouches for `host`.
+        queue.state.submit(Command::new(label, &[access]).completion(completion), |args| unsafe {
+            args.transfer_image(direction, &self.memory, region, host)
         })
     }
 }

@@ -1,15 +1,16 @@
 //! Reading and writing shared memory.
 
+#![allow(unsafe_code)]
+
 use std::{ffi::c_void, slice};
 
 use super::{FineSvm, Grain, SharedSlice};
 use crate::{
     element::Element,
     error::Result,
-    ffi::{Raw, sys},
     memory::{MAX_PATTERN, Mapped, check_lengths, doublings, filled_vec, host_seed},
     queue::Queue,
-    runtime::{Command, Completion, enqueue},
+    runtime::{Command, Completion},
 };
 
 impl<T: Element, G: Grain> SharedSlice<T, G> {
@@ -78,8 +79,8 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
             return self.fill_by_doubling(queue, pattern);
         }
         // SAFETY: the range is ours and is tiled by the pattern, which the driver copies.
-        queue.state.submit_fill("fill", &self.resource, |s| unsafe {
-            enqueue!(s.clEnqueueSVMMemFill(start, pattern.as_ptr().cast(), size, bytes))
+        queue.state.submit_fill("fill", &self.resource, |args| unsafe {
+            args.svm_fill(self.start, bytes, pattern)
         })
     }
 
@@ -100,19 +101,8 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
         if bytes == 0 {
             queue.state.prepare_access(&accesses)?;
         } else {
-            queue.state.prepare_map(&self.resource)?;
-            let command = Command::new("map", &accesses).completion(Completion::Blocking);
-            queue.state.submit(command, |s| {
-                let flags = sys::CL_MAP_READ | sys::CL_MAP_WRITE;
-                // SAFETY: the range is ours.
-                unsafe { enqueue!(s.clEnqueueSVMMap(s.blocking, flags, start.0, bytes))? };
-                self.resource.set_mapped(&queue.state, move |s| {
-                    let Raw(start) = { start };
-                    // SAFETY: this undoes that mapping, while the memory is still allocated.
-                    unsafe { enqueue!(s.clEnqueueSVMUnmap(start)) }
-                });
-                Ok(())
-            })?;
+            // SAFETY: the range is ours, the result keeps the borrow, and our drop unmaps.
+            unsafe { self.resource.map(&queue.state, "map", |args| args.svm_map(start, bytes))? };
         }
         // SAFETY: the aligned elements are mapped, and we borrow them exclusively.
         Ok(unsafe { Mapped::lend(&self.resource, start, self.len()) })
@@ -169,6 +159,6 @@ unsafe fn copy(
     // SAFETY: the caller's promise.
     queue
         .state
-        .submit(command, |s| unsafe { enqueue!(s.clEnqueueSVMMemcpy(s.blocking, to, from, bytes)) })
+        .submit(command, |args| unsafe { args.svm_copy(from.cast(), to.cast(), bytes) })
         .map(drop)
 }

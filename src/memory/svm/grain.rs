@@ -1,3 +1,5 @@
+//! The two kinds of shared virtual memory.
+
 use super::SharedSlice;
 use crate::{device::Capabilities, ffi::sys};
 

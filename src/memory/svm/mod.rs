@@ -1,7 +1,5 @@
 //! Shared virtual memory: addresses that mean the same on the host and on a device.
 
-#![allow(unsafe_code)]
-
 mod access;
 mod grain;
 mod slice;

@@ -1,12 +1,14 @@
 //! Allocating and freeing shared memory.
 
+#![allow(unsafe_code)]
+
 use std::{ffi::c_void, fmt, marker::PhantomData, ptr::dangling_mut};
 
 use super::Grain;
 use crate::{
     context::Context,
     element::{Element, type_of},
-    error::{Error, Result, Status},
+    error::{Error, Result},
     ffi::{self, Raw},
     logging::report,
     queue::Queue,
@@ -68,25 +70,10 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
         context.require(G::NAME, G::NEEDS)?;
         context.check_alignment(T::TYPE)?;
         Reservation::make(&context.0, len as u128 * size_of::<T>() as u128, |reservation| {
-            let mut start = dangling_mut::<T>().cast();
-            if len > 0 {
-                // SAFETY: the context is alive, and its devices have this kind of memory.
-                start = unsafe {
-                    context.0.handle.api().clSVMAlloc(
-                        context.as_raw(),
-                        G::FLAGS,
-                        len * size_of::<T>(),
-                        // The driver aligns for its largest vector.
-                        0,
-                    )?
-                };
-            }
-            if start.is_null() {
-                return Err(Error::from_call(
-                    "clSVMAlloc",
-                    Status::MEM_OBJECT_ALLOCATION_FAILURE.code(),
-                ));
-            }
+            let start = match len {
+                0 => dangling_mut::<T>().cast(),
+                _ => context.0.handle.svm_alloc(G::FLAGS, len * size_of::<T>())?.0,
+            };
             let mut shared = Self::wrap(context, start, len, Some(reservation));
             check_alignment::<T>(start)?;
             initialise(&mut shared).map(|()| shared)
@@ -181,9 +168,8 @@ impl<T, G> Drop for SharedSlice<T, G> {
             // A failure has been logged, and a mapping ends with its memory.
             let _ = resource.unmap();
             if resource.wait_until_idle(true) {
-                let context = &resource.context.handle;
                 // SAFETY: the allocation is ours, and no command uses it any more.
-                let _ = unsafe { context.api().clSVMFree(context.raw(), { start }.0) };
+                let _ = unsafe { resource.context.handle.svm_free(start) };
             } else {
                 report!(Warning, "leaking shared memory, as a command may still be using it");
             }

@@ -11,21 +11,11 @@ use std::{
 
 use crate::{
     error::Result,
-    ffi::{Handle, Raw, kind, sys},
-    runtime::{
-        Access, ContextState, EnqueueArgs, QueueState, Reservation, Resource, SubBuffer,
-        SubBuffers, enqueue,
-    },
+    ffi::{EnqueueArgs, Handle, Mapping, Raw, kind, sys},
+    runtime::{Access, Block, ContextState, QueueState, Reservation, Resource, SubBuffer},
 };
 
-/// A buffer object of the driver.
-pub(crate) struct Block {
-    /// Released before their parent.
-    sub_buffers: SubBuffers,
-    memory: Handle<kind::Memory>,
-    pub(crate) capacity: usize,
-}
-
+/// A block while a buffer owns it. It goes back to the pool when dropped.
 pub(crate) struct Allocation {
     /// `None` if empty, since drivers refuse empty buffers.
     block: Option<Block>,
@@ -53,7 +43,7 @@ impl Allocation {
             return Ok(reused);
         }
         Reservation::make_rounded(context, bytes as usize, capacity, |reservation| {
-            Self::create(queue, reservation, null_mut())
+            Self::create(queue, reservation, None)
         })
     }
 
@@ -61,26 +51,27 @@ impl Allocation {
     pub(crate) fn try_copy(queue: &QueueState, contents: &[u8]) -> Result<Option<Self>> {
         queue.context.check()?;
         Reservation::attempt(&queue.context, contents.len(), |reservation| {
-            let copy = Self::create(queue, reservation, contents.as_ptr().cast_mut().cast());
+            let copy = Self::create(queue, reservation, Some(contents));
             // Such blocks never come from the pool, so they would only fill it up.
             copy.inspect(Self::expose)
         })
     }
 
-    /// `contents` is null or points to as many bytes as are reserved.
-    fn create(queue: &QueueState, reservation: Reservation, contents: *mut c_void) -> Result<Self> {
-        let (context, api) = (&queue.context, queue.context.handle.api());
-        let copy = if contents.is_null() { 0 } else { sys::CL_MEM_COPY_HOST_PTR };
-        let (flags, bytes) =
-            (sys::CL_MEM_READ_WRITE | context.allocation_flags() | copy, reservation.bytes());
-        // SAFETY: the driver only reads `contents`, during the call. The new reference is ours.
-        let memory = unsafe {
-            Handle::own(api, api.clCreateBuffer(context.handle.raw(), flags, bytes, contents)?)
+    /// `contents` has as many bytes as are reserved.
+    fn create(
+        queue: &QueueState,
+        reservation: Reservation,
+        contents: Option<&[u8]>,
+    ) -> Result<Self> {
+        let context = &queue.context;
+        let flags = sys::CL_MEM_READ_WRITE | context.allocation_flags();
+        let memory = match contents {
+            Some(contents) => context.handle.create_buffer_with(flags, contents)?,
+            None => context.handle.create_buffer(flags, reservation.bytes())?,
         };
-        let capacity = reservation.into_bytes();
-        let block = Block { sub_buffers: SubBuffers::default(), memory, capacity };
-        let allocation = Self::with_block(context, Some(block));
-        if queue.device.quirks().allocates_lazily && contents.is_null() {
+        let allocation =
+            Self::with_block(context, Some(Block::new(memory, reservation.into_bytes())));
+        if queue.device.quirks().allocates_lazily && contents.is_none() {
             allocation.commit(queue).inspect_err(|_| allocation.expose())?;
         }
         Ok(allocation)
@@ -88,18 +79,14 @@ impl Allocation {
 
     /// Makes a lazy driver allocate now, while running out can still be handled.
     fn commit(&self, queue: &QueueState) -> Result<()> {
-        let zero = 0u8;
-        // SAFETY: the block has at least one byte, and the driver copies the pattern.
-        queue.submit_fill("allocate", &self.resource, |s| unsafe {
-            let pattern = (&raw const zero).cast();
-            enqueue!(s.clEnqueueFillBuffer(self.raw(), pattern, 1, 0, 1))
+        queue.submit_fill("allocate", &self.resource, |args| {
+            args.fill_buffer(self.memory(), 0, 1, &[0])
         })
     }
 
     /// Wraps foreign memory, which the pool neither counts nor keeps.
     pub(crate) fn adopt(context: &Arc<ContextState>, memory: Handle<kind::Memory>) -> Self {
-        let block = Block { sub_buffers: SubBuffers::default(), memory, capacity: 0 };
-        let adopted = Self::with_block(context, Some(block));
+        let adopted = Self::with_block(context, Some(Block::new(memory, 0)));
         adopted.expose();
         adopted
     }
@@ -107,6 +94,17 @@ impl Allocation {
     /// Keeps the block from ever being reused.
     pub(crate) fn expose(&self) {
         self.exposed.store(true, Relaxed);
+    }
+
+    #[inline]
+    fn block(&self) -> &Block {
+        self.block.as_ref().expect("no command is enqueued for an empty allocation")
+    }
+
+    /// The allocation must not be empty.
+    #[inline]
+    pub(crate) fn memory(&self) -> &Handle<kind::Memory> {
+        &self.block().memory
     }
 
     /// The `cl_mem`, or null if empty.
@@ -151,20 +149,20 @@ impl<'a> Span<'a> {
         Self { offset: self.offset + offset, bytes, ..self }
     }
 
-    /// Enqueues the mapping of the span, which must not be empty, and gives its address on the host.
-    pub(crate) fn enqueue_map(self, s: EnqueueArgs, writes: bool) -> Result<Raw> {
-        let (memory, flags) =
-            (self.allocation.raw(), sys::CL_MAP_READ | if writes { sys::CL_MAP_WRITE } else { 0 });
-        // SAFETY: the span lies within its allocation.
-        unsafe {
-            enqueue!(s.clEnqueueMapBuffer(memory, s.blocking, flags, self.offset, self.bytes))
-        }
-        .map(Raw)
+    /// The buffer and offset at which the span starts. It must not be empty.
+    #[inline]
+    pub(crate) fn start(self) -> (&'a Handle<kind::Memory>, usize) {
+        (self.allocation.memory(), self.offset)
     }
 
-    /// A `cl_mem` of just this span, which must not be empty, if one is to be had.
+    /// Enqueues the mapping of the span, which must not be empty.
+    pub(crate) fn enqueue_map(self, args: EnqueueArgs, writes: bool) -> Result<Mapping> {
+        args.map_buffer(self.allocation.memory(), self.offset, self.bytes, writes)
+    }
+
+    /// A `cl_mem` of just this span, which must not be empty, if the driver allows one.
     pub(crate) fn sub_buffer(self, queue: &QueueState) -> Result<Option<SubBuffer>> {
-        let block = self.allocation.block.as_ref().expect("a span with bytes has a block");
+        let block = self.allocation.block();
         let accepted = queue.context.devices.iter().all(|device| {
             let alignment = device.mem_base_addr_align() as usize / 8;
             let quirks = device.quirks();

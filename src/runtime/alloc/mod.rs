@@ -1,6 +1,7 @@
 //! Where memory comes from: the pool of device buffers, and pinned memory on the host.
 
 mod allocation;
+mod block;
 mod pinned;
 mod pool;
 mod reservation;
@@ -13,10 +14,11 @@ pub use self::pool::PoolStats;
 #[cfg(feature = "algorithms")]
 pub(crate) use self::scratch::{ResultWords, ScratchBlock, ScratchPool, Words};
 pub(crate) use self::{
-    allocation::{Allocation, Block, Span},
+    allocation::{Allocation, Span},
+    block::Block,
     pinned::PinnedBlock,
     pool::Pool,
     reservation::{Reservation, means_out_of_memory},
-    staging::{Direction, Staging},
+    staging::{MAX_CHUNK, Staging},
     sub_buffers::{SubBuffer, SubBufferCaches, SubBuffers},
 };

@@ -1,19 +1,27 @@
 //! Page-locked host memory, which a device can reach at the full rate of the bus.
 
+#![allow(unsafe_code)]
+
 use std::{
-    ptr::{null, null_mut},
-    sync::Arc,
+    slice,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Acquire},
+    },
 };
 
 use crate::{
+    device::{Capabilities, Device, DeviceKind},
     error::Result,
-    ffi::{self, Handle, Raw, kind, sys},
+    ffi::{self, EnqueueArgs, Handle, Mapping, kind, sys},
     runtime::{ContextState, RawQueue, means_out_of_memory},
 };
 
-/// OpenCL has no call that pins memory. The custom is a host-side buffer that stays mapped.
+const FLAGS: u64 = sys::CL_MEM_READ_WRITE | sys::CL_MEM_ALLOC_HOST_PTR;
+
+/// OpenCL has no call that pins memory. The usual way is a host-side buffer that stays mapped.
 pub(crate) struct PinnedBlock {
-    start: Raw,
+    mapping: Mapping,
     pub(crate) bytes: usize,
     memory: Handle<kind::Memory>,
     queue: Arc<RawQueue>,
@@ -30,53 +38,78 @@ impl PinnedBlock {
         if !context.may_allocate(bytes) {
             return Ok(None);
         }
-        let api = context.handle.api();
-        let flags = sys::CL_MEM_READ_WRITE | sys::CL_MEM_ALLOC_HOST_PTR;
-        // SAFETY: the new reference is ours, to a buffer of this size that nothing else uses.
-        let block = unsafe {
-            api.clCreateBuffer(context.handle.raw(), flags, bytes, null_mut())
-                .and_then(|raw| Self::map(context, Handle::own(api, raw), bytes))
-        };
-        match block {
+        let memory = context.handle.create_buffer(FLAGS, bytes);
+        match memory.and_then(|memory| Self::map(context, memory, bytes)) {
             Err(error) if means_out_of_memory(&error) => Ok(None),
             other => other.map(Some),
         }
     }
 
-    /// # Safety
-    ///
-    /// `memory` must be a buffer of this context with `bytes` bytes, which no command is using.
-    pub(crate) unsafe fn map(
+    /// A block of zeros whose [`words`](Self::words) show what kernels write to its
+    /// [`memory`](Self::memory) with no command in between, if the devices can have one.
+    pub(crate) fn written_by_kernels(context: &ContextState, bytes: usize) -> Result<Option<Self>> {
+        let is_host = |device: &Device| {
+            device.kind() == DeviceKind::Cpu
+                && device.capabilities().contains(Capabilities::EXEC_NATIVE_KERNEL)
+                && !device.quirks().simulator
+        };
+        // That such a buffer is the very memory that the card writes is known only on Linux.
+        let is_nvidia = |device: &Device| {
+            cfg!(target_os = "linux") && device.has_extension("cl_nv_create_buffer")
+        };
+        let memory = if context.devices.iter().all(is_host) {
+            Some(context.handle.create_buffer(FLAGS, bytes)?)
+        } else if context.devices.iter().all(is_nvidia) {
+            context.handle.create_nvidia_host_buffer(context.devices[0].platform().id, bytes)
+        } else {
+            None
+        };
+        let Some(memory) = memory else { return Ok(None) };
+        let block = Self::map(context, memory, bytes)?;
+        // The device does the zeroing, which shows whether the mapping is a copy.
+        // SAFETY: the block has this many bytes, and nothing else uses it yet.
+        unsafe { block.start().write_bytes(0xFF, bytes) };
+        let zeroed = EnqueueArgs::new(&block.queue.handle, false)
+            .with_event(&[], |args| args.fill_buffer(&block.memory, 0, bytes, &[0]))
+            .and_then(|event| block.queue.track(event).wait());
+        let shared = zeroed.is_ok() && block.words().iter().all(|word| word.load(Acquire) == 0);
+        Ok(shared.then_some(block))
+    }
+
+    /// `memory` is a new buffer of `bytes` bytes.
+    pub(crate) fn map(
         context: &ContextState,
         memory: Handle<kind::Memory>,
         bytes: usize,
     ) -> Result<Self> {
         let queue = context.service_queue()?;
-        let (api, q, raw) = (memory.api(), queue.handle.raw(), memory.raw());
-        let access = sys::CL_MAP_READ | sys::CL_MAP_WRITE;
-        // SAFETY: the mapping covers exactly the buffer.
-        let start =
-            unsafe { api.clEnqueueMapBuffer(q, raw, 1, access, 0, bytes, 0, null(), null_mut())? };
-        let block = Self { start: Raw(start), bytes, memory, queue };
+        let mapping = EnqueueArgs::new(&queue.handle, true).map_buffer(&memory, 0, bytes, true)?;
+        let block = Self { mapping, bytes, memory, queue };
         // Another thread's flush can make the map return early on some drivers.
         block.queue.finish().map(|()| block)
     }
 
     pub(crate) fn start(&self) -> *mut u8 {
-        self.start.0.cast()
+        self.mapping.start.0.cast()
+    }
+
+    pub(crate) fn memory(&self) -> &Handle<kind::Memory> {
+        &self.memory
+    }
+
+    /// The contents of a block that is [written by kernels](Self::written_by_kernels).
+    pub(crate) fn words(&self) -> &[AtomicU64] {
+        // SAFETY: a mapping is aligned for any scalar, and lasts as long as the block.
+        unsafe { slice::from_raw_parts(self.start().cast(), self.bytes / size_of::<u64>()) }
     }
 }
 
 impl Drop for PinnedBlock {
     fn drop(&mut self) {
-        let (queue, memory, start) = (self.queue.clone(), Raw(self.memory.raw()), self.start);
+        let (queue, mapping) = (self.queue.clone(), self.mapping);
         ffi::clean_up(move || {
-            let (api, q, [Raw(memory), Raw(start)]) =
-                (queue.handle.api(), queue.handle.raw(), [memory, start]);
-            // SAFETY: this undoes the block's one mapping, which nothing borrows any more. The
-            // memory is released afterwards.
-            let unmapped =
-                unsafe { api.clEnqueueUnmapMemObject(q, memory, start, 0, null(), null_mut()) };
+            // SAFETY: nothing borrows the mapping any more, and the memory is released afterwards.
+            let unmapped = unsafe { EnqueueArgs::new(&queue.handle, false).unmap(mapping) };
             // Failures have been logged.
             let _ = unmapped.and_then(|()| queue.finish());
         });

@@ -40,10 +40,10 @@ pub(crate) struct Pool {
     /// The device with the least memory, whose limits hold for all.
     smallest: Device,
     max_allocation: u64,
-    shelf: Lock<Shelf>,
+    free: Lock<FreeList>,
 }
 
-struct Shelf {
+struct FreeList {
     /// Oldest first.
     blocks: VecDeque<(Block, Usage)>,
     stats: PoolStats,
@@ -63,24 +63,24 @@ impl Pool {
             smallest,
             max_allocation: (devices.iter().map(Device::max_mem_alloc_size))
                 .fold(isize::MAX as u64, u64::min),
-            shelf: Lock::new(Shelf { blocks: VecDeque::new(), stats }),
+            free: Lock::new(FreeList { blocks: VecDeque::new(), stats }),
         }
     }
 
     pub(crate) fn stats(&self) -> PoolStats {
-        let shelf = self.shelf.lock();
-        PoolStats { held_blocks: shelf.blocks.len(), ..shelf.stats }
+        let free = self.free.lock();
+        PoolStats { held_blocks: free.blocks.len(), ..free.stats }
     }
 
     pub(crate) fn set_limit(&self, bytes: u64) {
-        self.shelf.lock().stats.limit = bytes;
+        self.free.lock().stats.limit = bytes;
         self.shrink_to(bytes);
     }
 
     /// Frees the oldest blocks until at most `bytes` are held.
     pub(crate) fn shrink_to(&self, bytes: u64) {
         // Freeing can wait for the device, so it happens after the lock is released.
-        let evicted = self.shelf.lock().evict(bytes);
+        let evicted = self.free.lock().evict(bytes);
         drop(evicted);
     }
 
@@ -98,7 +98,7 @@ impl Pool {
     pub(crate) fn capacity_for(&self, bytes: u128) -> Result<usize, Error> {
         let bytes = self.check_size(bytes)? as u64;
         let rounded = bytes.next_multiple_of(1 << (bytes / 8).max(1).ilog2());
-        let poolable = rounded <= self.max_allocation.min(self.shelf.lock().stats.limit);
+        let poolable = rounded <= self.max_allocation.min(self.free.lock().stats.limit);
         Ok(if poolable { rounded } else { bytes } as usize)
     }
 
@@ -109,9 +109,9 @@ impl Pool {
         queue: &Arc<RawQueue>,
         queues: &QueueRegistry,
     ) -> Option<(Block, Usage)> {
-        let mut shelf = self.shelf.lock();
+        let mut free = self.free.lock();
         let (mut busy, mut chosen) = (0, None);
-        for (index, (block, usage)) in shelf.blocks.iter_mut().enumerate().rev() {
+        for (index, (block, usage)) in free.blocks.iter_mut().enumerate().rev() {
             if block.capacity != capacity {
                 continue;
             }
@@ -126,10 +126,10 @@ impl Pool {
             busy += 1;
             chosen = (busy >= MAX_BUSY_BLOCKS).then_some(index);
         }
-        let taken = shelf.blocks.remove(chosen?)?;
-        shelf.stats.held_bytes -= capacity as u64;
-        shelf.stats.used_bytes += capacity as u64;
-        shelf.stats.hits += 1;
+        let taken = free.blocks.remove(chosen?)?;
+        free.stats.held_bytes -= capacity as u64;
+        free.stats.used_bytes += capacity as u64;
+        free.stats.hits += 1;
         report!(Debug, "pool: reusing a block of {capacity} bytes");
         Some(taken)
     }
@@ -137,7 +137,7 @@ impl Pool {
     /// Counts a new block as used, if the device has room for it. CPU drivers would hand out
     /// more than there is, and leave the process to be killed when it is touched.
     pub(crate) fn reserve(&self, capacity: usize) -> bool {
-        let stats = &mut self.shelf.lock().stats;
+        let stats = &mut self.free.lock().stats;
         let fits = stats.used_bytes + stats.held_bytes + capacity as u64
             <= self.smallest.global_mem_size();
         if fits {
@@ -150,18 +150,22 @@ impl Pool {
 
     /// Ends the use of a block, keeping it if one is given and there is room.
     pub(crate) fn give_back(&self, capacity: usize, block: Option<(Block, Usage)>) {
-        let mut shelf = self.shelf.lock();
-        shelf.stats.used_bytes -= capacity as u64;
-        let limit = shelf.stats.limit;
+        // Another thread of the parent may have held the lock at the fork.
+        if crate::fork::is_child() {
+            return;
+        }
+        let mut free = self.free.lock();
+        free.stats.used_bytes -= capacity as u64;
+        let limit = free.stats.limit;
         let evicted = match block {
             Some(block) if capacity as u64 <= limit => {
-                shelf.blocks.push_back(block);
-                shelf.stats.held_bytes += capacity as u64;
-                shelf.evict(limit)
+                free.blocks.push_back(block);
+                free.stats.held_bytes += capacity as u64;
+                free.evict(limit)
             }
             too_large => too_large.into_iter().collect(),
         };
-        drop(shelf);
+        drop(free);
         drop(evicted);
     }
 
@@ -177,7 +181,7 @@ impl Pool {
     }
 }
 
-impl Shelf {
+impl FreeList {
     fn evict(&mut self, limit: u64) -> Vec<(Block, Usage)> {
         let mut evicted = Vec::new();
         while self.stats.held_bytes > limit || self.blocks.len() > MAX_BLOCKS {

@@ -1,14 +1,14 @@
 //! The sub-buffers of one block, kept because a launch should not have to create one.
 //!
 //! NVIDIA's driver crashes if overlapping sub-buffers are destroyed in any order but last to
-//! first, and a running command can put off the destruction of one. So they are only ever released
+//! first, and a running command can delay the destruction of one. So they are only ever released
 //! all together, in that order, and on that driver when no command uses them.
 
 use std::sync::{Arc, OnceLock, Weak};
 
 use crate::{
     error::Result,
-    ffi::{self, Handle, kind, sys},
+    ffi::{self, Handle, kind},
     lock::{Lock, Locked},
     runtime::{ContextState, QueueState, RawQueue},
 };
@@ -38,7 +38,7 @@ impl SubBufferCaches {
         cache
     }
 
-    /// Releases the sub-buffers, but for those of a block that another thread is launching with.
+    /// Releases the sub-buffers, except those of a block that another thread is launching with.
     pub(crate) fn trim(&self, context: &ContextState) -> Result<()> {
         let mut all = self.0.lock();
         all.retain(|cache| cache.strong_count() > 0);
@@ -110,15 +110,7 @@ impl SubBuffers {
                 let Some(emptied) = empty(&queue.context, lock, cache)? else { return Ok(None) };
                 cache = emptied;
             }
-            let (api, region) = (parent.api(), sys::cl_buffer_region { origin, size });
-            let kind = sys::CL_BUFFER_CREATE_TYPE_REGION;
-            // SAFETY: the region lies within the parent, and the new reference is ours.
-            let created = Arc::new(unsafe {
-                Handle::own(
-                    api,
-                    api.clCreateSubBuffer(parent.raw(), 0, kind, (&raw const region).cast())?,
-                )
-            });
+            let created = Arc::new(parent.create_sub_buffer(origin, size)?);
             cache.entries.push((range, created.clone()));
             created
         };

@@ -1,18 +1,16 @@
 //! The driver's queues and events. They do not refer to their context's state, so that state can
 //! hold them without a cycle.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
-    },
-    time::Duration,
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
 };
 
+use super::Timing;
 use crate::{
     device::Device,
-    error::{Error, PoisonCause, Requirement, Result, Status},
-    ffi::{self, EnqueueArgs, Handle, kind, sys},
+    error::{Error, PoisonCause, Result, Status},
+    ffi::{EnqueueArgs, Handle, kind, sys},
 };
 
 /// A command queue of the driver.
@@ -37,25 +35,19 @@ impl RawQueue {
         device: &Device,
         properties: u64,
     ) -> Result<Arc<Self>> {
-        let api = context.api();
-        // SAFETY: both objects are alive, and the new queue's reference is ours.
-        let handle = unsafe {
-            Handle::own(api, api.clCreateCommandQueue(context.raw(), device.as_raw(), properties)?)
-        };
+        let handle = context.create_queue(device.id(), properties)?;
         Ok(Self::new(handle, device, properties & sys::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0))
     }
 
     pub(crate) fn flush(&self) -> Result<()> {
-        // SAFETY: we hold a reference to the queue.
-        unsafe { self.handle.api().clFlush(self.handle.raw()) }
+        self.handle.flush()
     }
 
     pub(crate) fn finish(self: &Arc<Self>) -> Result<()> {
         if self.finishes_by_marker {
             return self.marker()?.block();
         }
-        // SAFETY: we hold a reference to the queue.
-        unsafe { self.handle.api().clFinish(self.handle.raw()) }
+        self.handle.finish()
     }
 
     /// An event that ends after everything enqueued so far.
@@ -142,9 +134,9 @@ impl TrackedEvent {
         Ok(())
     }
 
-    /// Flushes a command that uses host memory. An error here would tell the caller that its memory
-    /// is free, so that is left to the wait, which flushes again.
-    pub(crate) fn set_going(&self) {
+    /// Flushes a command that uses host memory. After an error, the caller would think that its
+    /// memory is free, so errors are left to the wait, which flushes again.
+    pub(crate) fn flush_ignoring_errors(&self) {
         let _ = self.flush();
     }
 
@@ -156,7 +148,7 @@ impl TrackedEvent {
         }
     }
 
-    /// Whether the command is known to be over, for better or worse.
+    /// Whether the command is known to have succeeded or failed.
     pub(crate) fn has_ended(&self) -> bool {
         self.was_awaited() || matches!(self.poll(), Ok(true) | Err(Error::Poisoned(_)))
     }
@@ -164,8 +156,7 @@ impl TrackedEvent {
     fn block(&self) -> Result<()> {
         self.flush()?;
         loop {
-            // SAFETY: we hold a reference to the one event in the list.
-            unsafe { self.handle.api().clWaitForEvents(1, &self.handle.raw())? };
+            self.handle.wait()?;
             // A device without threads of its own returns at once if the command cannot run yet.
             if !matches!(self.poll(), Ok(false)) {
                 return Ok(());
@@ -191,53 +182,12 @@ impl TrackedEvent {
 
     /// Needs a finished command on a profiling queue.
     pub(crate) fn timing(&self) -> Result<Timing> {
-        let read = |name| {
-            // SAFETY: we hold a reference, and `query` passes room for `size` bytes.
-            ffi::query(|size, value, needed| unsafe {
-                self.handle.api().clGetEventProfilingInfo(
-                    self.handle.raw(),
-                    name,
-                    size,
-                    value,
-                    needed,
-                )
-            })
-        };
+        let read = |name| self.handle.profiling_info(name);
         Ok(Timing {
             queued: read(sys::CL_PROFILING_COMMAND_QUEUED)?,
             submitted: read(sys::CL_PROFILING_COMMAND_SUBMIT)?,
             started: read(sys::CL_PROFILING_COMMAND_START)?,
             ended: read(sys::CL_PROFILING_COMMAND_END)?,
         })
-    }
-}
-
-/// When a command passed each stage, in nanoseconds on its device's clock.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Timing {
-    /// The host enqueued it.
-    pub queued: u64,
-    /// The driver passed it to the device.
-    pub submitted: u64,
-    /// The device began it.
-    pub started: u64,
-    /// The device finished it.
-    pub ended: u64,
-}
-
-impl Timing {
-    /// Refuses the numbers that rusticl 22.3 gives for every command in the place of times.
-    pub(crate) fn check_measured(&self, device: &Device) -> Result<()> {
-        if [self.queued, self.submitted, self.started, self.ended] == [0, 1, 2, 3] {
-            let missing = Requirement::Feature("a driver that measures times".into());
-            return Err(device.unsupported("timing a command", missing));
-        }
-        Ok(())
-    }
-
-    /// How long the device worked on the command.
-    pub fn duration(&self) -> Duration {
-        Duration::from_nanos(self.ended.saturating_sub(self.started))
     }
 }

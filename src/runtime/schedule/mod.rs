@@ -1,17 +1,19 @@
 //! When commands run: submitting them, ordering them across queues, and seeing how they end.
 
 mod event;
+mod faults;
 mod ordering;
 mod profiler;
 mod registry;
 mod resource;
 mod retained;
 mod submit;
+mod timing;
 mod waiter;
 
-pub use self::{event::Timing, profiler::CommandRecord};
 pub(crate) use self::{
     event::{RawQueue, TrackedEvent},
+    faults::{CheckedLaunch, FaultRecord, UnverifiedLaunches},
     ordering::Usage,
     profiler::Profiler,
     registry::QueueRegistry,
@@ -20,3 +22,4 @@ pub(crate) use self::{
     submit::{Command, Completion},
     waiter::{Waiter, Waiting},
 };
+pub use self::{profiler::CommandRecord, timing::Timing};

@@ -17,7 +17,7 @@ impl Usage {
         Self { generation: queues.generation(), ..Self::default() }
     }
 
-    /// Anything may have been done to the resource while the context was solo.
+    /// Accounts for the commands that went unrecorded while the context had a single queue.
     pub(crate) fn catch_up(&mut self, queues: &QueueRegistry) {
         if self.generation != queues.generation() {
             (self.generation, self.write) = queues.baseline();
@@ -25,8 +25,8 @@ impl Usage {
         }
     }
 
-    /// Lets go of the events, and so of queues that have been dropped. The context must have been
-    /// solo since [`catch_up`](Self::catch_up), so that the next baseline stands in for them.
+    /// Lets go of the events, and so of queues that have been dropped. The context must have had a
+    /// single queue since [`catch_up`](Self::catch_up), so that the next baseline covers them.
     pub(crate) fn forget(&mut self) {
         self.write = None;
         self.reads.clear();

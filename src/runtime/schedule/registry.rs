@@ -1,8 +1,8 @@
 //! A context's queues, and the commands on them whose success has yet to be seen.
 //!
-//! While there is one queue, and it is in order, the context is *solo*: the queue orders
-//! everything, so commands make no events and resources record nothing. When that ends, one
-//! marker stands in for all the unrecorded work, and a new *generation* begins.
+//! A single in-order queue orders everything by itself, so commands then make no events and
+//! resources record nothing. When a second queue joins, a new *generation* begins: one marker, its
+//! *baseline*, takes the place of all the unrecorded commands.
 
 use std::{
     collections::VecDeque,
@@ -20,8 +20,10 @@ use crate::{
 
 #[derive(Default)]
 pub(crate) struct QueueRegistry {
+    /// Whether commands are recorded.
     tracking: AtomicBool,
     generation: AtomicU64,
+    /// Whether any queue has watched events.
     watching: AtomicBool,
     members: Lock<Members>,
 }
@@ -35,6 +37,7 @@ struct Members {
 
 struct Member {
     queue: Arc<RawQueue>,
+    /// Commands that have not been seen to succeed, oldest first.
     watched: VecDeque<Arc<TrackedEvent>>,
     profiler: Option<Arc<Profiler>>,
 }
@@ -74,7 +77,7 @@ impl QueueRegistry {
             // tracking is on, and the generation new, when it looks afterwards.
             self.tracking.store(true, SeqCst);
             self.generation.fetch_add(1, SeqCst);
-            let marker = members.queues.first().map(|solo| solo.queue.marker()).transpose();
+            let marker = members.queues.first().map(|first| first.queue.marker()).transpose();
             members.baseline = marker.inspect_err(|_| self.tracking.store(false, SeqCst))?;
         }
         members.queues.push(Member { queue: queue.clone(), watched: VecDeque::new(), profiler });

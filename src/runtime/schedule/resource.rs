@@ -1,5 +1,7 @@
 //! What the runtime knows about any memory that commands use: buffer, image or other.
 
+#![allow(unsafe_code)]
+
 use std::sync::{
     Arc,
     atomic::{AtomicBool, Ordering},
@@ -7,8 +9,9 @@ use std::sync::{
 
 use crate::{
     error::Result,
+    ffi::{EnqueueArgs, Mapping, Raw},
     lock::Lock,
-    runtime::{Command, ContextState, EnqueueArgs, QueueState, Usage},
+    runtime::{Command, Completion, ContextState, QueueState, Usage},
 };
 
 pub(crate) struct Resource {
@@ -17,8 +20,8 @@ pub(crate) struct Resource {
     pub(crate) noun: &'static str,
     pub(crate) kernel_access: KernelAccess,
     pub(crate) usage: Lock<Usage>,
-    /// Kept here and not in the guard, which may be forgotten.
-    mapping: Lock<Option<Mapping>>,
+    /// Kept here, since the guard that lends it to the user may be forgotten.
+    mapping: Lock<Option<HostMapping>>,
     mapped: AtomicBool,
 }
 
@@ -43,9 +46,9 @@ impl KernelAccess {
     }
 }
 
-struct Mapping {
+struct HostMapping {
     queue: Arc<QueueState>,
-    unmap: Box<dyn Fn(EnqueueArgs) -> Result<()> + Send>,
+    mapping: Mapping,
 }
 
 /// One command's use of one resource.
@@ -101,15 +104,32 @@ impl Resource {
         idle
     }
 
-    /// Notes that the host has mapped the resource, and how to enqueue the undoing of that.
-    /// The owner must call [`unmap`](Self::unmap) before it frees the memory.
-    pub(crate) fn set_mapped(
+    /// Blocks until `enqueue` has mapped this resource for the host, and gives the address.
+    ///
+    /// # Safety
+    ///
+    /// The host may use the mapping only while it has the resource's owner borrowed exclusively,
+    /// since the next command ends it. The owner must [`unmap`](Self::unmap) before it frees the
+    /// memory.
+    pub(crate) unsafe fn map(
         &self,
         queue: &Arc<QueueState>,
-        unmap: impl Fn(EnqueueArgs) -> Result<()> + Send + 'static,
-    ) {
-        *self.mapping.lock() = Some(Mapping { queue: queue.clone(), unmap: Box::new(unmap) });
-        self.mapped.store(true, Ordering::Release);
+        label: &str,
+        enqueue: impl FnOnce(EnqueueArgs) -> Result<Mapping>,
+    ) -> Result<Raw> {
+        queue.prepare_map(self)?;
+        let mut start = Raw::NULL;
+        queue.submit(
+            Command::new(label, &[self.write()]).completion(Completion::Blocking),
+            |args| {
+                let mapping = enqueue(args)?;
+                start = mapping.start;
+                *self.mapping.lock() = Some(HostMapping { queue: queue.clone(), mapping });
+                self.mapped.store(true, Ordering::Release);
+                Ok(())
+            },
+        )?;
+        Ok(start)
     }
 
     /// Ends the host's mapping, if there is one. After an error it is still mapped.
@@ -120,8 +140,11 @@ impl Resource {
 
     #[cold]
     fn end_mapping(&self) -> Result<()> {
+        crate::fork::check()?;
         let mut mapping = self.mapping.lock();
-        if let Some(Mapping { queue, unmap }) = &*mapping {
+        if let Some(HostMapping { queue, mapping }) = &*mapping {
+            // SAFETY: the promise made to `map`.
+            let unmap = |args: EnqueueArgs| unsafe { args.unmap(*mapping) };
             queue.submit_unchecked(Command::new("unmap", &[self.write()]), unmap)?;
         }
         let ended = mapping.take();

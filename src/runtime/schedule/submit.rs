@@ -44,7 +44,8 @@ impl<'a> Command<'a> {
 }
 
 impl QueueState {
-    /// Checks that a command could use these resources, for operations that turn out to be empty.
+    /// Checks that a command may use these resources, and ends their forgotten mappings. An empty
+    /// operation calls this in the place of [`submit`](Self::submit).
     #[inline]
     pub(crate) fn prepare_access(&self, accesses: &[Access<'_>]) -> Result<()> {
         self.context.check()?;
@@ -73,7 +74,7 @@ impl QueueState {
         self.submit_unchecked(command, enqueue)
     }
 
-    /// Comes before a command that maps `resource`.
+    /// Comes before a command that maps `resource`, and waits where a mapping could run too early.
     pub(crate) fn prepare_map(&self, resource: &Resource) -> Result<()> {
         if self.device.quirks().maps_overtake_other_devices && self.shares_with_other_devices() {
             self.prepare_access(&[resource.read()])?;
@@ -126,7 +127,8 @@ impl QueueState {
         self.submit_with_event(Command::new("marker", &[]), |args| args.marker())
     }
 
-    /// Submits without [`prepare_access`](Self::prepare_access), for clean-up that even a poisoned context needs.
+    /// Submits without [`prepare_access`](Self::prepare_access), for clean-up that even a
+    /// poisoned context needs.
     #[inline]
     pub(crate) fn submit_unchecked(
         &self,
@@ -150,7 +152,11 @@ impl QueueState {
         } else {
             self.enqueue_with_event(command, enqueue).map(Some)
         };
-        if command.completion == Completion::Blocking { self.conclude(outcome) } else { outcome }
+        if command.completion == Completion::Blocking {
+            self.check_blocking(outcome)
+        } else {
+            outcome
+        }
     }
 
     #[inline]
@@ -211,7 +217,7 @@ impl QueueState {
                 }
             }
         }
-        // `conclude` looks at a blocking command's own event.
+        // `check_blocking` looks at a blocking command's own event.
         let own = (command.completion != Completion::Blocking).then_some(event);
         for event in command.after.iter().chain(own) {
             self.context.poison_on_error(queues.watch(&self.raw, event.clone()));
@@ -219,7 +225,7 @@ impl QueueState {
     }
 
     /// A second queue appeared while this command was being enqueued without an event, and the
-    /// marker that stands in for such commands may have got ahead of it.
+    /// baseline marker may have been enqueued before it.
     #[cold]
     fn record_late(&self, command: Command<'_>) {
         let events_before = self.raw.events_made();
@@ -230,7 +236,7 @@ impl QueueState {
 
     /// Finds out whether a blocking command really ran. CPU drivers can return success without
     /// having copied anything.
-    fn conclude(
+    fn check_blocking(
         &self,
         outcome: Result<Option<Arc<TrackedEvent>>>,
     ) -> Result<Option<Arc<TrackedEvent>>> {

@@ -2,16 +2,18 @@
 //!
 //! Programs and kernels are built on top of buffers, so this one is made with bare calls.
 
+#![allow(unsafe_code)]
+
 use std::ptr::{null, null_mut};
 
 use super::{MAX_PATTERN, repeated};
 use crate::{
     context::Context,
     error::Result,
-    ffi::{Handle, kind},
+    ffi::{Handle, Raw, RawArgument, WorkSizes, kind},
     logging::report,
     queue::Queue,
-    runtime::{Command, InternalKernel, Span, enqueue},
+    runtime::{Command, InternalKernel, Span},
 };
 
 /// The bytes in one store.
@@ -41,16 +43,17 @@ pub(super) fn try_fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<
     let pattern = repeated(element, element.len() - lead % element.len());
     let group = MAX_PERIOD / period * period * WARP;
     let items = (lead + span.bytes).div_ceil(WIDTH * STORES_PER_ITEM).next_multiple_of(group);
-    let memory = span.allocation.raw().expose_provenance().to_ne_bytes();
+    let sizes = WorkSizes { dimensions: 1, global: [items, 1, 1], local: Some([group, 1, 1]), offset: None };
     let [start, end] = [span.offset, span.offset + span.bytes].map(|at| (at as u64).to_ne_bytes());
-    let args: [&[u8]; 5] = [&memory, &start, &end, &(period as u32).to_ne_bytes(), &pattern];
+    let values: [&[u8]; 4] = [&start, &end, &(period as u32).to_ne_bytes(), &pattern];
     // SAFETY: these are the kernel's arguments, and it writes nothing but the span.
-    queue.state.submit(Command::new("fill", &[span.write()]), |s| unsafe {
-        let (_locked, kernel) = (kernel.has_launched.lock(), &kernel.handle);
-        for (index, arg) in (0..).zip(args) {
-            kernel.api().clSetKernelArg(kernel.raw(), index, arg.len(), arg.as_ptr().cast())?;
+    queue.state.submit(Command::new("fill", &[span.write()]), |enqueue| unsafe {
+        let _locked = kernel.has_launched.lock();
+        kernel.handle.set_argument(0, RawArgument::Object(Raw(span.allocation.raw())))?;
+        for (index, value) in (1..).zip(values) {
+            kernel.handle.set_argument(index, RawArgument::Bytes(value))?;
         }
-        enqueue!(s.clEnqueueNDRangeKernel(kernel.raw(), 1, null(), &items, &group))
+        enqueue.nd_range(&kernel.handle, &sizes)
     })?;
     Ok(true)
 }

@@ -10,7 +10,7 @@ use crate::{
     device::Quirks,
     error::Result,
     queue::Queue,
-    runtime::{Allocation, Span, enqueue},
+    runtime::{Allocation, Span},
 };
 
 /// Drivers fill with patterns whose size is a power of two up to this.
@@ -103,9 +103,7 @@ fn repeated(element: &[u8], skipped: usize) -> [u8; MAX_PATTERN] {
 
 fn fill_with_pattern(queue: &Queue, span: Span<'_>, element: &[u8], width: usize) -> Result<()> {
     let pattern = repeated(element, 0);
-    let (memory, pattern) = (span.allocation.raw(), pattern.as_ptr().cast());
-    // SAFETY: the span lies within its allocation, and the driver copies the pattern.
-    queue.state.submit_fill("fill", &span.allocation.resource, |s| unsafe {
-        enqueue!(s.clEnqueueFillBuffer(memory, pattern, width, span.offset, span.bytes))
+    queue.state.submit_fill("fill", &span.allocation.resource, |args| {
+        args.fill_buffer(span.allocation.memory(), span.offset, span.bytes, &pattern[..width])
     })
 }

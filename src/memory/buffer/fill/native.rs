@@ -1,17 +1,19 @@
 //! A fill by a host function in the queue, for elements that the driver's own cannot take. Copies
 //! would need a command for each doubling, and read as much as they write.
 
-use std::{ffi::c_void, ptr::null};
+#![allow(unsafe_code)]
+
+use std::ffi::c_void;
 
 use super::doublings;
 use crate::{
     error::Result,
     memory::ScopedMappings,
     queue::Queue,
-    runtime::{Command, Span, enqueue},
+    runtime::{Command, Span},
 };
 
-/// So much of the start is copied over the rest, as it stays in the fastest cache.
+/// The rest is copied from this much of the start, which stays in the fastest cache.
 const TILE: usize = 16 << 10;
 
 /// The span's address and size, and the element's size. The element follows it.
@@ -26,17 +28,9 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
     let accesses = [span.write()];
     let command = Command { after: &mappings.after, ..Command::new("fill", &accesses) };
     // SAFETY: the driver copies the block, and the mapping ends after this command.
-    let event = queue.state.submit_with_event(command, |s| unsafe {
-        let (function, size) = (run as *const (), block.len());
-        enqueue!(s.clEnqueueNativeKernel(
-            function,
-            block.as_mut_ptr().cast(),
-            size,
-            0,
-            null(),
-            null()
-        ))
-    })?;
+    let event = queue
+        .state
+        .submit_with_event(command, |args| unsafe { args.native_kernel(run, &mut block) })?;
     mappings.after = vec![event];
     Ok(())
 }

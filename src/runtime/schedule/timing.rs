@@ -1,0 +1,40 @@
+//! The times of one command.
+
+use std::time::Duration;
+
+use crate::{
+    device::Device,
+    error::{Requirement, Result},
+};
+
+/// When a command passed each stage, in nanoseconds on its device's clock.
+///
+/// [`Event::timing`](crate::Event::timing) gives it for a command of a profiling queue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The host enqueued it.
+    pub queued: u64,
+    /// The driver passed it to the device.
+    pub submitted: u64,
+    /// The device began it.
+    pub started: u64,
+    /// The device finished it.
+    pub ended: u64,
+}
+
+impl Timing {
+    /// Refuses the numbers that rusticl 22.3 gives for every command in the place of times.
+    pub(crate) fn check_measured(&self, device: &Device) -> Result<()> {
+        if [self.queued, self.submitted, self.started, self.ended] == [0, 1, 2, 3] {
+            let missing = Requirement::Feature("a driver that measures times".into());
+            return Err(device.unsupported("timing a command", missing));
+        }
+        Ok(())
+    }
+
+    /// How long the device worked on the command.
+    pub fn duration(&self) -> Duration {
+        Duration::from_nanos(self.ended.saturating_sub(self.started))
+    }
+}
