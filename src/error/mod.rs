@@ -9,6 +9,7 @@ mod algorithm;
 mod build_failure;
 mod build_log;
 mod diagnostic;
+mod fault;
 mod launch;
 mod memory;
 mod poison;
@@ -24,6 +25,7 @@ pub use self::algorithm::AlgorithmError;
 pub use self::{
     build_failure::{DeviceLog, ProgramBuildFailure},
     diagnostic::{Diagnostic, Severity},
+    fault::KernelFault,
     launch::{LaunchError, LaunchProblem},
     memory::{MemoryError, OutOfMemory},
     poison::PoisonCause,

@@ -1,4 +1,4 @@
-use super::{Error, Status};
+use super::{Error, KernelFault, Status};
 
 /// The first failure in a context, which every later operation reports in [`Error::Poisoned`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -7,6 +7,9 @@ pub enum PoisonCause {
     /// A command, or the wait for one, failed with this status.
     #[error("a command failed on the device with {0}")]
     Status(Status),
+    /// A safe kernel met a bad index, or a failed assertion.
+    #[error("{0}")]
+    KernelFault(Box<KernelFault>),
     /// The closure of a native kernel panicked with this message.
     #[error("a native kernel panicked: {0}")]
     NativeKernelPanic(Box<str>),

@@ -57,7 +57,7 @@ impl<'a> EnqueueArgs<'a> {
     ///
     /// If `function` succeeds, it must have passed the out-parameter to a `clEnqueue…` function.
     #[inline(always)]
-    pub(crate) unsafe fn call<T>(
+    pub(super) unsafe fn call<T>(
         self,
         function: impl FnOnce(&Api, Ptr, u32, *const Ptr, *mut Ptr) -> Result<T>,
     ) -> Result<T> {
@@ -95,4 +95,4 @@ macro_rules! enqueue {
         )
     };
 }
-pub(crate) use enqueue;
+pub(super) use enqueue;

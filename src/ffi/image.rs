@@ -81,13 +81,28 @@ impl Handle<kind::Context> {
         };
         let api = self.api();
         // SAFETY: the driver gets no host memory, and keeps the buffer. The new reference is ours.
-        unsafe { Ok(Handle::own(api, api.clCreateImage(self.raw(), flags, &format, &description, null_mut())?)) }
+        unsafe {
+            Ok(Handle::own(
+                api,
+                api.clCreateImage(self.raw(), flags, &format, &description, null_mut())?,
+            ))
+        }
     }
 
-    pub(crate) fn create_sampler(&self, normalized: bool, addressing: u32, filter: u32) -> Result<Handle<kind::Sampler>> {
+    pub(crate) fn create_sampler(
+        &self,
+        normalized: bool,
+        addressing: u32,
+        filter: u32,
+    ) -> Result<Handle<kind::Sampler>> {
         let api = self.api();
         // SAFETY: the context is alive, and the new reference is ours.
-        unsafe { Ok(Handle::own(api, api.clCreateSampler(self.raw(), normalized.into(), addressing, filter)?)) }
+        unsafe {
+            Ok(Handle::own(
+                api,
+                api.clCreateSampler(self.raw(), normalized.into(), addressing, filter)?,
+            ))
+        }
     }
 }
 
@@ -108,14 +123,36 @@ impl EnqueueArgs<'_> {
     /// Until the command has ended, `host` must be readable for the region, and for a download also
     /// writable and left alone.
     #[inline]
-    pub(crate) unsafe fn transfer_image(self, direction: Direction, image: &Memory, region: Region, host: HostPixels) -> Result<()> {
+    pub(crate) unsafe fn transfer_image(
+        self,
+        direction: Direction,
+        image: &Memory,
+        region: Region,
+        host: HostPixels,
+    ) -> Result<()> {
         let (image, origin, size) = (image.raw(), region.origin.as_ptr(), region.size.as_ptr());
         let (row, slice, host) = (host.row_pitch, host.slice_pitch, host.start.cast());
         // SAFETY: the caller's promise.
         unsafe {
             match direction {
-                Direction::Upload => enqueue!(self.clEnqueueWriteImage(image, self.blocking, origin, size, row, slice, host)),
-                Direction::Download => enqueue!(self.clEnqueueReadImage(image, self.blocking, origin, size, row, slice, host)),
+                Direction::Upload => enqueue!(self.clEnqueueWriteImage(
+                    image,
+                    self.blocking,
+                    origin,
+                    size,
+                    row,
+                    slice,
+                    host
+                )),
+                Direction::Download => enqueue!(self.clEnqueueReadImage(
+                    image,
+                    self.blocking,
+                    origin,
+                    size,
+                    row,
+                    slice,
+                    host
+                )),
             }
         }
     }
@@ -123,34 +160,72 @@ impl EnqueueArgs<'_> {
     pub(crate) fn fill_image(self, image: &Memory, region: Region, colour: Colour) -> Result<()> {
         let (origin, size) = (region.origin.as_ptr(), region.size.as_ptr());
         // SAFETY: the image is alive, and the driver copies the colour's 16 bytes.
-        unsafe { enqueue!(self.clEnqueueFillImage(image.raw(), (&raw const colour).cast(), origin, size)) }
+        unsafe {
+            enqueue!(self.clEnqueueFillImage(image.raw(), (&raw const colour).cast(), origin, size))
+        }
     }
 
     /// Copies the pixels at `origin` of `from` to a region of `to`.
-    pub(crate) fn copy_image(self, (from, origin): (&Memory, [usize; 3]), (to, region): (&Memory, Region)) -> Result<()> {
-        let (source, target, size) = (origin.as_ptr(), region.origin.as_ptr(), region.size.as_ptr());
+    pub(crate) fn copy_image(
+        self,
+        (from, origin): (&Memory, [usize; 3]),
+        (to, region): (&Memory, Region),
+    ) -> Result<()> {
+        let (source, target, size) =
+            (origin.as_ptr(), region.origin.as_ptr(), region.size.as_ptr());
         // SAFETY: both images are alive, and each array has three sizes.
         unsafe { enqueue!(self.clEnqueueCopyImage(from.raw(), to.raw(), source, target, size)) }
     }
 
-    pub(crate) fn copy_image_to_buffer(self, (image, region): (&Memory, Region), (buffer, offset): (&Memory, usize)) -> Result<()> {
+    pub(crate) fn copy_image_to_buffer(
+        self,
+        (image, region): (&Memory, Region),
+        (buffer, offset): (&Memory, usize),
+    ) -> Result<()> {
         let (origin, size) = (region.origin.as_ptr(), region.size.as_ptr());
         // SAFETY: both objects are alive, and each array has three sizes.
-        unsafe { enqueue!(self.clEnqueueCopyImageToBuffer(image.raw(), buffer.raw(), origin, size, offset)) }
+        unsafe {
+            enqueue!(self.clEnqueueCopyImageToBuffer(
+                image.raw(),
+                buffer.raw(),
+                origin,
+                size,
+                offset
+            ))
+        }
     }
 
-    pub(crate) fn copy_buffer_to_image(self, (buffer, offset): (&Memory, usize), (image, region): (&Memory, Region)) -> Result<()> {
+    pub(crate) fn copy_buffer_to_image(
+        self,
+        (buffer, offset): (&Memory, usize),
+        (image, region): (&Memory, Region),
+    ) -> Result<()> {
         let (origin, size) = (region.origin.as_ptr(), region.size.as_ptr());
         // SAFETY: both objects are alive, and each array has three sizes.
-        unsafe { enqueue!(self.clEnqueueCopyBufferToImage(buffer.raw(), image.raw(), offset, origin, size)) }
+        unsafe {
+            enqueue!(self.clEnqueueCopyBufferToImage(
+                buffer.raw(),
+                image.raw(),
+                offset,
+                origin,
+                size
+            ))
+        }
     }
 
     /// Maps a region for reading and writing, and stores its row pitch and slice pitch.
-    pub(crate) fn map_image(self, image: &Memory, region: Region, [row, slice]: &mut [usize; 2]) -> Result<Mapping> {
+    pub(crate) fn map_image(
+        self,
+        image: &Memory,
+        region: Region,
+        [row, slice]: &mut [usize; 2],
+    ) -> Result<Mapping> {
         let (image, origin, size) = (image.raw(), region.origin.as_ptr(), region.size.as_ptr());
         let flags = sys::CL_MAP_READ | sys::CL_MAP_WRITE;
         // SAFETY: the image is alive, and the driver stores the pitches during the call.
-        let start = unsafe { enqueue!(self.clEnqueueMapImage(image, self.blocking, flags, origin, size, row, slice))? };
+        let start = unsafe {
+            enqueue!(self.clEnqueueMapImage(image, self.blocking, flags, origin, size, row, slice))?
+        };
         Ok(Mapping { object: Some(Raw(image)), start: Raw(start) })
     }
 }

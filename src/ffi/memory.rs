@@ -61,7 +61,9 @@ impl Handle<kind::Context> {
     pub(crate) fn create_pipe(&self, packet_size: u32, capacity: u32) -> Result<Memory> {
         let api = self.api();
         // SAFETY: the context is alive, and the new reference is ours.
-        unsafe { Ok(Handle::own(api, api.clCreatePipe(self.raw(), 0, packet_size, capacity, null())?)) }
+        unsafe {
+            Ok(Handle::own(api, api.clCreatePipe(self.raw(), 0, packet_size, capacity, null())?))
+        }
     }
 }
 
@@ -101,8 +103,12 @@ impl EnqueueArgs<'_> {
         // SAFETY: the caller's promise.
         unsafe {
             match direction {
-                Direction::Upload => enqueue!(self.clEnqueueWriteBuffer(buffer, blocking, offset, bytes, host)),
-                Direction::Download => enqueue!(self.clEnqueueReadBuffer(buffer, blocking, offset, bytes, host)),
+                Direction::Upload => {
+                    enqueue!(self.clEnqueueWriteBuffer(buffer, blocking, offset, bytes, host))
+                }
+                Direction::Download => {
+                    enqueue!(self.clEnqueueReadBuffer(buffer, blocking, offset, bytes, host))
+                }
             }
         }
     }
@@ -145,7 +151,13 @@ impl EnqueueArgs<'_> {
     }
 
     /// The pattern's length must be a power of two up to 128, or the driver refuses.
-    pub(crate) fn fill_buffer(self, buffer: &Memory, offset: usize, bytes: usize, pattern: &[u8]) -> Result<()> {
+    pub(crate) fn fill_buffer(
+        self,
+        buffer: &Memory,
+        offset: usize,
+        bytes: usize,
+        pattern: &[u8],
+    ) -> Result<()> {
         let (start, width) = (pattern.as_ptr().cast(), pattern.len());
         // SAFETY: the driver copies the pattern.
         unsafe { enqueue!(self.clEnqueueFillBuffer(buffer.raw(), start, width, offset, bytes)) }
@@ -158,7 +170,9 @@ impl EnqueueArgs<'_> {
         bytes: usize,
     ) -> Result<()> {
         // SAFETY: both buffers are alive.
-        unsafe { enqueue!(self.clEnqueueCopyBuffer(from.raw(), to.raw(), from_offset, to_offset, bytes)) }
+        unsafe {
+            enqueue!(self.clEnqueueCopyBuffer(from.raw(), to.raw(), from_offset, to_offset, bytes))
+        }
     }
 
     /// Copies a rectangle of `size`, whose width is in bytes.
@@ -184,10 +198,19 @@ impl EnqueueArgs<'_> {
         }
     }
 
-    pub(crate) fn map_buffer(self, buffer: &Memory, offset: usize, bytes: usize, writes: bool) -> Result<Mapping> {
-        let (buffer, flags) = (buffer.raw(), sys::CL_MAP_READ | if writes { sys::CL_MAP_WRITE } else { 0 });
+    pub(crate) fn map_buffer(
+        self,
+        buffer: &Memory,
+        offset: usize,
+        bytes: usize,
+        writes: bool,
+    ) -> Result<Mapping> {
+        let (buffer, flags) =
+            (buffer.raw(), sys::CL_MAP_READ | if writes { sys::CL_MAP_WRITE } else { 0 });
         // SAFETY: the buffer is alive.
-        let start = unsafe { enqueue!(self.clEnqueueMapBuffer(buffer, self.blocking, flags, offset, bytes))? };
+        let start = unsafe {
+            enqueue!(self.clEnqueueMapBuffer(buffer, self.blocking, flags, offset, bytes))?
+        };
         Ok(Mapping { object: Some(Raw(buffer)), start: Raw(start) })
     }
 

@@ -16,33 +16,41 @@ mod callback;
 mod context;
 mod device;
 mod enqueue;
+mod event;
 #[cfg(test)]
 pub(crate) mod fake;
 mod handle;
+mod image;
 mod info;
 mod kernel;
 mod loader;
+mod memory;
 mod migrate;
 mod native;
 #[cfg(feature = "algorithms")]
 mod nvidia;
 mod platform;
 mod process;
+mod queue;
+mod svm;
 mod user_event;
 
 pub(crate) use opencl_sys as sys;
 
+use self::enqueue::enqueue;
 pub use self::kernel::WorkGroupInfo;
 pub(crate) use self::{
     api::Api,
     call::Calls,
     callback::{DeferredCleanUp, as_callback, check_not_in_callback, clean_up, in_callback},
     device::{DeviceId, Partition},
-    enqueue::{EnqueueArgs, EventRef, enqueue},
+    enqueue::{EnqueueArgs, EventRef},
     handle::{Handle, Kind, Raw, check_not_null, kind},
+    image::{Colour, HostPixels, Region},
     info::{InfoValue, list, query},
     kernel::{RawArgument, WorkSizes, run_and_read},
     loader::load,
+    memory::{Direction, Mapping, RectLayout},
     platform::PlatformId,
     process::{DriverInUse, exit},
 };

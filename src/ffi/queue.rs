@@ -5,10 +5,16 @@ use crate::error::Result;
 
 impl Handle<kind::Context> {
     /// The driver refuses a device that is not the context's.
-    pub(crate) fn create_queue(&self, device: &DeviceId, properties: u64) -> Result<Handle<kind::Queue>> {
+    pub(crate) fn create_queue(
+        &self,
+        device: &DeviceId,
+        properties: u64,
+    ) -> Result<Handle<kind::Queue>> {
         let api = self.api();
         // SAFETY: both objects are alive, and the new reference is ours.
-        unsafe { Ok(Handle::own(api, api.clCreateCommandQueue(self.raw(), device.raw(), properties)?)) }
+        unsafe {
+            Ok(Handle::own(api, api.clCreateCommandQueue(self.raw(), device.raw(), properties)?))
+        }
     }
 }
 

@@ -39,7 +39,14 @@ impl EnqueueArgs<'_> {
     /// The range must be shared memory that is the command's to write until it has ended.
     pub(crate) unsafe fn svm_fill(self, start: Raw, bytes: usize, pattern: &[u8]) -> Result<()> {
         // SAFETY: the caller's promise, and the driver copies the pattern.
-        unsafe { enqueue!(self.clEnqueueSVMMemFill(start.0, pattern.as_ptr().cast(), pattern.len(), bytes)) }
+        unsafe {
+            enqueue!(self.clEnqueueSVMMemFill(
+                start.0,
+                pattern.as_ptr().cast(),
+                pattern.len(),
+                bytes
+            ))
+        }
     }
 
     /// Maps a range for reading and writing.

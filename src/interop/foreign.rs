@@ -32,6 +32,7 @@ impl Queue {
     ) -> Result<R> {
         memory.with_args(|memory| {
             let accesses = accesses_of(memory)?;
+            self.state.context.verify_checked_launches()?;
             if self.needs_no_record() {
                 self.state.prepare_access(&accesses)?;
             } else {

@@ -119,6 +119,15 @@ impl<'a> Arg<'a> {
     #[cfg(feature = "algorithms")]
     pub(crate) const NULL: Self = Self { ty: None, value: Value::Null };
 
+    /// The record in which a kernel that checks its own indices reports a fault.
+    #[cfg_attr(not(test), allow(dead_code, reason = "only safe kernels report faults"))]
+    #[cfg(feature = "algorithms")]
+    #[inline]
+    pub(crate) fn fault_record(launch: &'a crate::runtime::CheckedLaunch<'_>) -> Self {
+        let (handle, context) = (Raw(launch.memory().raw()), &*launch.queue.context);
+        Self { ty: None, value: Value::Object { handle, context, access: None } }
+    }
+
     /// A value of any type, unchecked.
     #[cfg(feature = "algorithms")]
     #[inline]

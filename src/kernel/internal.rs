@@ -18,8 +18,8 @@ impl InternalKernel {
     /// # Safety
     ///
     /// The contract of [`Kernel::launch`](super::Kernel::launch). The kernel is of the queue's
-    /// context, the range is not empty, and `args` are null, bytes or whole allocations that match
-    /// the parameters.
+    /// context, the range is not empty, and `args` are null, bytes, whole allocations or a fault
+    /// record, and match the parameters.
     pub(crate) unsafe fn launch(
         &self,
         queue: &Queue,

@@ -87,6 +87,7 @@ impl Kernel {
         if range.is_empty() {
             return queue.state.prepare_access(&[]).map(|()| None);
         }
+        queue.state.context.verify_checked_launches()?;
         let mut direct = true;
         args.try_each(
             #[inline(always)]

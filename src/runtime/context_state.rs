@@ -10,7 +10,7 @@ use std::{
 
 use super::{
     KernelAccess, KernelCache, Pool, QueueRegistry, RawQueue, Staging, SubBufferCaches,
-    TrackedEvent, Waiter,
+    TrackedEvent, UnverifiedLaunches, Waiter,
 };
 use crate::{
     device::Device,
@@ -41,6 +41,7 @@ pub(crate) struct ContextState {
     /// Taken by a thread that maps memory which other threads may map too.
     pub(crate) map_lock: Lock<()>,
     pub(crate) queues: QueueRegistry,
+    pub(crate) unverified: UnverifiedLaunches,
     pub(crate) waiter: Arc<Waiter>,
     service_queue: Lock<Option<Arc<RawQueue>>>,
     // Fields drop in order, and the driver's context must outlast its objects.
@@ -69,6 +70,7 @@ impl ContextState {
             image_formats: Lock::default(),
             map_lock: Lock::default(),
             queues: QueueRegistry::default(),
+            unverified: UnverifiedLaunches::default(),
             waiter: Arc::default(),
             service_queue: Lock::new(None),
             handle,
@@ -110,7 +112,10 @@ impl ContextState {
         }
         self.check()?;
         ffi::check_not_in_callback()?;
-        self.queues.retire().map_err(|cause| self.poison(&cause))
+        self.queues
+            .retire()
+            .and_then(|()| self.unverified.check())
+            .map_err(|cause| self.poison(&cause))
     }
 
     /// Blocks until `event` has ended. It waits even in a poisoned context.
@@ -121,17 +126,25 @@ impl ContextState {
 
     /// Blocks until all the commands on `queue` have ended.
     pub(crate) fn finish(&self, queue: &Arc<RawQueue>) -> Result<()> {
+        let checked_launch = self.unverified.latest(queue);
         // A marker can be seen to end before the commands that it follows are marked complete.
         let earlier =
             if queue.finishes_by_marker { self.queues.watched(queue) } else { Vec::new() };
         self.poison_on_error(
-            queue.finish().and_then(|()| earlier.iter().try_for_each(|f| f.wait())),
+            queue.finish().and_then(|()| earlier.iter().try_for_each(|event| event.wait())),
         );
-        self.check_failures()
+        self.check_failures()?;
+        if let Some(launch) = checked_launch {
+            self.unverified.mark_verified(launch);
+        }
+        Ok(())
     }
 
     /// Empties the runtime's caches.
     pub(crate) fn trim(&self) {
+        if fork::is_child() {
+            return;
+        }
         self.kernels.clear();
         #[cfg(feature = "algorithms")]
         self.scratch.clear();

@@ -1,8 +1,8 @@
 //! The state of a queue.
 
-use std::sync::{Arc, atomic::Ordering::Relaxed};
+use std::sync::{Arc, OnceLock, atomic::Ordering::Relaxed};
 
-use super::{ContextState, Profiler, RawQueue};
+use super::{ContextState, FaultRecord, Profiler, RawQueue};
 use crate::{device::Device, error::Result, ffi};
 
 /// What all the handles of one queue share.
@@ -11,6 +11,7 @@ pub(crate) struct QueueState {
     #[cfg(feature = "algorithms")]
     pub(crate) plan: crate::lock::Lock<Option<crate::device::Plan>>,
     pub(crate) profiler: Option<Arc<Profiler>>,
+    pub(super) fault_record: OnceLock<Arc<FaultRecord>>,
     pub(crate) raw: Arc<RawQueue>,
     pub(crate) device: Device,
     /// The device's position among the context's.
@@ -33,6 +34,7 @@ impl QueueState {
             #[cfg(feature = "algorithms")]
             plan: Default::default(),
             profiler,
+            fault_record: OnceLock::new(),
             raw,
             device: context.devices[device_index].clone(),
             device_index,

@@ -88,6 +88,7 @@ impl Queue {
         let memories = args.memories();
         let accesses: Vec<_> =
             memories.iter().map(|&(span, writes, _)| Access { writes, ..span.read() }).collect();
+        self.state.context.verify_checked_launches()?;
         self.state.prepare_access(&accesses)?;
         let mut mappings = ScopedMappings::new(self);
         let regions = memories.iter().map(|&(span, writes, element)| {

@@ -43,7 +43,12 @@ pub(super) fn try_fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<
     let pattern = repeated(element, element.len() - lead % element.len());
     let group = MAX_PERIOD / period * period * WARP;
     let items = (lead + span.bytes).div_ceil(WIDTH * STORES_PER_ITEM).next_multiple_of(group);
-    let sizes = WorkSizes { dimensions: 1, global: [items, 1, 1], local: Some([group, 1, 1]), offset: None };
+    let sizes = WorkSizes {
+        dimensions: 1,
+        global: [items, 1, 1],
+        local: Some([group, 1, 1]),
+        offset: None,
+    };
     let [start, end] = [span.offset, span.offset + span.bytes].map(|at| (at as u64).to_ne_bytes());
     let values: [&[u8]; 4] = [&start, &end, &(period as u32).to_ne_bytes(), &pattern];
     // SAFETY: these are the kernel's arguments, and it writes nothing but the span.
