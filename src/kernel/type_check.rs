@@ -61,12 +61,12 @@ impl Kernel {
     }
 
     pub(super) fn check_types(&self, types: &[(usize, ArgType)]) -> Result<()> {
-        let (program, context) = (self.program(), self.program().context());
+        let (known, context) = (&self.program().built().types, self.program().context());
         // The compiler is asked only once, so not while it cannot be reached.
         context.0.check()?;
         ffi::check_not_in_callback()?;
-        program
-            .check_arguments(self.0.index, types)
+        known
+            .check_arguments(context, self.0.index, self.signature(), types)
             .map_err(|(index, problem)| self.refuse(Some(index), problem))?;
         for &(index, ty) in types {
             match ty {
@@ -85,7 +85,8 @@ impl Kernel {
 
     /// Finds how much of the padding at the end of a struct the driver takes.
     fn find_value_size(&self, index: usize, size: usize) -> Result<()> {
-        let Some(unpadded) = self.program().unpadded_size(self.0.index, index) else {
+        let Some(unpadded) = self.program().built().types.unpadded_size(self.signature(), index)
+        else {
             return Ok(());
         };
         let (zeros, mut state) = (vec![0; size], self.0.state.lock());

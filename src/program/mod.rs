@@ -71,7 +71,7 @@ pub(crate) struct Built {
     pub(crate) signatures: Vec<Signature>,
     /// Whether the local size need not divide the global size, on a device that allows it.
     pub(crate) non_uniform_groups: bool,
-    types: Types,
+    pub(crate) types: Types,
     warnings: Vec<Diagnostic>,
     logs: Vec<String>,
     from_cache: bool,

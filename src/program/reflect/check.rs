@@ -5,33 +5,36 @@ use super::{
     compare::{self, Mismatch, Passing},
     device_type::DeviceType,
     type_name::TypeName,
+    types::Types,
 };
 use crate::{
+    context::Context,
     element::ElementType,
     error::LaunchProblem,
     logging::report,
-    program::{AddressSpace, ImageAccess, Parameter, Program, Signature},
+    program::{AddressSpace, ImageAccess, Parameter, Signature},
 };
 
-impl Program {
-    /// Checks arguments, each with its position, of the kernel at `kernel` in `Built::signatures`.
+impl Types {
+    /// Checks arguments, each with its position, of the program's kernel number `kernel`.
     /// They come together so that one probe program answers for all of them.
     pub(crate) fn check_arguments(
         &self,
+        context: &Context,
         kernel: usize,
+        signature: &Signature,
         arguments: &[(usize, ArgType)],
     ) -> Result<(), (usize, LaunchProblem)> {
-        let (types, signature) = (&self.built.types, &self.built.signatures[kernel]);
         let key = |&(index, found): &(usize, ArgType)| (kernel, index, found.key());
-        let is_new = |argument: &&_| !types.accepted.lock().contains(&key(argument));
+        let is_new = |argument: &&_| !self.accepted.lock().contains(&key(argument));
         let new: Vec<_> = arguments.iter().filter(is_new).copied().collect();
         if let Some(parameters) = signature.parameters() {
             let passed = new.iter().map(|&(index, found)| (&parameters[index], found.element()));
-            types.learn(&self.context, signature, passed);
+            self.learn(context, signature, passed);
         }
         for (index, found) in new {
             match signature.parameters() {
-                Some(known) => Check { program: self, signature, parameter: &known[index], found }
+                Some(known) => Check { types: self, signature, parameter: &known[index], found }
                     .run()
                     .map_err(|problem| (index, problem))?,
                 None => report!(
@@ -41,25 +44,24 @@ impl Program {
                     signature.name()
                 ),
             }
-            types.accepted.lock().insert(key(&(index, found)));
+            self.accepted.lock().insert(key(&(index, found)));
         }
         Ok(())
     }
 
     /// The size of a checked parameter without the padding at its end, unless its type is built in.
-    pub(crate) fn unpadded_size(&self, kernel: usize, index: usize) -> Option<usize> {
-        let signature = &self.built.signatures[kernel];
+    pub(crate) fn unpadded_size(&self, signature: &Signature, index: usize) -> Option<usize> {
         let name = TypeName::of(&signature.parameters()?[index]);
         if name.builtin().is_some() {
             return None;
         }
-        let meanings = self.built.types.meanings(signature, &name);
+        let meanings = self.meanings(signature, &name);
         meanings.iter().filter_map(DeviceType::unpadded_size).max()
     }
 }
 
 struct Check<'a> {
-    program: &'a Program,
+    types: &'a Types,
     signature: &'a Signature,
     parameter: &'a Parameter,
     found: ArgType,
@@ -68,7 +70,7 @@ struct Check<'a> {
 impl Check<'_> {
     fn run(&self) -> Result<(), LaunchProblem> {
         let (element, name) = (self.found.element(), TypeName::of(self.parameter));
-        let meanings = self.program.built.types.meanings(self.signature, &name);
+        let meanings = self.types.meanings(self.signature, &name);
         // A name has several meanings if linked sources disagree. Any of them may be the kernel's.
         let mut refusal = None;
         for meaning in &meanings {

@@ -16,7 +16,7 @@ use crate::{
 };
 
 #[derive(Default)]
-pub(in crate::program) struct Types {
+pub(crate) struct Types {
     /// The kernel's position, the argument's position and its type's key, of arguments that fit.
     pub(super) accepted: Lock<HashSet<(usize, usize, usize)>>,
     /// The names in parameters that are not built in, as questions.

@@ -1,11 +1,13 @@
-use safecl::{Buffer, Capabilities, Element, Error, Float3, Float4, Program, element_struct};
+use safecl::{
+    Buffer, Capabilities, Element, Error, Float3, Float4, Program, Version, element_struct,
+};
 
 use super::{
     source,
     types::{Empty, Opaque},
     write,
 };
-use crate::support::{assert_refused, lacks, queue};
+use crate::support::{assert_refused, lacks, queue, skip};
 
 element_struct! {
     #[derive(Debug, PartialEq)]
@@ -28,6 +30,7 @@ element_struct! {
     struct SwappedItem { count: u32, weight: f32 }
     struct Tail { a: i32, b: i8, _pad: [u8; 3] }
     struct Nested { inner: Tail, c: i8, _pad: [u8; 3] }
+    struct Crossed { y: f32, other: f32 }
     struct Wide { value: f64 }
     struct Node { next: u64, weight: f32, count: u32 }
     struct SwappedNode { next: u64, count: u32, weight: f32 }
@@ -269,5 +272,19 @@ fn a_struct_that_ends_in_padding_is_passed_by_value() {
         // Version 22.3 takes 6 bytes, and reads `c` at byte 8.
         Err(Error::Unsupported(_)) => assert_eq!(queue.device().platform().name(), "rusticl"),
         launched => assert_eq!(launched.and_then(|()| out.to_vec(&queue)).unwrap(), [24]),
+    }
+}
+
+#[test]
+fn structs_are_checked_in_every_version_of_the_language() {
+    let text = format!("{POINT} kernel void k(global Point* p) {{}}");
+    for version in [Version::V1_1, Version::V2_0, Version::V3_0] {
+        let queue = queue();
+        let Ok(program) = source(&text).language(version).build(queue.context()) else {
+            skip(&format!("the compiler lacks OpenCL C {version}"));
+            continue;
+        };
+        let empty = Empty { queue, program };
+        assert_refused(empty.buffer::<Crossed>("k"), &["`y` is at byte 0", "0  float\n"]);
     }
 }
