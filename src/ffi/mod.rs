@@ -31,6 +31,7 @@ mod native;
 mod nvidia;
 mod platform;
 mod process;
+mod program;
 mod queue;
 mod svm;
 mod user_event;

@@ -1,4 +1,4 @@
-#![allow(unsafe_code)]
+//! Collects a program's sources and options.
 
 use std::{
     borrow::Cow,
@@ -8,11 +8,14 @@ use std::{
 };
 
 use super::{
-    BuildOption, DefineValue, Program, ProgramCache, ProgramObject,
-    define::define_lines,
-    options::{self, RawOptions},
-    source::{Headers, Input},
-    unit::Unit,
+    built::Program,
+    cache::ProgramCache,
+    compile::{
+        Unit,
+        options::{self, BuildOption, RawOptions},
+    },
+    link::ProgramObject,
+    source::{DefineValue, Headers, Input, define_lines},
 };
 use crate::{
     context::Context,
@@ -53,6 +56,18 @@ pub struct ProgramBuilder {
 }
 
 assert_send_sync!(ProgramBuilder);
+
+impl Program {
+    /// Builds a file, whose folder is searched for its headers.
+    pub fn from_file(context: &Context, path: impl AsRef<Path>) -> Result<Self> {
+        Self::builder().file(path).build(context)
+    }
+
+    /// Starts a program of several sources, or with headers, defines or options.
+    pub fn builder() -> ProgramBuilder {
+        ProgramBuilder::default()
+    }
+}
 
 impl ProgramBuilder {
     /// Adds source text, which diagnostics call `name`. Sources and files are compiled as one, in
@@ -115,6 +130,7 @@ impl ProgramBuilder {
     /// # Safety
     ///
     /// The other options must be ones that the driver can parse: some crash on those they cannot.
+    #[allow(unsafe_code)]
     pub unsafe fn raw_options(mut self, options: impl Into<String>) -> Self {
         self.raw_options.push(options.into());
         self
@@ -151,6 +167,7 @@ impl ProgramBuilder {
     /// # Safety
     ///
     /// The contract of [`Program::from_il`].
+    #[allow(unsafe_code)]
     pub unsafe fn build_il(&self, context: &Context, il: &[u8]) -> Result<Program> {
         let (raw, words) = self.words(context)?;
         if self.inputs.len() + self.defines.len() + self.structs.len() + raw.defines.len() > 0 {

@@ -1,6 +1,6 @@
 //! What the driver can be asked about a built program.
 
-use super::{Program, driver};
+use super::built::Program;
 use crate::{
     device::{Device, Version},
     error::Result,
@@ -31,7 +31,7 @@ impl Program {
     #[doc(alias = "clGetProgramBuildInfo")]
     pub fn build_options(&self, device: &Device) -> Result<String> {
         self.context.index_of(device)?;
-        let ask = || driver::build_info(&self.built.handle, device, sys::CL_PROGRAM_BUILD_OPTIONS);
+        let ask = || self.built.handle.build_info(device.id(), sys::CL_PROGRAM_BUILD_OPTIONS);
         self.built.options.clone().map_or_else(ask, Ok)
     }
 
@@ -40,12 +40,6 @@ impl Program {
         self.context.index_of(device)?;
         device.require_version("`global_variable_size`", Version::V2_0)?;
         let name = sys::CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE;
-        driver::build_info(&self.built.handle, device, name)
-    }
-
-    pub(super) fn has_global_variables(&self) -> Result<bool> {
-        let devices =
-            self.context.devices().iter().filter(|device| device.version() >= Version::V2_0);
-        Ok(devices.map(|device| self.global_variable_size(device)).sum::<Result<usize>>()? > 0)
+        self.built.handle.build_info(device.id(), name)
     }
 }

@@ -3,11 +3,14 @@
 use std::{collections::HashSet, ffi::c_void, fmt, sync::Arc};
 
 use super::{
-    Built, Program,
-    driver::{self, ProgramHandle},
-    log_warnings, options,
+    built::Program,
+    compile::{
+        Executable, Part, Unit,
+        driver::{self, ProgramHandle},
+        options,
+    },
+    diagnostics,
     reflect::Types,
-    unit::{Executable, Part, Unit},
 };
 use crate::{
     context::Context,
@@ -46,8 +49,8 @@ struct Object {
 impl ProgramObject {
     pub(super) fn compile(context: &Context, unit: Unit) -> Result<Self> {
         let part = unit.into_part(context)?;
-        let warnings = part.unit.warnings(&driver::logs(context, &part.handle)?);
-        log_warnings(&warnings);
+        let logs = diagnostics::logs(context, &part.handle)?;
+        let warnings = diagnostics::report_warnings(&logs, &part.unit.source.map);
         let (handle, parts) = (part.handle.clone(), vec![part]);
         Ok(Self(Arc::new(Object { handle, parts, warnings, context: context.clone() })))
     }
@@ -56,8 +59,7 @@ impl ProgramObject {
     pub fn library(context: &Context, objects: &[&Self]) -> Result<Self> {
         let (parts, warnings) = gather(context, objects)?;
         let handles: Vec<_> = parts.iter().map(|part| &*part.handle).collect();
-        let link = || driver::link(context, &handles, "-create-library");
-        let handle = driver::on_large_stack(link)?.into();
+        let handle = driver::link(context, &handles, "-create-library")?.into();
         Ok(Self(Arc::new(Object { handle, parts, warnings, context: context.clone() })))
     }
 
@@ -86,12 +88,12 @@ impl Program {
         let types = Types::of_units(&executable.signatures, units);
         let non_uniform =
             parts.iter().all(|part| options::allow_non_uniform_groups(&part.unit.options));
-        Ok(Self::new(context, Built::new(context, executable, types, warnings, non_uniform)))
+        Ok(Self::new(context, executable, types, warnings, non_uniform))
     }
 }
 
-/// The objects' parts, each once, and their warnings. Libraries are linked through their parts, so
-/// two may share one.
+/// The objects' parts, each once and checked, and their warnings. Libraries are linked through
+/// their parts, so two may share one.
 fn gather(
     context: &Context,
     objects: &[&ProgramObject],
@@ -106,7 +108,8 @@ fn gather(
     }
     let mut seen = HashSet::new();
     let parts = objects.iter().flat_map(|object| &object.0.parts);
-    let parts = parts.filter(|part| seen.insert(Arc::as_ptr(part))).cloned().collect();
+    let parts: Vec<_> = parts.filter(|part| seen.insert(Arc::as_ptr(part))).cloned().collect();
+    Unit::check(context, &parts.iter().map(|part| &part.unit).collect::<Vec<_>>())?;
     Ok((parts, objects.iter().flat_map(|object| object.0.warnings.clone()).collect()))
 }
 

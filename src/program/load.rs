@@ -2,30 +2,25 @@
 
 #![allow(unsafe_code)]
 
-use std::{
-    collections::BTreeMap,
-    ffi::{CString, c_void},
-};
+use std::{collections::BTreeMap, ffi::c_void};
 
 use super::{
-    Built, Program, ProgramCache,
-    cache::devices_key,
-    driver::{self, ProgramHandle},
-    options,
-    package::Package,
-    reflect::Types,
-    source::{Flattened, SourceMap},
-    unit::{Executable, Unit},
+    built::{Built, Program},
+    cache::{Package, ProgramCache, devices_key},
+    compile::{
+        Executable, Unit,
+        driver::{self, ProgramHandle},
+        options, spirv_words,
+    },
+    reflect::{Answer, Types},
+    source::Flattened,
 };
 use crate::{
     context::Context,
     device::{Capabilities, Version},
     error::{Error, Requirement, Result},
-    ffi::{Handle, sys},
+    ffi::sys,
 };
-
-pub(super) const SPIRV_MAGIC: u32 = 0x0723_0203;
-pub(super) const SPIRV_HEADER_WORDS: usize = 5;
 
 impl Program {
     /// The built program as bytes for [`from_binary`](Self::from_binary): the devices' binaries,
@@ -43,12 +38,15 @@ impl Program {
     /// ```
     pub fn to_binary(&self) -> Result<Vec<u8>> {
         let binaries = self.device_binaries()?;
+        let answers = self.built.types.all_answers(&self.context).into_iter();
         let package = Package {
             binaries: binaries.iter().map(Vec::as_slice).collect(),
             signatures: self.signatures().cloned().collect(),
             logs: Vec::new(),
             non_uniform_groups: self.built.non_uniform_groups,
-            types: self.built.types.all_answers(&self.context),
+            types: answers
+                .map(|(question, answer)| (question, answer.map(Answer::to_numbers)))
+                .collect(),
         };
         Ok(package.encode(devices_key(&self.context)?))
     }
@@ -65,23 +63,17 @@ impl Program {
             Package::decode(bytes, devices_key(context)?)?;
         // SAFETY: the key and the checksum match, and the caller vouches that they are honest.
         let handle = unsafe { driver::load_binaries(context, &binaries)? };
+        let answers = types
+            .into_iter()
+            .map(|(question, numbers)| (question, numbers.map(Answer::from_numbers)));
+        let types = Types::of_answers(answers.collect());
         let executable = Executable { handle, signatures, logs, from_cache: false };
-        Ok(Self::new(
-            context,
-            Built::new(
-                context,
-                executable,
-                Types::of_answers(types),
-                Vec::new(),
-                non_uniform_groups,
-            ),
-        ))
+        Ok(Self::new(context, executable, types, Vec::new(), non_uniform_groups))
     }
 
     /// The driver's own binary for each of the context's devices; on NVIDIA, PTX.
     pub fn device_binaries(&self) -> Result<Vec<Vec<u8>>> {
-        let binaries =
-            driver::on_large_stack(|| driver::binaries(&self.context, &self.built.handle))?;
+        let binaries = driver::binaries(&self.context, &self.built.handle)?;
         match binaries.iter().position(Vec::is_empty) {
             None => Ok(binaries),
             Some(index) => Err(self.context.devices()[index].unsupported(
@@ -117,7 +109,7 @@ impl Program {
     #[doc(alias = "clCreateProgramWithIL")]
     pub unsafe fn from_il(context: &Context, il: &[u8]) -> Result<Self> {
         // SAFETY: the caller vouches for the module.
-        unsafe { Self::builder().build_il(context, il) }
+        unsafe { Self::from_specialized_il(context, il, &BTreeMap::new(), "") }
     }
 
     /// # Safety
@@ -134,25 +126,17 @@ impl Program {
             device.require_version("setting a specialization constant", Version::V2_2)?;
         }
         let words = spirv_words(il)?;
-        let api = context.0.handle.api();
-        // SAFETY: the words are as long as `il`, the caller vouches for them, each constant has the
-        // given size, and the new reference is ours.
-        let handle = unsafe {
-            let raw =
-                api.clCreateProgramWithIL(context.as_raw(), words.as_ptr().cast(), il.len())?;
-            let handle = Handle::own(api, raw);
-            for (&id, value) in constants {
-                api.clSetProgramSpecializationConstant(raw, id, value.len(), value.as_ptr().cast())
-                    .map_err(|error| {
-                        Error::invalid_input(format_args!(
-                            "cannot set specialization constant {id} to a value of {} bytes: {error}",
-                            value.len()
-                        ))
-                    })?;
-            }
-            handle
-        };
-        driver::on_large_stack(|| driver::build(context, &handle, options, &SourceMap::default()))?;
+        // SAFETY: the caller vouches for the module.
+        let handle = unsafe { context.0.handle.program_from_il(&words)? };
+        for (&id, value) in constants {
+            handle.set_specialization_constant(id, value).map_err(|error| {
+                Error::invalid_input(format_args!(
+                    "cannot set specialization constant {id} to a value of {} bytes: {error}",
+                    value.len()
+                ))
+            })?;
+        }
+        driver::build(context, &handle, options)?;
         Self::without_source(context, handle, options)
     }
 
@@ -170,21 +154,11 @@ impl Program {
                 return Err(device.unsupported("this program", Requirement::Feature(missing)));
             }
         }
-        let names = CString::new(names.join(";")).map_err(Error::invalid_input)?;
-        let (api, devices) = (context.0.handle.api(), driver::raw_devices(context));
-        // SAFETY: the devices are alive, the names end in NUL, and the new reference is ours.
-        let handle = unsafe {
-            let raw = api.clCreateProgramWithBuiltInKernels(
-                context.as_raw(),
-                devices.len() as u32,
-                devices.as_ptr(),
-                names.as_ptr(),
-            )?;
-            Handle::own(api, raw)
-        };
-        // The specification has such a program born built, but PoCL wants to be told.
+        let handle =
+            context.0.handle.program_from_built_in_kernels(&driver::device_ids(context), names)?;
+        // The specification says that such a program needs no build, but on PoCL it does.
         if !is_built(context, &handle)? {
-            driver::build(context, &handle, "", &SourceMap::default())?;
+            driver::build(context, &handle, "")?;
         }
         Self::without_source(context, handle, "")
     }
@@ -205,7 +179,7 @@ impl Program {
             ));
         }
         let options: String =
-            driver::build_info(&handle, context.device(), sys::CL_PROGRAM_BUILD_OPTIONS)?;
+            handle.build_info(context.device().id(), sys::CL_PROGRAM_BUILD_OPTIONS)?;
         let mut text: Vec<u8> = handle.info(sys::CL_PROGRAM_SOURCE)?;
         text.retain(|&byte| byte != 0);
         if text.is_empty() {
@@ -214,26 +188,21 @@ impl Program {
         text.extend(b"\n\n");
         let source = Flattened { text, ..Flattened::default() };
         let unit = Unit { source, options, cache: ProgramCache::off(), link_with: Vec::new() };
-        Ok(Self::new(
-            context,
-            Built::of_unit(context, Executable::describe(context, handle)?, unit),
-        ))
+        let built = Built::of_unit(context, Executable::describe(context, handle)?, unit);
+        Ok(Self::from_built(context, built.into()))
     }
 
     fn without_source(context: &Context, handle: ProgramHandle, options: &str) -> Result<Self> {
         let executable = Executable::describe(context, handle)?;
         let non_uniform_groups = options::allow_non_uniform_groups(options);
-        Ok(Self::new(
-            context,
-            Built::new(context, executable, Types::default(), Vec::new(), non_uniform_groups),
-        ))
+        Ok(Self::new(context, executable, Types::default(), Vec::new(), non_uniform_groups))
     }
 }
 
 fn is_built(context: &Context, program: &ProgramHandle) -> Result<bool> {
     for device in context.devices() {
-        let status: i32 = driver::build_info(program, device, sys::CL_PROGRAM_BUILD_STATUS)?;
-        let kind: u32 = driver::build_info(program, device, sys::CL_PROGRAM_BINARY_TYPE)?;
+        let status: i32 = program.build_info(device.id(), sys::CL_PROGRAM_BUILD_STATUS)?;
+        let kind: u32 = program.build_info(device.id(), sys::CL_PROGRAM_BINARY_TYPE)?;
         let is_part = matches!(
             kind,
             sys::CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT | sys::CL_PROGRAM_BINARY_TYPE_LIBRARY
@@ -243,21 +212,4 @@ fn is_built(context: &Context, program: &ProgramHandle) -> Result<bool> {
         }
     }
     Ok(true)
-}
-
-/// The module's words, aligned and in this machine's byte order.
-fn spirv_words(il: &[u8]) -> Result<Vec<u32>> {
-    let (words, rest) = il.as_chunks();
-    let read = [u32::from_le_bytes, u32::from_be_bytes]
-        .into_iter()
-        .find(|read| {
-            words.len() > SPIRV_HEADER_WORDS && rest.is_empty() && read(words[0]) == SPIRV_MAGIC
-        })
-        .ok_or_else(|| {
-            Error::invalid_input(format_args!(
-                "these {} bytes are not SPIR-V, which is whole words that start with {SPIRV_MAGIC:#010x}",
-                il.len()
-            ))
-        })?;
-    Ok(words.iter().copied().map(read).collect())
 }

@@ -1,6 +1,8 @@
-//! The disk cache of built programs: whether to use it, and under which key.
+//! Keeps built programs: on disk between runs, and in memory while they are in use.
 
-mod folder;
+mod entry;
+mod package;
+#[cfg(feature = "algorithms")]
 mod record;
 mod shared;
 
@@ -9,9 +11,9 @@ use std::{env, hash::Hash, path::PathBuf};
 use etcetera::BaseStrategy;
 use xxhash_rust::xxh3::Xxh3Default;
 
+#[cfg(feature = "algorithms")]
 pub(crate) use self::record::DriverRecord;
-pub(super) use self::{folder::Slot, shared::SharedBuilds};
-use super::unit::Unit;
+pub(super) use self::{entry::CacheEntry, package::Package, shared::SharedBuilds};
 use crate::{
     context::Context,
     error::{Error, Result},
@@ -84,25 +86,36 @@ impl ProgramCache {
         Self { max_bytes, ..self }
     }
 
-    /// Where `unit` is cached, unless it should not be.
-    pub(super) fn slot(&self, context: &Context, unit: &Unit) -> Option<Slot> {
-        self.try_slot(context, unit)
+    /// Where the program that `inputs` describe is cached, unless it should not be. `objection` says
+    /// why they do not describe it fully, if they do not.
+    pub(super) fn entry(
+        &self,
+        context: &Context,
+        inputs: impl Hash,
+        objection: Option<&str>,
+    ) -> Option<CacheEntry> {
+        self.try_entry(context, inputs, objection)
             .inspect_err(|why| report!(Debug, "not using the cache: {why}"))
             .ok()
     }
 
-    fn try_slot(&self, context: &Context, unit: &Unit) -> Result<Slot> {
+    fn try_entry(
+        &self,
+        context: &Context,
+        inputs: impl Hash,
+        objection: Option<&str>,
+    ) -> Result<CacheEntry> {
         let pays = context.device().quirks().caching_pays;
         let objection = match self.enabled.or_else(enabled_by_environment) {
             Some(false) => Some("it is turned off"),
             None if !pays => Some("it is off by default on this driver"),
-            _ => unit.hidden_input(),
+            _ => objection,
         };
         if let Some(objection) = objection {
             return Err(Error::invalid_input(objection));
         }
         let root = self.folder.clone().map_or_else(default_folder, Ok)?;
-        Ok(Slot::new(root.join("programs"), key(context, unit)?, self.max_bytes))
+        Ok(CacheEntry::new(root.join("programs"), key(context, inputs)?, self.max_bytes))
     }
 }
 
@@ -127,14 +140,8 @@ fn default_folder() -> Result<PathBuf> {
     Ok(strategy.map_err(Error::invalid_input)?.cache_dir().join("safecl"))
 }
 
-fn key(context: &Context, unit: &Unit) -> Result<u128> {
-    let mut hasher = driver_hasher(context)?;
-    (&unit.options, &unit.source.text).hash(&mut hasher);
-    Ok(hasher.digest128())
-}
-
-/// A hasher that has taken in the versions of crate and driver, and the driver's settings.
-fn driver_hasher(context: &Context) -> Result<Xxh3Default> {
+/// Covers `inputs`, the versions of crate and driver, and the driver's settings.
+fn key(context: &Context, inputs: impl Hash) -> Result<u128> {
     let mut variables: Vec<_> = env::vars_os()
         .filter(|(name, _)| {
             DRIVER_VARIABLES
@@ -144,8 +151,8 @@ fn driver_hasher(context: &Context) -> Result<Xxh3Default> {
         .collect();
     variables.sort();
     let mut hasher = Xxh3Default::new();
-    (env!("CARGO_PKG_VERSION"), devices_key(context)?, variables).hash(&mut hasher);
-    Ok(hasher)
+    (env!("CARGO_PKG_VERSION"), devices_key(context)?, variables, inputs).hash(&mut hasher);
+    Ok(hasher.digest128())
 }
 
 /// Covers all about the context's devices that decides whether a binary fits them.

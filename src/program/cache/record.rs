@@ -1,22 +1,21 @@
 //! Small facts about a driver that are remembered between runs.
 
-use std::hash::Hash;
-
-use super::{ProgramCache, default_folder, driver_hasher, enabled_by_environment, folder::Slot};
-use crate::{context::Context, logging::report, program::package::Package};
+use super::{CacheEntry, Package, ProgramCache, default_folder, enabled_by_environment, key};
+use crate::{context::Context, logging::report};
 
 /// A small named entry in the cache folder, valid for one version of the crate, the context's
 /// devices and their driver. It is kept on every driver, unless `SAFECL_CACHE` is `off`.
-pub(crate) struct DriverRecord(Option<Slot>);
+pub(crate) struct DriverRecord(Option<CacheEntry>);
 
-#[allow(dead_code, reason = "only the compute layer keeps records")]
 impl DriverRecord {
     pub(crate) fn new(context: &Context, name: &str) -> Self {
         let entry = || {
-            let mut hasher = driver_hasher(context).ok()?;
-            name.hash(&mut hasher);
             let folder = default_folder().ok()?.join("drivers");
-            Some(Slot::new(folder, hasher.digest128(), ProgramCache::default().max_bytes))
+            Some(CacheEntry::new(
+                folder,
+                key(context, name).ok()?,
+                ProgramCache::default().max_bytes,
+            ))
         };
         Self((enabled_by_environment() != Some(false)).then(entry).flatten())
     }

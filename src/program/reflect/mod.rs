@@ -11,13 +11,9 @@ mod device_type;
 mod probe;
 mod scalars;
 mod scope;
-pub(super) mod signature;
 mod type_name;
 mod types;
 mod words;
 
 pub use self::argument::{ArgType, ObjectType};
-pub(super) use self::{
-    probe::{Answer, Answers},
-    types::Types,
-};
+pub(super) use self::{probe::Answer, types::Types};

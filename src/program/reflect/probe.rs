@@ -25,8 +25,8 @@ use crate::{
     ffi,
     logging::report,
     program::{
-        Signature, strict,
-        unit::{Executable, Unit},
+        Signature,
+        compile::{Executable, Unit, without_werror},
     },
     runtime::RawQueue,
 };
@@ -189,7 +189,7 @@ fn with_questions(unit: &Unit, questions: &[String], max_bytes: usize) -> Unit {
     probe.source.append("<type probe>", &prelude(questions));
     probe.source.append(QUESTIONS, &lines.collect::<String>());
     probe.source.append("<type answers>", &kernels);
-    probe.options = strict::relaxed(&unit.options);
+    probe.options = without_werror(&unit.options);
     probe
 }
 

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     context::Context,
     element::{ElementType, ScalarType, Shape},
-    program::unit::Unit,
+    program::compile::Unit,
 };
 
 /// Longer lists slow the compiler, so they are made only when a larger struct is passed.

@@ -12,7 +12,7 @@ use crate::{
     context::Context,
     element::ElementType,
     lock::Lock,
-    program::{Parameter, Signature, unit::Unit},
+    program::{Parameter, Signature, compile::Unit},
 };
 
 #[derive(Default)]

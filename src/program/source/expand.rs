@@ -8,13 +8,15 @@ use std::{
 use super::{
     Flattened, Headers, Input, MAX_BYTES,
     files::{File, Files},
-    map::FileId,
     newlines,
     scan::{Directive, Kind},
     string_literal,
     target::Target,
 };
-use crate::error::{Result, SourceError};
+use crate::{
+    error::{Result, SourceError},
+    program::diagnostics::FileId,
+};
 
 const MAX_INCLUDES: usize = 1 << 16;
 /// The bytes of repeated headers that are put in just in case the compiler reaches them.

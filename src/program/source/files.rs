@@ -11,11 +11,13 @@ use std::{
 };
 
 use super::{
-    Headers, Input, MAX_BYTES, SourceMap,
-    map::FileId,
+    Headers, Input, MAX_BYTES,
     scan::{HeaderName, Scan, scan},
 };
-use crate::error::{DeviceLog, Error, ProgramBuildFailure, Result, SourceError, Status};
+use crate::{
+    error::{DeviceLog, Error, ProgramBuildFailure, Result, SourceError, Status},
+    program::diagnostics::{FileId, SourceMap},
+};
 
 pub(super) struct File {
     pub(super) id: FileId,

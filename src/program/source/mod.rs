@@ -8,9 +8,9 @@
 //! `#include MACRO` or a header that includes itself, a probe program asks the compiler which
 //! includes it reaches.
 
+mod define;
 mod expand;
 mod files;
-mod map;
 mod probe;
 mod scan;
 mod target;
@@ -19,11 +19,13 @@ mod tests;
 
 use std::{borrow::Cow, path::PathBuf};
 
+pub use self::define::DefineValue;
 pub(super) use self::{
-    map::SourceMap,
-    probe::{PROBE_KERNEL, flatten},
+    define::define_lines,
+    probe::{PROBE_KERNEL, code_probe, flatten, reported_code},
     scan::{blank_comments, is_word_byte},
 };
+use super::diagnostics::SourceMap;
 
 /// The most bytes of source in one program, headers included.
 const MAX_BYTES: usize = 64 << 20;
@@ -80,7 +82,7 @@ fn newlines(text: &[u8]) -> usize {
 }
 
 /// `text` as a string literal of OpenCL C.
-pub(super) fn string_literal(text: &str) -> String {
+fn string_literal(text: &str) -> String {
     let mut literal = String::from('"');
     for c in text.chars() {
         match c {

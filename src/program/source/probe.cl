@@ -1,18 +1,17 @@
-// Reports the includes that the preprocessor reaches. The program's directives, without its code,
-// go in the middle of one string, to which each include adds a line: its number, and what its
-// operand expands to.
+// Reports what the preprocessor makes of a program. The program's directives go in the middle of
+// one string, and between them stand the pieces that the string gains if they are reached.
 
 #pragma clang diagnostic ignored "-Weverything"
 #define SAFECL_SPELL(tokens) #tokens
 #define SAFECL_EXPAND(tokens) SAFECL_SPELL(tokens)
 
-__constant char safecl_reached[] = ""
-// DIRECTIVES
+__constant char safecl_report[] = ""
+// REPORT
     ;
 
-__kernel void safecl_includes(__global char* safecl_out) {
-    size_t safecl_at = get_global_id(0), safecl_end = sizeof(safecl_reached) - 1;
+__kernel void safecl_probe(__global char* safecl_out) {
+    size_t safecl_at = get_global_id(0), safecl_end = sizeof(safecl_report) - 1;
     // No branch, as rusticl would warn on stderr.
     safecl_out[safecl_at] =
-        safecl_reached[safecl_end - (safecl_at < safecl_end) * (safecl_end - safecl_at)];
+        safecl_report[safecl_end - (safecl_at < safecl_end) * (safecl_end - safecl_at)];
 }

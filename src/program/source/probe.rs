@@ -9,11 +9,12 @@ use std::collections::HashMap;
 use super::{
     Flattened, Headers, Input,
     expand::{Answers, Expansion, Mode, Outcome, Site, Sources},
+    scan::{Kind, blank_comments, scan},
 };
 use crate::error::{Error, Result};
 
 /// Takes a buffer of bytes, with one work-item for each, and fills it with text and then zeros.
-pub(in crate::program) const PROBE_KERNEL: &str = "safecl_includes";
+pub(in crate::program) const PROBE_KERNEL: &str = "safecl_probe";
 const MAX_PROBES: usize = 256;
 
 /// The program as one text. `run` builds a probe, and returns what its kernel writes on each device.
@@ -28,7 +29,7 @@ pub(in crate::program) fn flatten(
         return Ok(first.source);
     }
 
-    let (head, tail) = include_str!("probe.cl").split_once("// DIRECTIVES").expect("it is there");
+    let (head, tail) = template();
     let mut mode = Mode::Probe;
     for _ in 0..MAX_PROBES {
         let mut probe = sources.expand(mode, &answers, head)?;
@@ -48,6 +49,38 @@ pub(in crate::program) fn flatten(
     Err(Error::invalid_input(format_args!(
         "the program's includes depend on each other in more than {MAX_PROBES} steps"
     )))
+}
+
+/// A probe that reports the program's code after preprocessing. Each line of the report is the code
+/// between two changes to macros, in parentheses, which keep its commas in one macro argument.
+pub(in crate::program) fn code_probe(source: &Flattened) -> Flattened {
+    const OPEN: &[u8] = b"SAFECL_EXPAND((\n";
+    const CLOSE: &[u8] = b")) \"\\n\"\n";
+    let ((head, tail), code) = (template(), blank_comments(&source.text).0);
+    let mut text = [head.as_bytes(), OPEN].concat();
+    for line in code.split_inclusive(|&byte| byte == b'\n') {
+        if !matches!(line.trim_ascii_start(), [b'#', ..] | [b'%', b':', ..]) {
+            text.extend(line);
+            continue;
+        }
+        match scan(line).directives.first().map(|directive| &directive.kind) {
+            Some(Kind::Macro) => text.extend([CLOSE, line, OPEN].concat()),
+            Some(Kind::If | Kind::Else | Kind::EndIf) => text.extend(line),
+            _ => {}
+        }
+    }
+    text.extend([CLOSE, tail.as_bytes()].concat());
+    Flattened { text, ..Flattened::default() }
+}
+
+/// The code in the report of a [`code_probe`].
+pub(in crate::program) fn reported_code(report: &str) -> String {
+    let pieces = report.lines().filter_map(|line| line.strip_prefix('(')?.strip_suffix(')'));
+    pieces.collect::<Vec<_>>().join("\n")
+}
+
+fn template() -> (&'static str, &'static str) {
+    include_str!("probe.cl").split_once("// REPORT").expect("the template has this line")
 }
 
 /// Adds the devices' reports to `answers`, and returns whether those are now final.

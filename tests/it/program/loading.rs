@@ -64,6 +64,19 @@ fn compile_and_link_failures_are_one_type() {
 }
 
 #[test]
+fn a_name_that_is_defined_twice_does_not_end_the_process() {
+    if !is_simulator() {
+        return skip("only Oclgrind would exit");
+    }
+    let (context, private) = (context(), source("static int own() { return 1; }"));
+    for text in ["int again() { return own(); }", "constant int again[2] = {1, 2};"] {
+        let [a, b] =
+            [(); 2].map(|()| private.clone().source("b.cl", text).compile(&context).unwrap());
+        assert_refused(Program::link(&context, &[&a, &b]), &["`again` is defined twice"]);
+    }
+}
+
+#[test]
 fn a_saved_binary_loads_in_another_context_with_its_types() {
     let bytes = source(REAL).build(&context()).unwrap().to_binary().unwrap();
     // SAFETY: the bytes are from `to_binary`.

@@ -9,6 +9,7 @@ fn recursion_never_reaches_a_compiler_that_crashes_on_it() {
     let main = "kernel void k(global int* x) { *x = f(3); }";
     for functions in [
         "int f(int n) {\n#if 0\nreturn f(n);\n#endif\nreturn n; }",
+        "#define CHECK(x)\nint f(int n) { CHECK(f(n - 1)); return n; }",
         "int g(int n) { return n; } int f(int n) { if (n) { return g(g(n)); } return g(0); }",
         "int f(int n) { return n + sizeof(f(n)) - 4; }",
         "__attribute__((overloadable)) int f(long n) { return n; }
@@ -28,10 +29,10 @@ fn recursion_never_reaches_a_compiler_that_crashes_on_it() {
 }
 
 #[test]
-fn hidden_recursion_never_reaches_rusticls_kernels() {
+fn hidden_recursion_is_found_too() {
     let context = context();
-    if context.device().platform().name() != "rusticl" {
-        return skip("only rusticl crashes on creating a recursive kernel");
+    if !matches!(context.device().platform().name(), "rusticl" | "Portable Computing Language") {
+        return skip("recursion is left to this compiler");
     }
     let main = "int f(int); kernel void k(global int* x) { *x = f(*x); }";
     for function in [

@@ -3,30 +3,26 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use super::{
-    BuildOption,
-    driver::{self, ProgramHandle},
-    unit::Unit,
-};
+use super::{driver::ProgramHandle, options::BuildOption, unit::Unit};
 use crate::{
     context::Context,
-    error::{DeviceLog, ProgramBuildFailure, Result, Status},
+    error::{Result, Status},
+    program::diagnostics,
 };
 
 const FLAG: &str = BuildOption::WarningsAsErrors.flag();
 
-/// `options` without the one that makes warnings errors.
-pub(super) fn relaxed(options: &str) -> String {
+pub(in crate::program) fn without_werror(options: &str) -> String {
     options.split(' ').filter(|&word| word != FLAG).collect::<Vec<_>>().join(" ")
 }
 
-fn is_left_to_us(context: &Context, unit: &Unit) -> bool {
+fn is_emulated(context: &Context, unit: &Unit) -> bool {
     context.device().quirks().unreliable_werror && unit.options.split(' ').any(|word| word == FLAG)
 }
 
 pub(super) fn driver_options(context: &Context, unit: &Unit) -> String {
-    let options = match (is_left_to_us(context, unit), unit.hidden_input()) {
-        (true, _) => relaxed(&unit.options),
+    let options = match (is_emulated(context, unit), unit.hidden_input()) {
+        (true, _) => without_werror(&unit.options),
         (false, Some(_)) => unit.options.clone(),
         (false, None) => return unit.options.clone(),
     };
@@ -38,17 +34,13 @@ pub(super) fn driver_options(context: &Context, unit: &Unit) -> String {
 
 /// Fails if `program`, built with [`driver_options`], has warnings that `unit` does not allow.
 pub(super) fn enforce(context: &Context, unit: &Unit, program: &ProgramHandle) -> Result<()> {
-    if !is_left_to_us(context, unit) {
+    if !is_emulated(context, unit) {
         return Ok(());
     }
-    let logs = driver::logs(context, program)?;
-    if unit.warnings(&logs).is_empty() {
+    let (logs, map) = (diagnostics::logs(context, program)?, &unit.source.map);
+    if diagnostics::warnings(&logs, map).is_empty() {
         return Ok(());
     }
-    let logs = context.devices().iter().zip(logs).map(|(device, log)| DeviceLog {
-        device: device.name().to_owned(),
-        log: log.replace("warning: ", "error: "),
-    });
-    let locate = unit.source.map.locator();
-    Err(ProgramBuildFailure::located(Status::BUILD_PROGRAM_FAILURE, logs.collect(), locate).into())
+    let logs = logs.iter().map(|log| log.replace("warning: ", "error: "));
+    Err(diagnostics::failure(context, Status::BUILD_PROGRAM_FAILURE, logs, map))
 }

@@ -3,13 +3,14 @@
 //! After `MAGIC` come the XXH3-128 checksum of all that follows it, the key, and the fields of
 //! [`Package`]. Numbers are little-endian; a list, a string or a binary starts with its length.
 
+use std::collections::BTreeMap;
+
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{
-    AddressSpace, ImageAccess, Parameter, Signature,
-    reflect::{Answer, Answers},
+use crate::{
+    error::{Error, Result},
+    program::signature::{AddressSpace, ImageAccess, Parameter, Signature},
 };
-use crate::error::{Error, Result};
 
 /// Its last byte is the format's version.
 const MAGIC: &[u8; 8] = b"safecl\x001";
@@ -21,16 +22,17 @@ const ACCESSES: [Option<ImageAccess>; 4] =
 
 /// Drivers' binaries, with what drivers forget about a program that they load from them.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(super) struct Package<'a> {
-    pub(super) binaries: Vec<&'a [u8]>,
-    pub(super) signatures: Vec<Signature>,
-    pub(super) logs: Vec<String>,
-    pub(super) non_uniform_groups: bool,
-    pub(super) types: Answers,
+pub(in crate::program) struct Package<'a> {
+    pub(in crate::program) binaries: Vec<&'a [u8]>,
+    pub(in crate::program) signatures: Vec<Signature>,
+    pub(in crate::program) logs: Vec<String>,
+    pub(in crate::program) non_uniform_groups: bool,
+    /// The compiler's answers to questions about types.
+    pub(in crate::program) types: BTreeMap<String, Option<[usize; 4]>>,
 }
 
 impl<'a> Package<'a> {
-    pub(super) fn encode(&self, key: u128) -> Vec<u8> {
+    pub(in crate::program) fn encode(&self, key: u128) -> Vec<u8> {
         let mut out = Writer(key.to_le_bytes().to_vec());
         out.list(&self.binaries, |out, binary| out.bytes(binary));
         out.list(&self.signatures, Writer::signature);
@@ -38,19 +40,17 @@ impl<'a> Package<'a> {
         out.number(self.non_uniform_groups.into());
         out.list(&self.types, |out, (question, answer)| {
             out.bytes(question.as_bytes());
-            out.list(answer, |out, answer| {
-                answer.to_numbers().into_iter().for_each(|n| out.number(n))
-            });
+            out.list(answer, |out, answer| answer.iter().for_each(|&n| out.number(n)));
         });
         [MAGIC, &xxh3_128(&out.0).to_le_bytes()[..], &out.0].concat()
     }
 
-    pub(super) fn decode(bytes: &'a [u8], key: u128) -> Result<Self> {
+    pub(in crate::program) fn decode(bytes: &'a [u8], key: u128) -> Result<Self> {
         let refuse = |why| Error::invalid_input(format_args!("cannot load the binary: {why}"));
-        let sealed = bytes
+        let checked = bytes
             .strip_prefix(MAGIC)
             .ok_or_else(|| refuse("it is not from this version's `Program::to_binary`"))?;
-        let (_, body) = sealed
+        let (_, body) = checked
             .split_first_chunk()
             .filter(|(checksum, body)| u128::from_le_bytes(**checksum) == xxh3_128(body))
             .ok_or_else(|| refuse("it is truncated or damaged"))?;
@@ -155,14 +155,14 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn answer(&mut self) -> Option<Answer> {
-        Some(Answer::from_numbers([self.number()?, self.number()?, self.number()?, self.number()?]))
+    fn answer(&mut self) -> Option<[usize; 4]> {
+        Some([self.number()?, self.number()?, self.number()?, self.number()?])
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{ACCESSES, Answer, Package, Parameter, Reader, SPACES, Signature};
+    use super::{ACCESSES, Package, Parameter, Reader, SPACES, Signature};
 
     fn text(random: &mut fastrand::Rng) -> String {
         (0..random.usize(..6)).map(|_| random.char(..)).collect()
@@ -182,7 +182,7 @@ mod tests {
             let parameters = random.bool().then_some(parameters);
             Signature::new(text(random), 2, parameters)
         };
-        let answer = Answer::from_numbers([0; 4].map(|_| random.usize(..100)));
+        let answer = [0; 4].map(|_| random.usize(..100));
         Package {
             binaries: vec![&b"\0\x01\xff binary"[..random.usize(..10)]; random.usize(..3)],
             signatures: (0..kernels).map(|_| signature(random)).collect(),

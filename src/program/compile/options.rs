@@ -108,7 +108,7 @@ impl BuildOption {
 }
 
 /// The words for a language version and typed switches, if all `devices` can take them.
-pub(super) fn typed_words(
+pub(in crate::program) fn typed_words(
     devices: &[Device],
     language: Option<Version>,
     options: impl IntoIterator<Item = BuildOption>,
@@ -135,7 +135,7 @@ pub(super) fn typed_words(
 }
 
 /// Whether kernels built with `options` take a local size that does not divide the global size.
-pub(super) fn allow_non_uniform_groups(options: &str) -> bool {
+pub(in crate::program) fn allow_non_uniform_groups(options: &str) -> bool {
     let mut words = options.split_whitespace();
     let language = words.clone().rev().find_map(|word| word.strip_prefix("-cl-std="));
     language.is_some_and(|language| !language.to_ascii_uppercase().starts_with("CL1"))
@@ -143,7 +143,7 @@ pub(super) fn allow_non_uniform_groups(options: &str) -> bool {
 }
 
 /// Whether `options` are known to read no file. Any `-D` is the crate's own.
-pub(super) fn are_self_contained(options: &str) -> bool {
+pub(in crate::program) fn are_self_contained(options: &str) -> bool {
     let is_typed = |word| BuildOption::ALL.iter().any(|option| option.flag() == word);
     options
         .split_whitespace()
@@ -152,17 +152,17 @@ pub(super) fn are_self_contained(options: &str) -> bool {
 
 /// An option string, taken apart.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(super) struct RawOptions {
+pub(in crate::program) struct RawOptions {
     /// In order; a macro without a value is undefined.
-    pub(super) defines: Vec<(String, Option<String>)>,
-    pub(super) folders: Vec<PathBuf>,
+    pub(in crate::program) defines: Vec<(String, Option<String>)>,
+    pub(in crate::program) folders: Vec<PathBuf>,
     /// What is left for the driver.
-    pub(super) words: Vec<String>,
+    pub(in crate::program) words: Vec<String>,
 }
 
 impl RawOptions {
     /// Takes out `-D`, `-U` and `-I`, and refuses the forms that are known to crash drivers.
-    pub(super) fn parse(text: &str) -> Result<Self> {
+    pub(in crate::program) fn parse(text: &str) -> Result<Self> {
         const TAKE_A_VALUE: [&str; 9] =
             ["-D", "-I", "-U", "-x", "-s", "-include", "-isystem", "-Xclang", "-mllvm"];
 
@@ -197,7 +197,7 @@ impl RawOptions {
 }
 
 /// Whether every driver takes this as one word.
-pub(super) fn is_plain_word(word: &str) -> bool {
+pub(in crate::program) fn is_plain_word(word: &str) -> bool {
     !word.is_empty()
         && !word.contains(|c: char| c.is_whitespace() || c.is_control() || matches!(c, '"' | '\''))
 }

@@ -1,17 +1,18 @@
 //! Works around NVIDIA's compiler, which writes invalid PTX for a kernel without parameters when it
 //! is asked to describe parameters.
 //!
-//! Such a program is built without the descriptions. They are read from a twin, in which a macro
-//! gives each of those kernels a parameter.
+//! Such a program is built without the descriptions. They are read from a probe program, in which a
+//! macro gives each of those kernels a parameter.
 
 use super::{
-    Signature,
-    unit::{ARGUMENT_INFO, Executable, Unit},
+    executable::Executable,
+    unit::{ARGUMENT_INFO, Unit},
 };
 use crate::{
     context::Context,
     error::{Error, Result, Status},
     logging::report,
+    program::signature::Signature,
 };
 
 /// Whether `error` may have this cause. A failed link has no log to tell by.
@@ -49,13 +50,13 @@ pub(super) fn complete(
         return Ok(executable);
     }
 
-    let twins = units.iter().map(|&unit| {
-        let mut twin = unit.clone();
-        twin.source.text.splice(..0, macros.bytes());
-        twin
+    let probes = units.iter().map(|&unit| {
+        let mut probe = unit.clone();
+        probe.source.text.splice(..0, macros.bytes());
+        probe
     });
-    match make(&twins.collect::<Vec<_>>()) {
-        Ok(twin) => adopt_descriptions(signatures, twin.signatures),
+    match make(&probes.collect::<Vec<_>>()) {
+        Ok(probe) => adopt_descriptions(signatures, probe.signatures),
         Err(error) => {
             report!(Warning, "the driver cannot describe this program's kernels: {error}")
         }
@@ -65,9 +66,9 @@ pub(super) fn complete(
 
 /// Both lists are in the order of their names.
 fn adopt_descriptions(signatures: &mut [Signature], described: Vec<Signature>) {
-    for (own, twin) in signatures.iter_mut().zip(described) {
-        if (own.name(), own.parameter_count()) == (twin.name(), twin.parameter_count()) {
-            *own = twin;
+    for (own, probe) in signatures.iter_mut().zip(described) {
+        if (own.name(), own.parameter_count()) == (probe.name(), probe.parameter_count()) {
+            *own = probe;
         }
     }
 }

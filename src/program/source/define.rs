@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use super::source::{blank_comments, is_word_byte, string_literal};
+use super::{blank_comments, is_word_byte, string_literal};
 use crate::error::{Result, SourceError};
 
 /// The value of a [`define`](crate::ProgramBuilder::define). It displays as OpenCL C.
@@ -31,7 +31,9 @@ impl DefineValue {
 }
 
 /// The last definition of each name, in the order of the names. One without a value is an `#undef`.
-pub(super) fn define_lines(defines: &[(String, Option<DefineValue>)]) -> Result<String> {
+pub(in crate::program) fn define_lines(
+    defines: &[(String, Option<DefineValue>)],
+) -> Result<String> {
     let mut lines = BTreeMap::new();
     for (name, value) in defines {
         lines.insert(name.split('(').next(), line(name, value.as_ref())?);
@@ -79,7 +81,7 @@ macro_rules! integers {
     ($($integer:ty: $suffix:literal),+) => {$(
         impl From<$integer> for DefineValue {
             fn from(value: $integer) -> Self {
-                // C has no negative literals, and the most negative value has no positive twin.
+                // C has no negative literals, and the most negative value cannot be negated.
                 Self::number(if value == <$integer>::MIN && value != 0 {
                     format!("{}{} - 1", value + 1, $suffix)
                 } else {

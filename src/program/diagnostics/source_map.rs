@@ -1,6 +1,6 @@
 //! From positions in a driver's log back to the user's files.
 //!
-//! The text marks every stretch with `#line`, which keeps `__LINE__` and `__FILE__` right. Most
+//! The text marks every part with `#line`, which keeps `__LINE__` and `__FILE__` right. Most
 //! drivers then name those files in their logs; NVIDIA and Oclgrind count lines of the whole text.
 
 use std::{collections::HashMap, sync::Arc};
@@ -8,14 +8,14 @@ use std::{collections::HashMap, sync::Arc};
 use crate::error::{Place, Position};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct FileId(pub(super) usize);
+pub(in crate::program) struct FileId(pub(in crate::program) usize);
 
 #[derive(Clone, Default)]
 pub(in crate::program) struct SourceMap {
     files: Vec<MappedFile>,
     by_marker: HashMap<String, FileId>,
     /// In the order of their starts.
-    stretches: Vec<Stretch>,
+    segments: Vec<Segment>,
 }
 
 #[derive(Clone)]
@@ -28,7 +28,7 @@ struct MappedFile {
 
 /// From line `start` of the whole text on, lines are those of `file` from `line` on.
 #[derive(Clone, Copy)]
-struct Stretch {
+struct Segment {
     start: usize,
     file: FileId,
     line: usize,
@@ -40,7 +40,7 @@ fn names_whole_text(name: &str) -> bool {
 }
 
 impl SourceMap {
-    pub(super) fn add_file(&mut self, name: &str, text: Option<Arc<[u8]>>) -> FileId {
+    pub(in crate::program) fn add_file(&mut self, name: &str, text: Option<Arc<[u8]>>) -> FileId {
         let id = FileId(self.files.len());
         let mut marker = name
             .replace('\\', "/")
@@ -59,23 +59,23 @@ impl SourceMap {
         id
     }
 
-    pub(super) fn marker(&self, file: FileId) -> &str {
+    pub(in crate::program) fn marker(&self, file: FileId) -> &str {
         &self.files[file.0].marker
     }
 
     /// The `#line` directive to put on line `at` of the whole text.
-    pub(super) fn mark(&mut self, at: usize, file: FileId, line: usize) -> String {
-        self.stretches.push(Stretch { start: at + 1, file, line });
+    pub(in crate::program) fn mark(&mut self, at: usize, file: FileId, line: usize) -> String {
+        self.segments.push(Segment { start: at + 1, file, line });
         format!("#line {line} \"{}\"\n", self.marker(file))
     }
 
     /// The map of the text that has just been written. This one starts again, with the same files.
-    pub(super) fn finish(&mut self) -> Self {
-        Self { stretches: std::mem::take(&mut self.stretches), ..self.clone() }
+    pub(in crate::program) fn finish(&mut self) -> Self {
+        Self { segments: std::mem::take(&mut self.segments), ..self.clone() }
     }
 
-    pub(super) fn marks(&self) -> usize {
-        self.stretches.len()
+    pub(in crate::program) fn marks(&self) -> usize {
+        self.segments.len()
     }
 
     /// A function that maps positions. It splits each file into lines once.
@@ -112,8 +112,8 @@ impl SourceMap {
         if !names_whole_text(position.file) {
             return Some((*self.by_marker.get(position.file)?, position.line));
         }
-        let following = self.stretches.partition_point(|stretch| stretch.start <= position.line);
-        let stretch = self.stretches[..following].last()?;
-        Some((stretch.file, stretch.line + (position.line - stretch.start)))
+        let following = self.segments.partition_point(|segment| segment.start <= position.line);
+        let segment = self.segments[..following].last()?;
+        Some((segment.file, segment.line + (position.line - segment.start)))
     }
 }

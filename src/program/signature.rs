@@ -23,8 +23,8 @@ pub struct Signature {
     pub(crate) symbol: String,
     /// How much of `symbol` the driver has added.
     prefix_len: usize,
-    pub(in crate::program) parameter_count: usize,
-    pub(in crate::program) parameters: Option<Vec<Parameter>>,
+    pub(super) parameter_count: usize,
+    pub(super) parameters: Option<Vec<Parameter>>,
 }
 
 /// One parameter of a kernel. It displays as its declaration.
@@ -70,7 +70,7 @@ pub enum ImageAccess {
 }
 
 impl Signature {
-    pub(in crate::program) fn new(
+    pub(super) fn new(
         symbol: String,
         parameter_count: usize,
         parameters: Option<Vec<Parameter>>,
@@ -121,7 +121,7 @@ impl fmt::Display for Parameter {
 }
 
 /// Gives kernels the names that they have in the source, and sorts them by those.
-pub(in crate::program) fn restore_names(context: &Context, signatures: &mut [Signature]) {
+pub(super) fn restore_names(context: &Context, signatures: &mut [Signature]) {
     const PREFIX: &str = "_cl_";
     if !context.device().quirks().renames_kernels_like_built_ins {
         return;
@@ -137,7 +137,7 @@ pub(in crate::program) fn restore_names(context: &Context, signatures: &mut [Sig
 
 /// Creates every kernel to ask about it. `CL_PROGRAM_KERNEL_NAMES` would be quicker, but crashes
 /// NVIDIA's driver if there are none.
-pub(in crate::program) fn read_all(program: &Handle<kind::Program>) -> Result<Vec<Signature>> {
+pub(super) fn read_all(program: &Handle<kind::Program>) -> Result<Vec<Signature>> {
     let kernels = match program.create_all_kernels() {
         Err(Error::Call { status: Status::INVALID_PROGRAM_EXECUTABLE, .. }) => Vec::new(),
         other => other?,

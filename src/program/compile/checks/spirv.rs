@@ -1,15 +1,36 @@
-//! Reads calls from SPIR-V, in which macros, overloads and links have all been resolved.
+//! Reads SPIR-V: its header, and its calls, in which macros, overloads and links
+//! have all been resolved.
 
 use std::collections::HashMap;
 
-use super::CallGraph;
-use crate::program::load::{SPIRV_HEADER_WORDS, SPIRV_MAGIC};
+use super::call_graph::CallGraph;
+use crate::error::{Error, Result};
+
+const SPIRV_MAGIC: u32 = 0x0723_0203;
+const SPIRV_HEADER_WORDS: usize = 5;
 
 const OP_NAME: u32 = 5;
 const OP_ENTRY_POINT: u32 = 15;
 const OP_FUNCTION: u32 = 54;
 const OP_FUNCTION_END: u32 = 56;
 const OP_FUNCTION_CALL: u32 = 57;
+
+/// The module's words, aligned and in this machine's byte order.
+pub(in crate::program) fn spirv_words(il: &[u8]) -> Result<Vec<u32>> {
+    let (words, rest) = il.as_chunks();
+    let read = [u32::from_le_bytes, u32::from_be_bytes]
+        .into_iter()
+        .find(|read| {
+            words.len() > SPIRV_HEADER_WORDS && rest.is_empty() && read(words[0]) == SPIRV_MAGIC
+        })
+        .ok_or_else(|| {
+            Error::invalid_input(format_args!(
+                "these {} bytes are not SPIR-V, which is whole words that start with {SPIRV_MAGIC:#010x}",
+                il.len()
+            ))
+        })?;
+    Ok(words.iter().copied().map(read).collect())
+}
 
 /// The graph and the names, by id, of the module that follows the driver's header in `binary`.
 pub(super) fn call_graph(binary: &[u8]) -> (CallGraph<u32>, HashMap<u32, String>) {
@@ -28,7 +49,7 @@ pub(super) fn call_graph(binary: &[u8]) -> (CallGraph<u32>, HashMap<u32, String>
                 let name: Vec<_> = name.take_while(|&byte| byte != 0).collect();
                 names.insert(id, String::from_utf8_lossy(&name).into_owned());
             }
-            (OP_ENTRY_POINT, &[_, kernel, ..]) => graph.kernels.push(kernel),
+            (OP_ENTRY_POINT, &[_, kernel, ..]) => graph.roots.push(kernel),
             (OP_FUNCTION, &[_, id, ..]) => caller = Some(id),
             (OP_FUNCTION_END, _) => caller = None,
             (OP_FUNCTION_CALL, &[_, _, callee, ..]) if let Some(caller) = caller => {

@@ -18,14 +18,14 @@ const MAX_ENTRIES: usize = 1024;
 const RENEWAL: Duration = Duration::from_secs(3600);
 
 /// The place of one entry.
-pub(in crate::program) struct Slot {
+pub(in crate::program) struct CacheEntry {
     folder: PathBuf,
     path: PathBuf,
     key: u128,
     max_bytes: u64,
 }
 
-impl Slot {
+impl CacheEntry {
     pub(super) fn new(folder: PathBuf, key: u128, max_bytes: u64) -> Self {
         Self { path: folder.join(format!("{key:032x}{SUFFIX}")), folder, key, max_bytes }
     }
@@ -92,7 +92,7 @@ impl Slot {
     }
 }
 
-impl fmt::Display for Slot {
+impl fmt::Display for CacheEntry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.path.display().fmt(f)
     }
