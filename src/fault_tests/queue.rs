@@ -153,3 +153,28 @@ fn an_event_that_lags_behind_its_queue_is_complete_after_finish() {
     queue.finish().unwrap();
     assert!(event.is_complete().unwrap());
 }
+
+#[test]
+fn a_long_command_does_not_keep_the_events_of_later_ones() {
+    let fake = Fake::start();
+    let context = queue(&fake).context().clone();
+    let built = Queue::builder(&context).out_of_order(true).build().ok();
+    let device = context.device();
+    let runs_two = device.capabilities().contains(crate::Capabilities::EXEC_NATIVE_KERNEL)
+        && device.max_compute_units() > 1
+        && !device.quirks().simulator;
+    let Some(queue) = built.filter(|queue| queue.is_out_of_order() && runs_two) else {
+        return super::support::skip("no command can overtake a native kernel");
+    };
+    let [mut busy, mut free] = [(); 2].map(|()| Buffer::<u8>::zeroed(&queue, 1).unwrap());
+    let (release, released) = std::sync::mpsc::channel::<()>();
+    let task = queue.run_native((&mut busy,), move |_| released.recv().is_err()).unwrap();
+    let before = fake.live_objects();
+    for _ in 0..200 {
+        free.start_write(&queue, vec![1]).unwrap().wait().unwrap();
+    }
+    let after = fake.live_objects();
+    drop(release);
+    assert!(task.wait().unwrap());
+    assert!(after < before + 30, "{before} objects became {after}");
+}

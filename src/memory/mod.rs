@@ -1,4 +1,12 @@
-//! Typed memory on devices, and its ways to and from the host.
+//! Typed memory on devices, and transfers to and from the host.
+//!
+//! Most programs need only [`Buffer`], and a [`View`] or [`ViewMut`] of part of one. [`Pinned`] is
+//! host memory for the fastest transfers, and a [`Pending`] is a transfer that runs while the host
+//! goes on. For more special needs there are [images](image), [shared virtual memory](svm) and
+//! [`Pipe`].
+//!
+//! All of them are initialised when created and have one owner. A command reads what it borrows
+//! with `&` and writes what it borrows with `&mut`, and commands are ordered to match.
 
 mod buffer;
 mod host;

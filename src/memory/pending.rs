@@ -74,8 +74,8 @@ impl<T: Element> HostMemoryMut for Pinned<T> {}
 /// ```
 #[must_use = "dropping a transfer waits for it, and discards its memory"]
 pub struct Pending<H: Send + 'static> {
-    /// Initialised while `Some`. The wrapper keeps a moved `Box` from claiming to be the only way
-    /// to memory that the driver is using.
+    /// Initialised while `Some`. Moving a bare `Box` would assert unique access to memory that
+    /// the driver is using; inside `MaybeUninit` it does not.
     host: Option<MaybeUninit<H>>,
     event: Event,
 }
@@ -156,7 +156,7 @@ impl<H: Send + 'static> Pending<H> {
 
     /// `succeeded` is what a wait for the event has said. Memory that may still be in use is leaked.
     fn take_host(&mut self, succeeded: bool) -> Option<H> {
-        // A native kernel cannot wait. The drop does, once that has ended.
+        // Inside a native kernel nothing can wait, so that is left to the drop's clean-up.
         let host = self.host.take_if(|_| !ffi::in_callback());
         let host = host.filter(|_| succeeded || self.event.0.event.has_ended())?;
         // SAFETY: it was initialised, and the command that used it has ended.

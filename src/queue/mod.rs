@@ -1,5 +1,10 @@
 //! Queues, their events and profiles, and pools of queues over several devices.
+//!
+//! A [`Queue`] carries commands to one device, and is the first argument of every operation on
+//! memory. Borrows order the commands, so an [`Event`] is needed only to wait for or time one. A
+//! [`Profile`] holds the times of many, and a [`QueuePool`] shares jobs among devices.
 
+mod builder;
 pub(crate) mod event;
 mod pool;
 mod profile;
@@ -7,6 +12,7 @@ mod profile;
 use std::{ffi::c_void, fmt, sync::Arc};
 
 pub use self::{
+    builder::QueueBuilder,
     event::Event,
     pool::{DeviceError, PoolOutcome, PoolResults, QueuePool},
     profile::Profile,
@@ -14,10 +20,9 @@ pub use self::{
 pub use crate::runtime::{CommandRecord, Timing};
 use crate::{
     context::Context,
-    device::{Capabilities, Device, DeviceKind},
+    device::Device,
     error::{Error, Result},
-    ffi::sys,
-    runtime::{Command, QueueState, RawQueue},
+    runtime::{Command, QueueState},
 };
 
 /// Carries commands to one device. Clones are cheap and refer to the same queue.
@@ -53,17 +58,6 @@ impl Queue {
     #[doc(alias = "clCreateCommandQueue")]
     pub fn new(context: &Context) -> Result<Self> {
         Self::builder(context).build()
-    }
-
-    /// Starts a queue on another device or with other properties.
-    pub fn builder(context: &Context) -> QueueBuilder {
-        QueueBuilder {
-            context: context.clone(),
-            device: context.device().clone(),
-            out_of_order: false,
-            profiling: false,
-            label: None,
-        }
     }
 
     pub(crate) fn from_state(state: Arc<QueueState>) -> Self {
@@ -170,56 +164,5 @@ impl fmt::Debug for Queue {
             .field("out_of_order", &self.is_out_of_order())
             .field("profiling", &self.is_profiling())
             .finish()
-    }
-}
-
-/// The settings of a new [`Queue`].
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct QueueBuilder {
-    context: Context,
-    device: Device,
-    out_of_order: bool,
-    profiling: bool,
-    label: Option<Arc<str>>,
-}
-
-impl QueueBuilder {
-    /// Runs commands on this one of the context's devices, in place of the first.
-    pub fn device(self, device: &Device) -> Self {
-        Self { device: device.clone(), ..self }
-    }
-
-    /// Lets commands that share no buffer run in any order. Needs
-    /// [`Capabilities::OUT_OF_ORDER_QUEUES`].
-    ///
-    /// On Intel's CPU runtime, whose out-of-order queues can hang, the queue stays in order.
-    pub fn out_of_order(self, out_of_order: bool) -> Self {
-        Self { out_of_order, ..self }
-    }
-
-    /// Records each command's device time until [`Queue::take_profile`] collects it.
-    pub fn profiling(self, profiling: bool) -> Self {
-        Self { profiling, ..self }
-    }
-
-    /// Names the queue in traces.
-    pub fn label(self, label: &str) -> Self {
-        Self { label: Some(label.into()), ..self }
-    }
-
-    /// Creates the queue.
-    pub fn build(self) -> Result<Queue> {
-        let device_index = self.context.index_of(&self.device)?;
-        let mut properties = if self.profiling { sys::CL_QUEUE_PROFILING_ENABLE } else { 0 };
-        if self.out_of_order {
-            self.device.require("an out-of-order queue", Capabilities::OUT_OF_ORDER_QUEUES)?;
-            if !(self.device.quirks().out_of_order_hangs && self.device.kind() == DeviceKind::Cpu) {
-                properties |= sys::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
-            }
-        }
-        let raw = RawQueue::create(&self.context.0.handle, &self.device, properties)?;
-        let state = QueueState::new(&self.context.0, raw, device_index, self.profiling)?;
-        Ok(Queue { label: self.label, ..Queue::from_state(state) })
     }
 }

@@ -176,7 +176,7 @@ fn random_programs_match_the_model() {
 }
 
 #[test]
-fn random_programs_match_the_model_on_sub_devices() {
+fn sub_devices_match_the_model() {
     // The fault of Intel's runtime that this guards against needs a few tries.
     let seeds = if device().platform().name().starts_with("Intel") { 12 } else { 2 };
     if !lacks(Capabilities::SUB_DEVICES) {
@@ -186,7 +186,7 @@ fn random_programs_match_the_model_on_sub_devices() {
 
 /// PoCL's `basic` device has no threads, and runs each command on whichever thread makes it ready.
 #[test]
-fn random_programs_match_the_model_on_the_devices_of_pocl() {
+fn the_basic_device_of_pocl_matches_the_model() {
     if device().platform().name() != "Portable Computing Language" {
         return skip("only PoCL can be told which devices to have");
     }

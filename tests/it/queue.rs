@@ -7,16 +7,16 @@ use safecl::{Buffer, Capabilities, Error, Event, Kernel, Queue, queue::Profile};
 use crate::support::{assert_refused, in_new_process, is_simulator, kernel, queue};
 
 /// Takes a while, and then sets `x[0]` to `value`. llvmpipe cuts longer loops short.
-const SLOW: &str = "kernel void slow(global uint* x, uint value, uint turns) {
+const SLOW: &str = "kernel void slow(global uint* x, uint value, uint iterations) {
     uint noise = get_global_id(0);
-    for (uint turn = 0; turn < turns; turn++) noise = noise * noise + turn;
+    for (uint i = 0; i < iterations; i++) noise = noise * noise + i;
     x[get_global_id(0)] = get_global_id(0) ? noise : value;
 }";
 
 fn slowly_set(slow: &Kernel, queue: &Queue, buffer: &mut Buffer<u32>, value: u32) -> Event {
-    let turns: u32 = if is_simulator() { 2 } else { 50_000 };
+    let iterations: u32 = if is_simulator() { 2 } else { 50_000 };
     // SAFETY: each work-item writes its own element.
-    unsafe { slow.launch_with_event(queue, buffer.len(), (buffer, value, turns)).unwrap() }
+    unsafe { slow.launch_with_event(queue, buffer.len(), (buffer, value, iterations)).unwrap() }
 }
 
 #[test]

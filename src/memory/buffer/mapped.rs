@@ -98,10 +98,10 @@ impl<'a, T: Element> Mapped<'a, T> {
     /// Gives the elements back to the device, as dropping does, but reports a failure at once.
     #[doc(alias = "clEnqueueUnmapMemObject")]
     pub fn unmap(mut self) -> Result<()> {
-        self.give_back()
+        self.end()
     }
 
-    fn give_back(&mut self) -> Result<()> {
+    fn end(&mut self) -> Result<()> {
         let resource = self.resource;
         match self.copy.take() {
             // The changes exist nowhere else, so without them the buffer is stale.
@@ -137,7 +137,7 @@ impl<T: Element> DerefMut for Mapped<'_, T> {
 impl<T: Element> Drop for Mapped<'_, T> {
     fn drop(&mut self) {
         // After a failure, the buffer's next use tries again or reports it.
-        let _ = self.give_back();
+        let _ = self.end();
     }
 }
 

@@ -2,9 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use std::{ffi::c_void, marker::PhantomData};
+use std::{ffi::c_void, fmt, marker::PhantomData};
 
-use super::{fill, sealed, transfer};
+use super::{Sink, Source, fill, sealed, transfer};
 use crate::{
     context::Context,
     device::DeviceKind,
@@ -24,7 +24,7 @@ fn copies_directly<T>(queue: &Queue, len: usize) -> bool {
 
 /// An array in a device's memory.
 ///
-/// A buffer is initialised from birth and has one owner. Reading takes `&`, writing takes `&mut`,
+/// A buffer is initialised when created and has one owner. Reading takes `&`, writing takes `&mut`,
 /// and those borrows order the commands, across queues too. It may be dropped at any time: its
 /// memory is kept until the commands that use it have ended.
 ///
@@ -156,5 +156,14 @@ impl<T: Element> sealed::Source<T> for Buffer<T> {
     #[inline]
     fn span(&self) -> Span<'_> {
         Span { allocation: &self.allocation, offset: 0, bytes: self.len * size_of::<T>() }
+    }
+}
+
+impl<T: Element> Source<T> for Buffer<T> {}
+impl<T: Element> Sink<T> for Buffer<T> {}
+
+impl<T: Element> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Buffer<{}>({} elements)", T::TYPE, self.len())
     }
 }

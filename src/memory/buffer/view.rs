@@ -6,7 +6,6 @@ use std::{
     ops::{Bound, RangeBounds},
 };
 
-use super::Buffer;
 use crate::{
     element::{Element, type_of},
     error::{MemoryError, Result},
@@ -22,7 +21,7 @@ pub(crate) mod sealed {
     }
 }
 
-/// Elements on a device that can be read: a [`Buffer`], a [`View`] or a [`ViewMut`].
+/// Elements on a device that can be read: a [`Buffer`](crate::Buffer), a [`View`] or a [`ViewMut`].
 pub trait Source<T: Element>: sealed::Source<T> {
     /// A view of all the elements.
     #[inline]
@@ -31,7 +30,7 @@ pub trait Source<T: Element>: sealed::Source<T> {
     }
 }
 
-/// Elements on a device that can be written through `&mut`: a [`Buffer`] or a [`ViewMut`].
+/// Elements on a device that can be written through `&mut`: a [`Buffer`](crate::Buffer) or a [`ViewMut`].
 pub trait Sink<T: Element>: Source<T> {
     /// A mutable view of all the elements.
     #[inline]
@@ -40,7 +39,14 @@ pub trait Sink<T: Element>: Source<T> {
     }
 }
 
-/// A shared borrow of part of a [`Buffer`], at any offset.
+/// A shared borrow of part of a [`Buffer`](crate::Buffer), at any offset.
+///
+/// ```
+/// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
+/// let buffer = safecl::Buffer::from_slice(&queue, &[1u32, 2, 3, 4])?;
+/// assert_eq!(buffer.slice(1..3)?.to_vec(&queue)?, [2, 3]);
+/// # Ok::<(), safecl::Error>(())
+/// ```
 ///
 /// The buffer cannot change while it is borrowed:
 ///
@@ -57,7 +63,15 @@ pub struct View<'a, T> {
     element: PhantomData<&'a T>,
 }
 
-/// An exclusive borrow of part of a [`Buffer`], at any offset.
+/// An exclusive borrow of part of a [`Buffer`](crate::Buffer), at any offset.
+///
+/// ```
+/// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
+/// let mut buffer = safecl::Buffer::<u32>::zeroed(&queue, 4)?;
+/// buffer.slice_mut(2..)?.write(&queue, &[7, 8])?;
+/// assert_eq!(buffer.to_vec(&queue)?, [0, 0, 7, 8]);
+/// # Ok::<(), safecl::Error>(())
+/// ```
 ///
 /// There is only one at a time:
 ///
@@ -107,15 +121,7 @@ macro_rules! views {
 
 views!(View, ViewMut);
 
-impl<T: Element> Source<T> for Buffer<T> {}
-impl<T: Element> Sink<T> for Buffer<T> {}
 impl<T: Element> Sink<T> for ViewMut<'_, T> {}
-
-impl<T: Element> fmt::Debug for Buffer<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Buffer<{}>({} elements)", T::TYPE, self.len())
-    }
-}
 
 /// The part of `span` that holds the elements in `range`.
 pub(super) fn slice<T>(span: Span<'_>, range: impl RangeBounds<usize>) -> Result<Span<'_>> {

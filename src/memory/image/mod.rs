@@ -1,4 +1,8 @@
 //! Images, typed by pixel, and their samplers.
+//!
+//! An [`Image2d<P>`](Image2d), or an [`Image`] of another kind, holds pixels of a type from
+//! [`pixel`]. Kernels read it through a [`Sampler`], which can blend neighbours and handle the
+//! edges. [`Context::image_formats`](crate::Context::image_formats) lists the formats to be had.
 
 mod copy;
 mod description;

@@ -13,10 +13,10 @@ use crate::{
     runtime::{KernelAccess, Reservation, Resource},
 };
 
-/// Pixels of type `P` in a device's memory, laid out for sampling. It goes by the names
+/// Pixels of type `P` in a device's memory, laid out for sampling. Use its aliases,
 /// [`Image1d`](crate::Image1d), [`Image2d`](crate::Image2d), [`Image3d`](crate::Image3d) and so on.
 ///
-/// Like a [`Buffer`](crate::Buffer), it is initialised from birth, has one owner, and is ordered by
+/// Like a [`Buffer`](crate::Buffer), it is initialised when created, has one owner, and is ordered by
 /// its borrows. A `read_only` parameter takes `&image`; the others take `&mut image`.
 ///
 /// ```

@@ -15,10 +15,10 @@ use crate::{
     runtime::{Reservation, Resource},
 };
 
-/// An array that has one address on the host and on the devices, so that it can hold pointers. It
-/// goes by the names [`Svm`](crate::Svm) and [`FineSvm`](crate::FineSvm).
+/// An array that has one address on the host and on the devices, so that it can hold pointers. Use
+/// its aliases, [`Svm`](crate::Svm) and [`FineSvm`](crate::FineSvm).
 ///
-/// Like a [`Buffer`](crate::Buffer), it is initialised from birth, has one owner, is ordered by its
+/// Like a [`Buffer`](crate::Buffer), it is initialised when created, has one owner, is ordered by its
 /// borrows, and is passed for a `global` pointer. Dropping it waits for the commands that use it.
 ///
 /// ```

@@ -19,6 +19,13 @@ const MAX_DEFAULT_LIMIT: u64 = 4 << 30;
 const MAX_BUSY_BLOCKS: usize = 4;
 
 /// What a context's memory pool holds, and how well it works.
+///
+/// ```
+/// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
+/// let buffer = safecl::Buffer::<u8>::zeroed(&queue, 1 << 20)?;
+/// assert_eq!(queue.context().pool_stats().used_bytes, 1 << 20);
+/// # Ok::<(), safecl::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PoolStats {

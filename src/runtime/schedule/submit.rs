@@ -99,7 +99,7 @@ impl QueueState {
         }
     }
 
-    /// Submits one of the driver's own fills.
+    /// Submits one of the driver's own fills, with an event where it would be wrong without.
     pub(crate) fn submit_fill(
         &self,
         label: &str,

@@ -1,6 +1,9 @@
 mod buffer;
 mod host;
+mod huge;
+mod image;
 mod lifetime;
 mod out_of_memory;
+mod pipe;
 mod pool;
-mod rect;
+mod svm;

@@ -1,4 +1,8 @@
-//! Filling with elements of any size, from drivers that take only some.
+//! Filling with elements of any size.
+//!
+//! OpenCL fills only with a pattern whose size is a power of two. Other elements are written by a
+//! kernel on NVIDIA, by a host function on a CPU that can follow host pointers, and elsewhere by
+//! writing a short *seed* and doubling it with copies.
 
 mod kernel;
 mod native;
@@ -15,13 +19,13 @@ use crate::{
 
 /// Drivers fill with patterns whose size is a power of two up to this.
 pub(crate) const MAX_PATTERN: usize = 128;
-/// Where copies do most of a fill, how much is first filled by the driver, or else by the host.
+/// The size of a seed that the driver fills, and of one that the host writes.
 const DRIVER_SEED: usize = 1 << 20;
 const HOST_SEED: usize = 64 << 10;
 /// Below this, the driver's fastest fill is over too soon for a kernel of our own to matter.
 const MIN_KERNEL_BYTES: usize = 16 << 20;
 
-/// The span starts and ends on a multiple of the element's size.
+/// Repeats `element` over the span, which starts and ends on a multiple of its size.
 pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> {
     if span.bytes == 0 {
         return queue.state.prepare_access(&[span.write()]);
@@ -41,8 +45,8 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
     } else {
         widest
     };
-    let in_reach = !narrow_offsets || i32::try_from(span.offset + span.bytes).is_ok();
-    let one_call = in_reach && repeats_after(fast);
+    let offsets_fit = !narrow_offsets || i32::try_from(span.offset + span.bytes).is_ok();
+    let one_call = offsets_fit && repeats_after(fast);
     let worth_a_kernel = if one_call {
         span.bytes > MIN_KERNEL_BYTES
     } else {
@@ -58,7 +62,7 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
     }
     let seeded = if one_call {
         return fill_with_pattern(queue, span, element, fast);
-    } else if in_reach && repeats_after(widest) {
+    } else if offsets_fit && repeats_after(widest) {
         let seed = span.part(0, DRIVER_SEED.min(span.bytes));
         fill_with_pattern(queue, seed, element, widest)?;
         seed.bytes

@@ -1,3 +1,5 @@
+mod rect;
+
 use safecl::{
     Buffer, Double16, Element, Error, Float3, Float4, UChar3, Window, error::MemoryError,
 };
@@ -65,7 +67,7 @@ fn fill_takes_elements_of_any_size() {
     check([1.0f32, 2.0, 3.0]);
     check([5u32; 3]);
     check([Float3::new([1.0, 2.0, 3.0]), Float3::splat(4.0), Float3::splat(5.0)]);
-    check(Double16::new(std::array::from_fn(|lane| lane as f64)));
+    check(Double16::new(std::array::from_fn(|index| index as f64)));
     check::<[u32; 64]>(std::array::from_fn(|index| index as u32));
 }
 

@@ -167,7 +167,7 @@ fn fills_are_exact_at_the_edges_of_each_channel_type() {
         }
     }
     let queue = queue();
-    check::<Rgba<Unorm8>>(&queue, (0..64).map(|i| [0, 1, 2, 3].map(|lane| 4 * i + lane)));
+    check::<Rgba<Unorm8>>(&queue, (0..64).map(|i| [0, 1, 2, 3].map(|channel| 4 * i + channel)));
     check::<Rgba<Unorm16>>(&queue, [[0, 1, 32768, u16::MAX]]);
     check::<Rgba<i8>>(&queue, [[i8::MIN, -1, 1, i8::MAX]]);
     check::<Rgba<u16>>(&queue, [[0, 1, 32768, u16::MAX]]);
