@@ -4,7 +4,6 @@
 mod compute;
 mod device;
 mod element;
-mod extras;
 mod interop;
 mod kernel;
 mod logging;
