@@ -2,8 +2,8 @@ use safecl::{Buffer, range};
 
 use crate::{
     compute::support::{
-        Sample, assert_same, best, cramped_queues, for_each_len, for_each_type, for_each_view,
-        in_runs, queues, queues_for,
+        Sample, assert_same, best, for_each_len, for_each_type, for_each_view, in_runs, queues,
+        queues_for, small_group_queues,
     },
     support::queue,
 };
@@ -23,11 +23,11 @@ fn update_writes_only_its_view<T: Sample>() {
         });
     }
 }
-for_each_type!(update_writes_only_its_view: u8 i16 f32 u64 f64);
+for_each_type!(update_writes_only_its_view, quick: u8 f32, all: u8 i16 f32 u64 f64);
 
 #[test]
 fn a_chain_of_mixed_widths_collects_into_a_tuple_of_buffers() {
-    for queue in queues().into_iter().chain(cramped_queues()) {
+    for queue in queues().into_iter().chain(small_group_queues()) {
         for_each_view(&queue, u8::any, |view, host| {
             let (sums, large) = (view.iter().enumerate().zip(range(-5..host.len() as i32 - 5)))
                 .map(|((i, x), n)| (i + x.cast::<u64>() * n.cast::<u64>(), x.gt(99)))
@@ -66,7 +66,7 @@ fn filter<T: Sample>() {
         });
     }
 }
-for_each_type!(filter);
+for_each_type!(filter, quick: u8 f32);
 
 #[test]
 fn wide_items_fit_in_local_memory() {

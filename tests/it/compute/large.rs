@@ -1,10 +1,16 @@
 use safecl::{Buffer, DeviceKind, Expr, Queue, Strategy, range};
 
-use crate::support::{is_simulator, queue, skip};
+use crate::{
+    compute::support::skips_slow_tests,
+    support::{is_simulator, queue, skip},
+};
 
 const PAST_32_BITS: u64 = (1 << 32) + 4099;
 
 fn is_fast(queue: &Queue) -> bool {
+    if skips_slow_tests() {
+        return false;
+    }
     let is_gpu = queue.device().kind() == DeviceKind::Gpu && !is_simulator();
     let fast = is_gpu || queue.strategy() == Strategy::Cpu;
     if !fast {

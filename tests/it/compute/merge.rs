@@ -4,7 +4,9 @@ use fastrand::Rng;
 use safecl::{Queue, range};
 
 use crate::{
-    compute::support::{Placed, Sorted, assert_gives, best, every_shape, for_each_len},
+    compute::support::{
+        Placed, Sorted, assert_gives, best, every_shape, for_each_len, is_exhaustive,
+    },
     support::assert_refused,
 };
 
@@ -78,9 +80,11 @@ fn merge_and_sets_on_every_shape() {
 
 #[test]
 fn merge_and_sets_of_other_types() {
-    merge_and_sets::<u8>(best());
-    merge_and_sets::<u64>(best());
     merge_and_sets::<f32>(best());
+    if is_exhaustive() {
+        merge_and_sets::<u8>(best());
+        merge_and_sets::<u64>(best());
+    }
 }
 
 #[test]
@@ -114,7 +118,7 @@ fn merge_by_key_is_stable() {
     });
 }
 
-/// The kernels run before the verdict is known, so Oclgrind sees what they do with such input.
+/// The kernels run before the order is checked, so Oclgrind sees what they do with such input.
 #[test]
 fn unsorted_input_is_refused_with_its_position() {
     for_each_len(every_shape(), |queue, rng, len| {

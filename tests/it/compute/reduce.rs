@@ -2,8 +2,8 @@ use safecl::{Buffer, range};
 
 use crate::{
     compute::support::{
-        Sample, compose, compose_on_host, cramped_queues, for_each_type, for_each_view, queues,
-        queues_for,
+        Sample, compose, compose_on_host, for_each_type, for_each_view, queues, queues_for,
+        small_group_queues,
     },
     support::{is_simulator, queue, skip},
 };
@@ -35,7 +35,7 @@ fn sum<T: Sample>() {
         });
     }
 }
-for_each_type!(sum);
+for_each_type!(sum, quick: u8 f32);
 
 fn extremes<T: Sample>() {
     for queue in queues_for::<T>().into_iter().take(1) {
@@ -48,7 +48,7 @@ fn extremes<T: Sample>() {
         });
     }
 }
-for_each_type!(extremes);
+for_each_type!(extremes, quick: i64 f32);
 
 fn positions_of_extremes<T: Sample>() {
     for queue in queues_for::<T>() {
@@ -63,7 +63,7 @@ fn positions_of_extremes<T: Sample>() {
         });
     }
 }
-for_each_type!(positions_of_extremes: u8 f32 i64);
+for_each_type!(positions_of_extremes, quick: f32, all: u8 f32 i64);
 
 #[test]
 fn only_nans_give_nan_and_no_items_give_negative_zero() {
@@ -81,7 +81,7 @@ fn only_nans_give_nan_and_no_items_give_negative_zero() {
 
 #[test]
 fn reduce_keeps_the_order_of_operands() {
-    for queue in queues().into_iter().chain(cramped_queues()) {
+    for queue in queues().into_iter().chain(small_group_queues()) {
         for_each_view(&queue, u32::summand, |view, host| {
             let found = view.iter().filter(|x| (x & 6).ne(0)).map(|x| (x | 1, x));
             let expected = host.iter().filter(|&x| x & 6 != 0).map(|&x| (x | 1, x));

@@ -57,7 +57,7 @@ fn scatter_reaches_all_of_a_large_target() {
 }
 
 #[test]
-fn a_stray_index_among_many_is_found() {
+fn a_bad_index_among_many_is_found() {
     for_each_len(every_shape(), |queue, rng, len| {
         let mut indices: Vec<_> = (0..len as u32).collect();
         let Some(stray) = rng.choice(&mut indices) else { return };

@@ -2,8 +2,8 @@ use safecl::{Buffer, Queue, range};
 
 use crate::{
     compute::support::{
-        Sample, assert_same, compose, compose_on_host, cramped_queues, for_each_type,
-        for_each_view, queues, queues_for, running,
+        Sample, assert_same, compose, compose_on_host, for_each_type, for_each_view, queues,
+        queues_for, running, small_group_queues,
     },
     support::{is_simulator, queue},
 };
@@ -27,11 +27,11 @@ fn prefix_sum<T: Sample>() {
         });
     }
 }
-for_each_type!(prefix_sum);
+for_each_type!(prefix_sum, quick: i16 f32);
 
 #[test]
 fn a_scan_keeps_the_order_of_operands() {
-    for queue in queues().into_iter().chain(cramped_queues()) {
+    for queue in queues().into_iter().chain(small_group_queues()) {
         for_each_view(&queue, u32::summand, |view, host| {
             let found = view.iter().map(|x| (x | 1, x)).scan(&queue, compose).unwrap();
             let expected = running(host.iter().map(|&x| (x | 1, x)), compose_on_host);
@@ -44,7 +44,7 @@ fn a_scan_keeps_the_order_of_operands() {
 
 #[test]
 fn an_exclusive_scan_skips_what_a_filter_dropped() {
-    for queue in queues().into_iter().chain(cramped_queues()) {
+    for queue in queues().into_iter().chain(small_group_queues()) {
         for_each_view(&queue, u32::summand, |view, host| {
             let start = (3, host.len() as u32);
             let found = view.iter().filter(|x| (x & 6).eq(0)).map(|x| (x | 1, x));

@@ -4,7 +4,9 @@ use super::support::{
     DIRECTIONS, Direction, Key, assert_bits, check_keys, check_pairs, long, random_keys,
 };
 use crate::{
-    compute::support::{cramped_queues, for_each_type, queues},
+    compute::support::{
+        for_each_type, is_exhaustive, queues, skips_slow_tests, small_group_queues,
+    },
     support::{is_simulator, lacks, queue},
 };
 
@@ -21,13 +23,14 @@ fn both_directions<K: Key>() {
     }
 }
 
-for_each_type!(both_directions);
+for_each_type!(both_directions, quick: i8 u32 f64);
 
 #[test]
-fn lengths_around_each_row_tile_and_run() {
-    // Tiles are whole rows of 128 or 256, up to 38 of them. CPUs start a second run at 2^16.
+fn lengths_around_each_row_tile_and_chunk() {
+    // Tiles are whole rows of 128 or 256, up to 38 of them. CPUs start a second chunk at 2^16.
     let edges: Vec<usize> = match is_simulator() {
         true => vec![1, 32, 3584],
+        false if !is_exhaustive() => vec![1, 32, 128, 4096, 9728, 65_536],
         false => (1..=76).map(|rows| 128 * rows).chain([1, 32, 19_456, 65_536, 98_304]).collect(),
     };
     for queue in queues() {
@@ -40,7 +43,11 @@ fn lengths_around_each_row_tile_and_run() {
 /// Passes are skipped where all keys have the same byte.
 #[test]
 fn keys_that_differ_in_some_bytes_only() {
-    let byte_sets = if is_simulator() { vec![0, 0b0100, 0b1011] } else { (0..16).collect() };
+    let byte_sets = if is_simulator() || !is_exhaustive() {
+        vec![0, 0b0100, 0b1011]
+    } else {
+        (0..16).collect()
+    };
     for queue in queues() {
         for &bytes in &byte_sets {
             let mask = u32::from_le_bytes([0, 1, 2, 3].map(|byte| 255 * (bytes >> byte & 1)));
@@ -83,7 +90,10 @@ fn evenly_spread_keys() {
 
 #[test]
 fn devices_with_small_groups() {
-    for queue in cramped_queues() {
+    if skips_slow_tests() {
+        return;
+    }
+    for queue in small_group_queues() {
         for len in [2, 1024, 1025, long(&queue).min(9_001)] {
             check_pairs::<_, u16>(&queue, &random_keys::<i16>(len), DIRECTIONS[len % 2]);
         }

@@ -1,5 +1,5 @@
 use crate::{
-    compute::support::{Placed, Sorted, best, for_each_len},
+    compute::support::{Placed, Sorted, best, for_each_len, is_exhaustive},
     support::is_simulator,
 };
 
@@ -37,7 +37,9 @@ fn nth_of_floats() {
 
 #[test]
 fn nth_of_integers() {
-    nth::<u8>();
     nth::<i16>();
-    nth::<u64>();
+    if is_exhaustive() {
+        nth::<u8>();
+        nth::<u64>();
+    }
 }

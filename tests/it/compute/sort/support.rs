@@ -63,7 +63,7 @@ pub fn random_keys<K: Key>(len: usize) -> Vec<K> {
     (0..len).map(|_| K::any(&mut rng)).collect()
 }
 
-/// A length that takes several tiles or runs on `queue`.
+/// A length that takes several tiles or chunks on `queue`.
 pub fn long(queue: &Queue) -> usize {
     match (is_simulator(), queue.strategy()) {
         (true, _) => 4_500,

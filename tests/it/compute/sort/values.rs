@@ -65,4 +65,4 @@ fn every_width_of_value<K: Key>() {
     }
 }
 
-for_each_type!(every_width_of_value: u8 u16 u32 u64 f32 f64);
+for_each_type!(every_width_of_value, quick: u16, all: u8 u16 u32 u64 f32 f64);

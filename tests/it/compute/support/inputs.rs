@@ -1,13 +1,15 @@
 use fastrand::Rng;
 use safecl::{Buffer, Expr, Queue, Strategy, View, ViewMut};
 
-use super::sample::Sample;
+use super::{queues::is_exhaustive, sample::Sample};
 use crate::support::is_simulator;
 
 /// Lengths on both sides of each run, strip, tile and share.
 fn lengths(queue: &Queue) -> Vec<usize> {
     if is_simulator() {
         return vec![0, 1, 17, 191, 1024, 2049];
+    } else if !is_exhaustive() {
+        return vec![0, 1, 2, 17, 191, 1023, 1024, 2049, 24_581, 65_537];
     }
     // Tiles are small under this strategy, and so is the longest input that llvmpipe takes.
     let longest = if queue.strategy() == Strategy::Portable { 16 } else { 18 };
@@ -72,7 +74,9 @@ pub fn running<T: Copy>(items: impl IntoIterator<Item = T>, f: impl Fn(T, T) -> 
 pub fn for_each_len(queues: Vec<Queue>, mut check: impl FnMut(&Queue, &mut Rng, usize)) {
     let mut rng = Rng::with_seed(11);
     let mut lengths = vec![0, 1, 5, 130, 1025];
-    if !is_simulator() {
+    if !is_simulator() && !is_exhaustive() {
+        lengths.extend([2, 4096, 8193, 65_537]);
+    } else if !is_simulator() {
         let around = [128, 896, 1920, 2048, 4096, 8192].into_iter().flat_map(|n| n - 1..=n + 1);
         lengths.extend(around.chain([2, 3, 4, 33, 300, 65_537, 90_001]));
         lengths.extend((0..6).map(|_| rng.usize(..20_000)));

@@ -9,6 +9,9 @@ pub(crate) use self::{
         Placed, assert_gives, assert_same, compose, compose_on_host, for_each_len, for_each_view,
         in_runs, running,
     },
-    queues::{best, cramped_queues, every_shape, queues, queues_for},
+    queues::{
+        best, every_shape, every_strategy, is_exhaustive, queues, queues_for, skips_slow_tests,
+        small_group_queues,
+    },
     sample::{Sample, Sorted, for_each_type, is_supported},
 };

@@ -93,17 +93,22 @@ macro_rules! float_samples {
 integer_samples!(i8 i16 i32 i64 u8 u16 u32 u64);
 float_samples!(f32 f64);
 
-/// Makes a module with one test for each number type.
+/// Makes a test that calls `$check` for the `quick` types, or in an exhaustive run for `all`, which
+/// are by default all number types.
 macro_rules! for_each_type {
-    ($check:ident) => {
-        for_each_type!($check: i8 i16 i32 i64 u8 u16 u32 u64 f32 f64);
+    ($check:ident, quick: $($quick:ident)+) => {
+        for_each_type!($check, quick: $($quick)+, all: i8 i16 i32 i64 u8 u16 u32 u64 f32 f64);
     };
-    ($check:ident: $($type:ident)*) => {
+    ($check:ident, quick: $($quick:ident)+, all: $($type:ident)+) => {
         mod $check {
-            $(#[test]
-            fn $type() {
-                super::$check::<$type>();
-            })*
+            #[test]
+            fn for_each_type() {
+                let quick = [$(stringify!($quick)),+];
+                $(if crate::compute::support::is_exhaustive() || quick.contains(&stringify!($type)) {
+                    println!("with {}", stringify!($type));
+                    super::$check::<$type>();
+                })+
+            }
         }
     };
 }

@@ -62,7 +62,7 @@ fn a_long_loop_runs_to_its_end_or_is_refused() {
     let expected = (0..90_000).fold(0u32, |x, _| x.wrapping_mul(x).wrapping_add(1));
     match nested.sum(&queue()) {
         Ok(found) => assert_eq!(found, expected),
-        refusal => assert_refused(refusal, &["llvmpipe", "90300 turns"]),
+        refusal => assert_refused(refusal, &["llvmpipe", "90300 iterations"]),
     }
 
     let computed = range(90_000..90_001u32).map(|n| repeat(n, 0u32, step)).sum(&queue());
