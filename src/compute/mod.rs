@@ -3,15 +3,17 @@
 /// Adds methods to everything that can be read.
 macro_rules! for_sources {
     ($($methods:tt)*) => {
+        #[cfg(not(doctest))]
         impl<T: Number> crate::memory::View<'_, T> { $($methods)* }
         for_sinks! { $($methods)* }
     };
 }
 
-/// Adds methods to everything that can be written.
+/// Adds methods to everything that can be written. Their examples run once, for `Buffer`.
 macro_rules! for_sinks {
     ($($methods:tt)*) => {
         impl<T: Number> crate::memory::Buffer<T> { $($methods)* }
+        #[cfg(not(doctest))]
         impl<T: Number> crate::memory::ViewMut<'_, T> { $($methods)* }
     };
 }

@@ -13,12 +13,30 @@ use crate::{
 impl<T: Number> Buffer<T> {
     /// Removes the elements that equal the one before, and shortens the buffer. Waits for the
     /// device. For a view, see [`Iter::dedup`](crate::Iter::dedup).
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut x = Buffer::from_slice(&queue, &[7, 7, 2, 7])?;
+    /// x.dedup(&queue)?;
+    /// assert_eq!(x.to_vec(&queue)?, [7, 2, 7]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     #[doc(alias = "unique")]
     pub fn dedup(&mut self, queue: &Queue) -> Result<()> {
         self.dedup_by_key(queue, |element| element)
     }
 
     /// Removes the elements whose key equals that of the one before.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut x = Buffer::from_slice(&queue, &[10, 12, 25, 11])?;
+    /// x.dedup_by_key(&queue, |x| x / 10)?;
+    /// assert_eq!(x.to_vec(&queue)?, [10, 25, 11]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn dedup_by_key<K: IntoTraced<Traced: Equatable>>(
         &mut self,
         queue: &Queue,
@@ -30,6 +48,15 @@ impl<T: Number> Buffer<T> {
 
     /// Removes the elements for which `predicate` does not hold, and shortens the buffer. Waits
     /// for the device. For a view, see [`Iter::filter`](crate::Iter::filter).
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// x.retain(&queue, |x| x.gt(1))?;
+    /// assert_eq!(x.to_vec(&queue)?, [3, 4]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     #[doc(alias("remove", "remove_if"))]
     pub fn retain(
         &mut self,

@@ -1,4 +1,4 @@
-//! The methods that end a chain by storing its items.
+//! The terminal operations that store a chain's items.
 
 use crate::{
     compute::{
@@ -15,7 +15,8 @@ use crate::{
 };
 
 impl<C: Chain<Item: Collect>> Iter<C> {
-    /// Stores the items in a new buffer. Tuples become a tuple of buffers, and `bool`s become `u8`s.
+    /// Stores the items in a new buffer. Tuples become a tuple of buffers, and `bool`s become
+    /// `u8`s.
     ///
     /// After a filter, this waits for the device to learn the length. Otherwise it returns at once.
     ///
@@ -43,6 +44,15 @@ impl<C: Chain<Item: Collect>> Iter<C> {
 
 impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
     /// Stores the items in a buffer or view of the same length.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// safecl::range(7..9).collect_into(&queue, &mut x.slice_mut(1..3)?)?;
+    /// assert_eq!(x.to_vec(&queue)?, [3, 7, 8, 1]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn collect_into(self, queue: &Queue, target: &mut impl Sink<T>) -> Result<()> {
         self.0.write(queue, only_output("collect_into", &self.0, target)?)
     }

@@ -59,6 +59,15 @@ for_sinks! {
     }
 
     /// Replaces each element with `f(element)`.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// x.map_in_place(&queue, |x| x * 10)?;
+    /// assert_eq!(x.to_vec(&queue)?, [30, 10, 40, 10]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn map_in_place<R: IntoTraced<Traced = Expr<T>>>(
         &mut self,
         queue: &Queue,

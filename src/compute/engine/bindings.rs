@@ -52,14 +52,14 @@ pub struct Bindings<'a> {
     outputs: Vec<Binding<'a>>,
     streams: Vec<Binding<'a>>,
     tables: Vec<Binding<'a>>,
-    /// Where the item being traced is, while that is not at the kernel's own index.
-    elsewhere: Option<Place>,
+    /// The index of the item being traced, if it is not the kernel's own index.
+    other_index: Option<OtherIndex>,
     /// Whether a traced function has asked if its item is an inner one.
     reads_neighbours: bool,
 }
 
 #[derive(Clone, Copy)]
-struct Place {
+struct OtherIndex {
     index: Expr<u64>,
     /// Whether there is an item at the index, unless that is certain.
     exists: Option<Expr<bool>>,
@@ -78,7 +78,7 @@ impl<'a> Bindings<'a> {
 
     /// The element of `view` at the item's index, in the `load` function being traced.
     pub(crate) fn stream<T: Number>(&mut self, view: View<'a, T>) -> Expr<T> {
-        if let Some(Place { index, exists }) = self.elsewhere {
+        if let Some(OtherIndex { index, exists }) = self.other_index {
             // SAFETY: kernels trace only items that exist, and `at` leads only to others.
             return unsafe { self.table(view).get_unchecked(index, exists) };
         }
@@ -98,18 +98,18 @@ impl<'a> Bindings<'a> {
         exists: Option<Expr<bool>>,
         trace: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let exists = exists.or(self.elsewhere.and_then(|outer| outer.exists));
-        let outer = self.elsewhere.replace(Place { index, exists });
+        let exists = exists.or(self.other_index.and_then(|outer| outer.exists));
+        let outer = self.other_index.replace(OtherIndex { index, exists });
         let result = trace(self);
-        self.elsewhere = outer;
+        self.other_index = outer;
         result
     }
 
     /// Holds only if the item being traced is neither the first nor the last. A CPU's kernels pass
     /// a constant for it, which frees their main loops of the checks on neighbours.
     pub(crate) fn is_inner(&mut self) -> Option<Expr<bool>> {
-        self.reads_neighbours |= self.elsewhere.is_none();
-        self.elsewhere.is_none().then(|| Expr::parameter("inner"))
+        self.reads_neighbours |= self.other_index.is_none();
+        self.other_index.is_none().then(|| Expr::parameter("inner"))
     }
 
     /// The outputs' items in `range`, for another kernel to write.
@@ -123,14 +123,14 @@ impl<'a> Bindings<'a> {
 
     pub(crate) fn table<T: Number>(&mut self, view: View<'a, T>) -> Table<T> {
         let new = Binding::new(view);
-        if let Some(slot) = self.tables.iter().position(|table| table.is_same(&new)) {
-            return Table::declared(slot);
+        if let Some(index) = self.tables.iter().position(|table| table.is_same(&new)) {
+            return Table::declared(index);
         }
         self.tables.push(new);
         Table::declare()
     }
 
-    fn in_step(&self) -> impl Iterator<Item = &Binding<'a>> {
+    fn streams_and_outputs(&self) -> impl Iterator<Item = &Binding<'a>> {
         self.outputs.iter().chain(&self.streams)
     }
 
@@ -139,9 +139,9 @@ impl<'a> Bindings<'a> {
         self.streams.iter().map(|stream| stream.kind)
     }
 
-    /// The output that a stream reads, if it does. Such a stream has no parameters of its own, which
-    /// also shows a compiler that the two do not overlap in any other way.
-    fn output_under(&self, stream: &Binding<'_>) -> Option<usize> {
+    /// The output that a stream reads, if it does. Such a stream has no parameters of its own,
+    /// which also shows a compiler that the two do not overlap in any other way.
+    fn aliased_output(&self, stream: &Binding<'_>) -> Option<usize> {
         self.outputs.iter().position(|output| output.is_same(stream))
     }
 
@@ -150,7 +150,7 @@ impl<'a> Bindings<'a> {
         let (mut parameters, mut starts) = (String::new(), String::new());
         for (k, stream) in self.streams.iter().enumerate() {
             let name =
-                self.output_under(stream).map(|k| format!("output{k}")).unwrap_or_else(|| {
+                self.aliased_output(stream).map(|k| format!("output{k}")).unwrap_or_else(|| {
                     let element = stream.kind.c_name();
                     parameters +=
                         &format!(", global const {element}* input{k}, ulong input{k}_start");
@@ -167,7 +167,7 @@ impl<'a> Bindings<'a> {
 
     /// Appends what [`source`](Self::source) depends on, besides the graph.
     pub(crate) fn write_key(&self, key: &mut Key) {
-        let output = |stream| self.output_under(stream).map_or(u64::MAX, |k| k as u64);
+        let output = |stream| self.aliased_output(stream).map_or(u64::MAX, |k| k as u64);
         key.extend(self.streams.iter().map(|stream| [stream.kind as u64, output(stream)]));
     }
 
@@ -178,7 +178,7 @@ impl<'a> Bindings<'a> {
 
     /// The size of the largest element in a stream or output.
     pub(crate) fn widest(&self) -> usize {
-        self.in_step().map(|binding| binding.kind.bytes()).max().unwrap_or(4)
+        self.streams_and_outputs().map(|binding| binding.kind.bytes()).max().unwrap_or(4)
     }
 
     /// How many items the outputs can take.
@@ -188,7 +188,7 @@ impl<'a> Bindings<'a> {
 
     /// Refuses what the queue cannot run, even if there turns out to be nothing to do.
     pub(crate) fn check(&self, queue: &Queue, graph: &Graph) -> Result<()> {
-        let (count, limit) = (self.in_step().count() + self.tables.len(), MAX_BUFFERS);
+        let (count, limit) = (self.streams_and_outputs().count() + self.tables.len(), MAX_BUFFERS);
         if count > limit {
             return Err(AlgorithmError::TooManyBuffers { count, limit }.into());
         }
@@ -196,11 +196,11 @@ impl<'a> Bindings<'a> {
             queue.device().require("computing with `f64`", Capabilities::FP64)?;
         }
         queue.state.prepare_access(&[])?;
-        let mut all = self.in_step().chain(&self.tables);
+        let mut all = self.streams_and_outputs().chain(&self.tables);
         all.try_for_each(|binding| queue.state.prepare_access(&[binding.span.read()]))
     }
 
-    /// What the safety of a launch rests on: the streams have `read` items, and the outputs have
+    /// Asserts what makes a launch safe: the streams have `read` items, and the outputs have
     /// room for `written` items with these fields.
     pub(crate) fn assert_fits(&self, read: u64, written: u64, fields: &[Kind]) {
         assert!(self.streams.iter().all(|stream| stream.len >= read));
@@ -215,7 +215,7 @@ impl<'a> Bindings<'a> {
             visit(Arg::allocation(*span, true));
             visit(start.arg());
         }
-        for stream in self.streams.iter().filter(|stream| self.output_under(stream).is_none()) {
+        for stream in self.streams.iter().filter(|stream| self.aliased_output(stream).is_none()) {
             visit(Arg::allocation(stream.span, false));
             visit(stream.start.arg());
         }

@@ -24,8 +24,8 @@ pub(crate) struct ProgramInfo<'a> {
 
 /// The kernels of a generated program, from the context's cache or else built from `source`.
 ///
-/// Two programs must differ in `key` if they differ in source or in `info`. `source` is told whether
-/// to make its values [opaque](crate::compute::ir::semantics). A hit allocates nothing.
+/// Two programs must differ in `key` if they differ in source or in `info`. `source` is told
+/// whether to make its values [opaque](crate::compute::ir::semantics). A hit allocates nothing.
 #[inline]
 pub(crate) fn build_cached(
     queue: &Queue,

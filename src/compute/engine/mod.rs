@@ -2,6 +2,13 @@
 //!
 //! An algorithm traces its closures to a graph, chooses a [`Shape`] from the queue's [`Plan`], and
 //! joins the graph to a [`Template`] of device code. That gives a [`Module`] of kernels to launch.
+//!
+//! Each call traces its closures again, and uses their graph as the key of the context's cache.
+//! Source is generated only on a miss, after the driver has passed the [`check`].
+//!
+//! The device code that templates share is in `device/`, where `warp.cl` holds all that differs
+//! between GPUs. On a CPU, a work-item loops over a chunk of items in a form that the driver's
+//! compiler vectorises.
 
 mod argument;
 mod bindings;

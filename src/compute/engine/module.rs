@@ -89,7 +89,8 @@ impl<'a> Module<'a> {
     ///
     /// # Safety
     ///
-    /// The contract of [`Kernel::launch`](crate::Kernel::launch), and `args` match the kernel's first parameters.
+    /// The contract of [`Kernel::launch`](crate::Kernel::launch), and `args` match the kernel's
+    /// first parameters.
     pub(crate) unsafe fn launch(&self, name: &str, groups: u64, args: &[Arg<'_>]) -> Result<()> {
         assert!(groups > 0);
         let kernel = self.kernels.iter().find(|kernel| kernel.name == name);

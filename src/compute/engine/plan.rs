@@ -11,10 +11,11 @@ use crate::{
 /// The largest launch. Some drivers count work-items in 32 bits.
 pub(crate) const MAX_WORK_ITEMS: u64 = 1 << 31;
 
-/// Where loops end after 65,535 turns, nearly half of those are for traced functions.
-const MAX_LIMITED_TURNS: u64 = 32_000;
-/// The rest are for the templates, whose longest loops go over a work-item's slots twice.
-const MAX_LIMITED_SLOTS: u64 = 1 << 14;
+/// llvmpipe ends a work-item's loops after 65,535 iterations in all. Traced functions get this
+/// many.
+const MAX_TRACED_ITERATIONS: u64 = 32_000;
+/// The rest are for the templates, whose longest loops go over a work-item's partial totals twice.
+const MAX_PARTIALS_PER_WORK_ITEM: u64 = 1 << 14;
 
 impl Plan {
     pub(crate) fn of(queue: &Queue) -> Self {
@@ -26,7 +27,7 @@ impl Plan {
         *queue.state.plan.lock().get_or_insert(plan)
     }
 
-    /// Runs `attempt` with the queue's plan, and again with a more modest one for as long as its
+    /// Runs `attempt` with the queue's plan, and again with smaller limits for as long as its
     /// launch is refused. Only a compiled kernel tells how large its groups can be, and how much
     /// local memory the driver adds.
     pub(crate) fn fit<R>(queue: &Queue, mut attempt: impl FnMut(&Self) -> Result<R>) -> Result<R> {
@@ -52,7 +53,7 @@ impl Plan {
         let group = shape.group as u64;
         let mut most = MAX_WORK_ITEMS / group;
         if self.limits_loops {
-            most = most.min(MAX_LIMITED_SLOTS * group);
+            most = most.min(MAX_PARTIALS_PER_WORK_ITEM * group);
         }
         if groups > most {
             let limit = most.saturating_mul(len / groups);
@@ -70,10 +71,11 @@ impl Plan {
         calls: impl Fn(&str) -> u64,
     ) -> Result<()> {
         if self.limits_loops
-            && let turns @ MAX_LIMITED_TURNS.. = graph.known_turns(calls)
+            && let iterations @ MAX_TRACED_ITERATIONS.. = graph.known_turns(calls)
         {
             let needs = format!(
-                "up to {turns} turns of loops in a work-item, which this driver cuts short; mask a computed limit, as in `n & 1023`"
+                "up to {iterations} iterations of loops in a work-item, which this driver cuts short; \
+                 mask a computed limit, as in `n & 1023`"
             );
             return Err(device.unsupported("this chain", Requirement::Feature(needs)));
         }
@@ -112,6 +114,14 @@ impl Queue {
 
     /// Makes the algorithms on this queue use at most `limit` work-items in a group, as they would
     /// on a smaller device. Below 32, [`Strategy::Gpu`] gives way to [`Strategy::Portable`].
+    ///
+    /// ```
+    /// # use safecl::{Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// queue.limit_group_size(64)?;
+    /// assert!(queue.limit_group_size(0).is_err());
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn limit_group_size(&self, limit: usize) -> Result<()> {
         if limit == 0 {
             return Err(Error::invalid_input("a group size limit must be at least 1"));

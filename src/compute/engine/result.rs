@@ -1,4 +1,8 @@
 //! The few words in which a kernel reports to the host. See `report_word` in `device/warp.cl`.
+//!
+//! On NVIDIA they lie in mapped host memory, which the host watches. It then has a total
+//! microseconds before the driver would say that the kernel has ended. OpenCL leaves that
+//! undefined; it rests on `cl_nv_create_buffer`, whose host buffers the card writes across the bus.
 
 #![allow(unsafe_code)]
 
@@ -28,8 +32,7 @@ pub(super) fn zeroed_words(queue: &Queue, len: usize) -> Result<Words> {
     Ok(Words { allocation: Buffer::<u64>::zeroed(queue, len)?.allocation, len })
 }
 
-/// Each word has 32 bits of a result, below the epoch of the run that wrote it. Where a driver is
-/// slow to fetch them they lie in host memory, and arrive there sooner than the driver says so.
+/// Each word has 32 bits of a result, below the epoch of the run that wrote it.
 impl ResultWords {
     pub(super) fn new(queue: &Queue, len: usize) -> Result<Self> {
         let len = len.max(MIN_WORDS);
@@ -52,7 +55,8 @@ impl ResultWords {
         }
     }
 
-    /// Waits for the report of the run with this `epoch`. Its kernel may still be running afterwards.
+    /// Waits for the report of the run with this `epoch`. Its kernel may still be running
+    /// afterwards.
     pub(super) fn read<A: Traced>(&self, queue: &Queue, epoch: u32) -> Result<A::Host> {
         let mut read: SmallVec<[u64; 8]> = smallvec![0; words(&kinds::<A>())];
         if !self.watch(queue, epoch, &mut read)? {

@@ -26,7 +26,7 @@ pub(crate) struct Scratch<'q> {
 }
 
 impl<'q> Scratch<'q> {
-    /// Room for at least `count` accumulators with these fields. A lone group needs none.
+    /// Room for at least `count` accumulators with these fields. A single group needs none.
     pub(crate) fn take(
         queue: &'q Queue,
         plan: &Plan,
@@ -55,7 +55,8 @@ impl<'q> Scratch<'q> {
         self.block.as_ref().expect("taken only by `drop`")
     }
 
-    /// The arguments for `SLOTS_PARAMS`. Each buffer slows a launch down, so unused ones are null.
+    /// The arguments for `PARTIALS_PARAMS`. Each buffer slows a launch down, so unused ones are
+    /// null.
     pub(crate) fn args(&self, reports: bool) -> [Arg<'_>; 3] {
         let ScratchBlock { partials, result, epoch } = self.block();
         let only_if = |used, span| if used { Arg::allocation(span, true) } else { Arg::NULL };

@@ -1,4 +1,4 @@
-//! How the items of a chain are dealt out to work-items. See `device/streams.cl`.
+//! How the items of a chain are divided among work-items. See `device/streams.cl`.
 
 use super::template::Define;
 use crate::{

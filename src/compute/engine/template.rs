@@ -2,10 +2,10 @@
 
 use crate::compute::ir::Kind;
 
-/// Device code with blanks. It is compiled after the defines, `device/warp.cl` and any traced
-/// functions.
+/// Device code with macros left for the host to define. It is compiled after the defines,
+/// `device/warp.cl` and any traced functions.
 pub(crate) struct Template {
-    /// No two templates have the same.
+    /// Unique among all templates, since it stands for the sources in a cache key.
     pub name: &'static str,
     pub sources: &'static [&'static str],
 }

@@ -26,7 +26,7 @@ KERNEL void histogram(FOR_EACH_PARAMS, global uint* counts, ulong bins INPUT_PAR
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint bin = thread_id(); bin < bins; bin += GROUP) add_count(counts, bin, own[bin]);
 #else
-    // Atomics on one address take turns, so a work-item's repeats are added at once.
+    // Atomics on one address are serialised, so a work-item's repeats are added at once.
     ulong bin = 0;
     uint repeats = 0;
     FOR_EACH_ITEM(first, end, if (item.f1 && item.f0 < bins) {

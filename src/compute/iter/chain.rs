@@ -12,8 +12,21 @@ use crate::{
 
 /// The steps behind an [`Iter`](crate::Iter). Name it to pass iterators around:
 /// `Iter<impl Chain<Item = Expr<f32>>>`.
+///
+/// ```
+/// # use safecl::{Context, Device, Queue};
+/// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+/// use safecl::{Expr, Iter, compute::Chain};
+///
+/// fn squares(count: i32) -> Iter<impl Chain<Item = Expr<i32>>> {
+///     safecl::range(0..count).map(|n| n * n)
+/// }
+/// assert_eq!(squares(4).sum(&queue)?, 14);
+/// # Ok::<(), safecl::Error>(())
+/// ```
 pub trait Chain {
-    /// What closures are given: an [`Expr`], a [`Table`](crate::compute::Table), or a tuple of these.
+    /// What closures are given: an [`Expr`], a [`Table`](crate::compute::Table), or a tuple of
+    /// these.
     type Item: Copy;
 
     #[doc(hidden)]

@@ -34,6 +34,14 @@ impl<C: IndexedChain> Iter<C> {
     }
 
     /// Keeps the first of each run of items with equal keys.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[10, 12, 25, 11])?;
+    /// assert_eq!(x.iter().dedup_by_key(|x| x / 10).collect(&queue)?.to_vec(&queue)?, [10, 25, 11]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn dedup_by_key<K, F>(self, key: F) -> Iter<Dedup<C, F>>
     where
         K: IntoTraced<Traced: Equatable>,

@@ -1,5 +1,5 @@
-// For kernels whose items say where they go. `item.f0` is that place, and the last field says
-// whether the item passed the filters.
+// For kernels that write to computed indices. `item.f0` is an item's destination, and the last
+// field says whether the item passed the filters.
 
 // Runs BODY with each `index` in `first..end` and its `item`, shared out among the group.
 #if GROUP == 1

@@ -17,7 +17,7 @@ use crate::{
 
 pub(crate) const FOR_EACH: &str = include_str!("for_each.cl");
 
-/// The template of a kernel that walks through a chain.
+/// The template of a kernel that visits each item of a chain.
 macro_rules! for_each_template {
     ($name:literal, $source:literal) => {
         Template {
@@ -35,12 +35,12 @@ pub(crate) use for_each_template;
 /// As many items as a group can count in 32 bits.
 const MAX_SHARE: u64 = 1 << 31;
 
-/// How the items are dealt out to groups.
+/// How the items are distributed to work-groups.
 #[derive(Clone, Copy)]
 pub(crate) enum Distribution {
-    /// In shares, to about this many. There are more where loops must be short.
+    /// Divided among about this many groups. There are more where loops must be short.
     Split(u64),
-    /// All of them to each of this many, which is for devices whose loops have no limit.
+    /// All of them to each of this many groups. It needs a device whose loops have no limit.
     Replicate(u64),
 }
 
@@ -49,7 +49,7 @@ impl Distribution {
     pub const FINEST: Self = Self::Split(u64::MAX);
 }
 
-/// A traced chain.
+/// A traced chain, for a kernel that visits each of its items.
 pub(crate) struct ForEachKernel<'a> {
     queue: &'a Queue,
     graph: Recording,
@@ -101,17 +101,17 @@ impl<'a> ForEachKernel<'a> {
         }
         let shape = self.shape(plan, distribution);
         let tiles = len.div_ceil(shape.tile());
-        let (groups, turns) = match distribution {
+        let (groups, tiles_per_group) = match distribution {
             Distribution::Split(groups) => {
-                let most_turns = plan.most_tiles(graph).unwrap_or(MAX_SHARE / shape.tile());
-                let turns = tiles.div_ceil(groups.max(1)).min(most_turns);
-                (tiles.div_ceil(turns), turns)
+                let most_tiles = plan.most_tiles(graph).unwrap_or(MAX_SHARE / shape.tile());
+                let tiles_per_group = tiles.div_ceil(groups.max(1)).min(most_tiles);
+                (tiles.div_ceil(tiles_per_group), tiles_per_group)
             }
             Distribution::Replicate(groups) => (groups, tiles),
         };
-        let share = turns * shape.tile();
+        let share = tiles_per_group * shape.tile();
         plan.check_groups(groups, shape, len)?;
-        plan.check_loops(queue.device(), graph, |_| turns * shape.items())?;
+        plan.check_loops(queue.device(), graph, |_| tiles_per_group * shape.items())?;
 
         let defines = [&shape.defines()[..], defines].concat();
         let module = Module::traced(queue, plan, template, shape.group, &defines, graph, bindings)?;

@@ -17,9 +17,9 @@ use crate::{
 
 /// A lazy sequence of values on the device.
 ///
-/// Adaptors such as [`map`](Self::map) do no work. The method that ends the chain, and takes the
-/// queue, runs all of it as one kernel without intermediate buffers. That kernel is compiled on
-/// first use and kept with the context.
+/// Adaptors such as [`map`](Self::map) do no work. A terminal operation, such as
+/// [`sum`](Self::sum), takes the queue and runs the whole chain as one kernel without intermediate
+/// buffers. That kernel is compiled on first use and kept with the context.
 ///
 /// ```
 /// # use safecl::{Buffer, Context, Device, Queue};
@@ -33,10 +33,10 @@ use crate::{
 /// # Ok::<(), safecl::Error>(())
 /// ```
 ///
-/// Closures are given [`Expr`] values and run on the host, once or a few times, each time the
-/// chain is ended.
+/// Closures are given [`Expr`] values and run on the host, once or a few times, for each
+/// terminal operation.
 #[derive(Clone, Copy)]
-#[must_use = "iterators are lazy and do nothing until a method that takes a queue ends them"]
+#[must_use = "iterators are lazy and do nothing until a method that takes a queue runs them"]
 pub struct Iter<C>(pub(crate) C);
 
 /// The integers in `range`, which take no memory. Like Rust's, the range is empty if it runs
@@ -54,17 +54,33 @@ pub fn range<I: RangeIndex>(range: Range<I>) -> Iter<Counting<I::Item>> {
 
 impl<C: Chain> Iter<C> {
     /// Replaces each item with `f(item)`, which may be a tuple.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.iter().map(|x| x * 10).collect(&queue)?.to_vec(&queue)?, [30, 10, 40, 10]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn map<U: IntoTraced, F: Fn(C::Item) -> U>(self, f: F) -> Iter<Map<C, F>> {
         Iter(Map(self.0, f))
     }
 
     /// Keeps the items for which `predicate` holds, in order.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.iter().filter(|x| x.gt(1)).collect(&queue)?.to_vec(&queue)?, [3, 4]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn filter<F: Fn(C::Item) -> Expr<bool>>(self, predicate: F) -> Iter<Filter<C, F>> {
         Iter(Filter(self.0, predicate))
     }
 
-    /// Pairs each item with a [`Table`](crate::compute::Table), through which a closure can read `source`
-    /// at any index.
+    /// Pairs each item with a [`Table`](crate::compute::Table), through which a closure can read
+    /// `source` at any index.
     ///
     /// ```
     /// # use safecl::{Buffer, Context, Device, Queue};
@@ -83,6 +99,12 @@ impl<C: Chain> Iter<C> {
     /// The OpenCL C that the chain's closures become: a function that returns the fields of an
     /// item, and last whether it passes the filters. The programs that are built around it are
     /// logged at [`LogLevel::Trace`](crate::LogLevel::Trace).
+    ///
+    /// ```
+    /// let roots = safecl::range(0..9).map(|n| n.cast::<f32>().sqrt());
+    /// assert!(roots.source()?.contains("sqrt("));
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn source(&self) -> Result<String>
     where
         C::Item: Traced,
@@ -96,12 +118,30 @@ impl<C: Chain> Iter<C> {
 
 impl<C: IndexedChain> Iter<C> {
     /// Pairs the items with those of another iterator, buffer or view. If the lengths differ,
-    /// ending the chain gives an error.
+    /// running the chain gives an error.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// let y = Buffer::from_slice(&queue, &[1, 0, 2, 0])?;
+    /// assert_eq!(x.iter().zip(&y).map(|(x, y)| x * y).sum(&queue)?, 11);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn zip<O: IntoIter<Chain: IndexedChain>>(self, other: O) -> Iter<Zip<C, O::Chain>> {
         Iter(Zip(self.0, other.into_iter().0))
     }
 
     /// Pairs each item with its index, an `Expr<u64>`, which comes first.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// let (indices, _) = x.iter().enumerate().collect(&queue)?;
+    /// assert_eq!(indices.to_vec(&queue)?, [0, 1, 2, 3]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn enumerate(self) -> Iter<Enumerate<C>> {
         Iter(Enumerate(self.0))
     }
@@ -148,6 +188,15 @@ impl<'a, T: Number> IntoIter for View<'a, T> {
 
 impl<T: Number> Buffer<T> {
     /// A lazy iterator over the elements, on the device.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.iter().sum(&queue)?, 9);
+    /// assert_eq!(x.slice(2..)?.iter().sum(&queue)?, 5);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn iter(&self) -> Iter<Elements<'_, T>> {
         self.as_view().iter()
     }

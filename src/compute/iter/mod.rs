@@ -1,4 +1,8 @@
 //! Lazy iterators. Their terminal operations are in the folders of the algorithms.
+//!
+//! An [`Iter`] holds a [`Chain`]: a source with adaptors stacked on it, which can trace its item at
+//! an index. Adaptors that move items, or read their neighbours, trace the inner chain at other
+//! indices through `access`.
 
 mod access;
 mod adaptors;

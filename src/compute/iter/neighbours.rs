@@ -34,6 +34,14 @@ impl<C: IndexedChain> Iter<C> {
 
 impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
     /// The first item, and then each item minus the one before. This undoes a running sum.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.iter().differences().collect(&queue)?.to_vec(&queue)?, [3, -2, 3, -3]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     #[doc(alias("adjacent_difference", "diff"))]
     pub fn differences(self) -> Iter<Differences<C>> {
         Iter(Differences(self.0))

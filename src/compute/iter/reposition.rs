@@ -33,16 +33,41 @@ impl<C: IndexedChain> Iter<C> {
     }
 
     /// The first `count` items, or all of them if there are fewer.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.iter().take(2).sum(&queue)?, 4);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn take(self, count: usize) -> Iter<Take<C>> {
         Iter(Take(self.0, count as u64))
     }
 
     /// The items after the first `count`.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.iter().skip(2).collect(&queue)?.to_vec(&queue)?, [4, 1]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn skip(self, count: usize) -> Iter<Skip<C>> {
         Iter(Skip(self.0, count as u64))
     }
 
     /// These items, and then those of another iterator, buffer or view.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// let both = x.iter().chain(safecl::range(7..9)).collect(&queue)?;
+    /// assert_eq!(both.to_vec(&queue)?, [3, 1, 4, 1, 7, 8]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     #[doc(alias("concat", "rotate_copy"))]
     pub fn chain<O>(self, other: O) -> Iter<Concat<C, O::Chain>>
     where
@@ -121,10 +146,10 @@ impl<A: IndexedChain<Item: Traced>, B: IndexedChain<Item = A::Item>> Chain for C
     }
 
     fn trace<'a>(&'a self, index: Expr<u64>, bindings: &mut Bindings<'a>) -> Step<A::Item> {
-        let seam = len_of(&self.0);
+        let first_len = len_of(&self.0);
         let first = item_at(&self.0, index, bindings);
-        let second = item_at(&self.1, index - seam, bindings);
-        (index.lt(seam).select(first, second), None)
+        let second = item_at(&self.1, index - first_len, bindings);
+        (index.lt(first_len).select(first, second), None)
     }
 
     /// A CPU reads both sides under masks, so a long chain is quicker in two launches.
@@ -136,8 +161,8 @@ impl<A: IndexedChain<Item: Traced>, B: IndexedChain<Item = A::Item>> Chain for C
         }
         // Whatever refuses one side does so before the other is written.
         map(queue, &Take(self, 0), outputs.part_of_outputs(0..0))?;
-        let seam = self.0.extent()?;
-        self.0.write(queue, outputs.part_of_outputs(0..seam))?;
-        self.1.write(queue, outputs.part_of_outputs(seam..len))
+        let first_len = self.0.extent()?;
+        self.0.write(queue, outputs.part_of_outputs(0..first_len))?;
+        self.1.write(queue, outputs.part_of_outputs(first_len..len))
     }
 }

@@ -1,7 +1,8 @@
-// Merges the sorted sequences `left(index)` and `right(index)`; of equal items, the left come first.
+// Merges the sorted sequences `left(index)` and `right(index)`; of equal items, the left come
+// first.
 //
 // A binary search finds how many of the first `place` outputs come from the left (the merge path of
-// Odeh and others). So each work-item can merge a stretch of outputs by itself. No index relies on
+// Odeh and others). So each work-item can merge a chunk of outputs by itself. No index relies on
 // the order of the items to be in bounds, so unsorted input does no harm.
 
 #define PRECEDES(a, b) (order(a ENV).f0 < order(b ENV).f0)

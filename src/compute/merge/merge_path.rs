@@ -24,8 +24,8 @@ const MAX_CHECKED_TOGETHER: u64 = 1 << 16;
 const MERGE: &str = include_str!("merge_path.cl");
 static TILES: Template =
     Template { name: "merge by tiles", sources: &[STREAMS, MERGE, include_str!("tiles.cl")] };
-static STRETCHES: Template =
-    Template { name: "merge by stretches", sources: &[STREAMS, MERGE, include_str!("chunks.cl")] };
+static CHUNKS: Template =
+    Template { name: "merge by chunks", sources: &[STREAMS, MERGE, include_str!("chunks.cl")] };
 
 /// Where an item of a merge comes from.
 #[derive(Clone, Copy)]
@@ -149,7 +149,7 @@ fn shape(plan: &Plan, graph: &Graph, item_bytes: usize) -> Shape {
     let room = plan.local_bytes * 2 / 3 / item_bytes;
     let group = plan.group(128.min(room));
     let items = (room / group).min(unroll_limit(graph)).min(plan.max_items()).clamp(1, 16);
-    // With an odd number, the work-items' stretches start in different banks of local memory.
+    // With an odd number, the work-items' chunks start in different banks of local memory.
     Shape { group, run: 1, rows: (items - 1) | 1 }
 }
 
@@ -179,8 +179,7 @@ fn launch(
         ("HEAVY", Define::flag(unroll_limit(graph) < 16)),
     ];
     // A group of one finds its own split.
-    let (template, split_count) =
-        if shape.group == 1 { (&STRETCHES, 0) } else { (&TILES, tiles - 1) };
+    let (template, split_count) = if shape.group == 1 { (&CHUNKS, 0) } else { (&TILES, tiles - 1) };
     let module = Module::traced(queue, plan, template, shape.group, &defines, graph, bindings)?;
     // SAFETY: `split` writes each of the splits that `merge` reads.
     let mut splits = unsafe { Buffer::<u64>::uninit(queue, split_count.max(1) as usize)? };
@@ -222,6 +221,15 @@ impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
 impl<C: IndexedChain<Item: Collect>> Iter<C> {
     /// [`merge`](Self::merge) for items that are sorted by `key`. Where keys are equal, these items
     /// come before those of `other`, and each side keeps its order.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let a = Buffer::from_slice(&queue, &[1, -4])?;
+    /// let b = Buffer::from_slice(&queue, &[-2, 4])?;
+    /// assert_eq!(a.iter().merge_by_key(&queue, &b, |x| x.abs())?.to_vec(&queue)?, [1, -2, -4, 4]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn merge_by_key<O, K: Number>(
         self,
         queue: &Queue,

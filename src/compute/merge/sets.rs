@@ -72,35 +72,87 @@ impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
         /// let a = Buffer::from_slice(&queue, &[1, 2, 2, 5])?;
         /// let b = Buffer::from_slice(&queue, &[2, 3, 5])?;
         /// assert_eq!(a.iter().union(&queue, &b)?.to_vec(&queue)?, [1, 2, 2, 3, 5]);
-        /// assert_eq!(a.iter().intersection(&queue, &b)?.to_vec(&queue)?, [2, 5]);
-        /// assert_eq!(a.iter().difference(&queue, &b)?.to_vec(&queue)?, [1, 2]);
         /// # Ok::<(), safecl::Error>(())
         /// ```
         #[doc(alias = "set_union")]
         union: ONLY_LEFT | ONLY_RIGHT | BOTH;
 
         /// The items that are in both, `min(m, n)` times each. See [`union`](Self::union).
+        ///
+        /// ```
+        /// # use safecl::{Buffer, Context, Device, Queue};
+        /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+        /// let a = Buffer::from_slice(&queue, &[1, 2, 2, 5])?;
+        /// let b = Buffer::from_slice(&queue, &[2, 3, 5])?;
+        /// assert_eq!(a.iter().intersection(&queue, &b)?.to_vec(&queue)?, [2, 5]);
+        /// # Ok::<(), safecl::Error>(())
+        /// ```
         #[doc(alias = "set_intersection")]
         intersection: BOTH;
 
         /// The items that are not in `other`, `m - n` times each. See [`union`](Self::union).
+        ///
+        /// ```
+        /// # use safecl::{Buffer, Context, Device, Queue};
+        /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+        /// let a = Buffer::from_slice(&queue, &[1, 2, 2, 5])?;
+        /// let b = Buffer::from_slice(&queue, &[2, 3, 5])?;
+        /// assert_eq!(a.iter().difference(&queue, &b)?.to_vec(&queue)?, [1, 2]);
+        /// # Ok::<(), safecl::Error>(())
+        /// ```
         #[doc(alias = "set_difference")]
         difference: ONLY_LEFT;
 
         /// The items that are in only one, `|m - n|` times each. See [`union`](Self::union).
+        ///
+        /// ```
+        /// # use safecl::{Buffer, Context, Device, Queue};
+        /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+        /// let a = Buffer::from_slice(&queue, &[1, 2, 2, 5])?;
+        /// let b = Buffer::from_slice(&queue, &[2, 3, 5])?;
+        /// assert_eq!(a.iter().symmetric_difference(&queue, &b)?.to_vec(&queue)?, [1, 2, 3]);
+        /// # Ok::<(), safecl::Error>(())
+        /// ```
         #[doc(alias = "set_symmetric_difference")]
         symmetric_difference: ONLY_LEFT | ONLY_RIGHT;
     }
 
     set_relations! {
         /// Whether `other` has each of these items at least as often. Both must be sorted.
+        ///
+        /// ```
+        /// # use safecl::{Buffer, Context, Device, Queue};
+        /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+        /// let a = Buffer::from_slice(&queue, &[2, 5])?;
+        /// let b = Buffer::from_slice(&queue, &[2, 3, 5])?;
+        /// assert!(a.iter().is_subset(&queue, &b)?);
+        /// # Ok::<(), safecl::Error>(())
+        /// ```
         is_subset: ONLY_LEFT;
 
         /// Whether this has each item of `other` at least as often. Both must be sorted.
+        ///
+        /// ```
+        /// # use safecl::{Buffer, Context, Device, Queue};
+        /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+        /// let a = Buffer::from_slice(&queue, &[2, 3, 5])?;
+        /// let b = Buffer::from_slice(&queue, &[2, 5])?;
+        /// assert!(a.iter().is_superset(&queue, &b)?);
+        /// # Ok::<(), safecl::Error>(())
+        /// ```
         #[doc(alias = "includes")]
         is_superset: ONLY_RIGHT;
 
         /// Whether the two have no item in common. Both must be sorted.
+        ///
+        /// ```
+        /// # use safecl::{Buffer, Context, Device, Queue};
+        /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+        /// let a = Buffer::from_slice(&queue, &[1, 4])?;
+        /// let b = Buffer::from_slice(&queue, &[2, 3, 5])?;
+        /// assert!(a.iter().is_disjoint(&queue, &b)?);
+        /// # Ok::<(), safecl::Error>(())
+        /// ```
         is_disjoint: BOTH;
     }
 }

@@ -6,7 +6,8 @@
 // the equal items that came before from the same side.
 typedef struct { ulong order; ulong earlier; ulong from_right; } Run;
 
-// The run of the output before the one that comes from `left(i)` or `right(j)`, as far as it matters.
+// The run of the output before the one that comes from `left(i)` or `right(j)`, as far as it
+// matters.
 INLINE Run run_before(Item item, bool from_right, ulong i, ulong j, LENGTH_PARAMS ENV_PARAMS) {
 #define OWN_SIDE(index) (from_right ? WHOLE_RIGHT(index) : WHOLE_LEFT(index))
     const ulong index = from_right ? j : i;

@@ -27,8 +27,8 @@ pub(super) fn out_of_bounds<I: Integer>(
     indices: impl Chain<Item = Expr<I>>,
     len: usize,
 ) -> Error {
-    let judged = Iter(indices).map(|index| (index.cast::<u64>(), is_outside(index, len)));
-    match judged.find(queue, |(_, outside)| outside) {
+    let tested = Iter(indices).map(|index| (index.cast::<u64>(), is_outside(index, len)));
+    match tested.find(queue, |(_, outside)| outside) {
         Ok(Some((index, _))) => {
             let index = if I::KIND.is_signed() { (index as i64).into() } else { index.into() };
             AlgorithmError::IndexOutOfBounds { operation, index, len: len as u64 }.into()

@@ -46,6 +46,14 @@ impl<C: Chain<Item: Collect>> Iter<C> {
 
 impl<C: IndexedChain> Iter<C> {
     /// Whether all the items for which `predicate` holds come before all the others.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[1, 1, 3, 4])?;
+    /// assert!(x.iter().is_partitioned(&queue, |x| x.lt(2))?);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn is_partitioned(
         self,
         queue: &Queue,
@@ -60,11 +68,11 @@ fn partition_in_place<T: Number>(
     mut elements: ViewMut<'_, T>,
     predicate: impl Fn(Expr<T>) -> Expr<bool>,
 ) -> Result<usize> {
-    // The verdicts are stored, so each element is on one side whatever the closure does.
-    let judged = elements.iter().map(|element| (element, call(&predicate, |f| f(element))));
-    let (copy, verdicts) = judged.collect(queue)?;
+    // The predicate's results are stored, so each element is on one side whatever the closure does.
+    let tested = elements.iter().map(|element| (element, call(&predicate, |f| f(element))));
+    let (copy, flags) = tested.collect(queue)?;
     let mut write = |wanted, from| {
-        let pairs = side(copy.iter().zip(&verdicts).0, &|(_, passed)| passed.ne(0), wanted);
+        let pairs = side(copy.iter().zip(&flags).0, &|(_, passed)| passed.ne(0), wanted);
         let (items, mut rest) = (pairs.map(|(element, _)| element), elements.slice_mut(from..)?);
         let mut outputs = Bindings::default();
         outputs.output(&mut rest);
@@ -82,6 +90,15 @@ fn partition_in_place<T: Number>(
 for_sinks! {
     /// Moves the elements for which `predicate` holds before the others, and returns how many they
     /// are. Both groups keep their order. Waits for the device, and takes as much memory again.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.partition_in_place(&queue, |x| x.lt(2))?, 2);
+    /// assert_eq!(x.to_vec(&queue)?, [1, 1, 3, 4]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     #[doc(alias("partition", "stable_partition"))]
     pub fn partition_in_place(
         &mut self,

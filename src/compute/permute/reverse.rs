@@ -26,7 +26,11 @@ const DEPTH: u64 = 8;
 const MIN_STEP_BYTES: u64 = 128;
 
 /// Reverses the elements, or with a `middle`, moves the element there to the front.
-fn turn<T: Number>(queue: &Queue, elements: ViewMut<'_, T>, middle: Option<usize>) -> Result<()> {
+fn reverse_or_rotate<T: Number>(
+    queue: &Queue,
+    elements: ViewMut<'_, T>,
+    middle: Option<usize>,
+) -> Result<()> {
     queue.state.prepare_access(&[elements.span.read()])?;
     let (start, len) = (start_of(&elements), elements.len() as u64);
     let middle = middle.map(|middle| middle as u64);
@@ -59,7 +63,7 @@ fn turn<T: Number>(queue: &Queue, elements: ViewMut<'_, T>, middle: Option<usize
             Some(middle) if tiles(len) == 1 => unsafe {
                 module.launch("rotate_tile", 1, &[memory, start.arg(), middle.arg(), len.arg()])
             },
-            Some(middle) => match Shift::suiting::<T>(plan, len, middle) {
+            Some(middle) => match Shift::if_suitable::<T>(plan, len, middle) {
                 // SAFETY: the module is this template's, for `T`, and `len` is that of the view.
                 Some(shift) => unsafe { shift.run(queue, &module, shape, &elements) },
                 None => reverse_parts(middle).and_then(|()| reverse_parts(0)),
@@ -76,7 +80,7 @@ struct Shift {
 }
 
 impl Shift {
-    fn suiting<T>(plan: &Plan, len: u64, middle: u64) -> Option<Self> {
+    fn if_suitable<T>(plan: &Plan, len: u64, middle: u64) -> Option<Self> {
         let step = middle.min(len - middle);
         let columns = len.div_ceil(step * DEPTH) * step;
         let suits = plan.strategy != Strategy::Cpu
@@ -87,7 +91,8 @@ impl Shift {
 
     /// # Safety
     ///
-    /// `module` is [`REVERSE`] for `T` and `shape`, and `self` was made for the length of `elements`.
+    /// `module` is [`REVERSE`] for `T` and `shape`, and `self` was made for the length of
+    /// `elements`.
     unsafe fn run<T: Number>(
         self,
         queue: &Queue,
@@ -122,8 +127,17 @@ fn check_rotation(operation: &'static str, count: usize, len: usize) -> Result<(
 
 for_sinks! {
     /// Reverses the order of the elements. [`Iter::rev`](crate::Iter::rev) does so lazily.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// x.reverse(&queue)?;
+    /// assert_eq!(x.to_vec(&queue)?, [1, 4, 1, 3]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn reverse(&mut self, queue: &Queue) -> Result<()> {
-        turn(queue, self.as_view_mut(), None)
+        reverse_or_rotate(queue, self.as_view_mut(), None)
     }
 
     /// Moves the first `count` elements to the end. More than there are is an error.
@@ -140,17 +154,36 @@ for_sinks! {
     #[doc(alias = "rotate")]
     pub fn rotate_left(&mut self, queue: &Queue, count: usize) -> Result<()> {
         check_rotation("rotate_left", count, self.len())?;
-        turn(queue, self.as_view_mut(), Some(count))
+        reverse_or_rotate(queue, self.as_view_mut(), Some(count))
     }
 
     /// Moves the last `count` elements to the front. More than there are is an error.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut x = Buffer::from_slice(&queue, &[1, 2, 3, 4, 5])?;
+    /// x.rotate_right(&queue, 2)?;
+    /// assert_eq!(x.to_vec(&queue)?, [4, 5, 1, 2, 3]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn rotate_right(&mut self, queue: &Queue, count: usize) -> Result<()> {
         check_rotation("rotate_right", count, self.len())?;
         let middle = self.len() - count;
-        turn(queue, self.as_view_mut(), Some(middle))
+        reverse_or_rotate(queue, self.as_view_mut(), Some(middle))
     }
 
     /// Exchanges the elements with those of `other`, which must be as long.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut x = Buffer::from_slice(&queue, &[1, 2])?;
+    /// let mut y = Buffer::from_slice(&queue, &[8, 9])?;
+    /// x.swap_with(&queue, &mut y)?;
+    /// assert_eq!(x.to_vec(&queue)?, [8, 9]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     #[doc(alias("swap_with_slice", "swap_ranges"))]
     pub fn swap_with(&mut self, queue: &Queue, other: &mut impl Sink<T>) -> Result<()> {
         let mut bindings = Bindings::default();

@@ -1,11 +1,12 @@
 // Writes the value `item.f1` of each item to `target[item.f0]`. No two items have the same place.
-// With `claims`, the word after those of the target is reported, and must be zero for any writes.
+// With the `winners` of last_writers.cl, their last word is reported, and nothing is written if it
+// is set.
 
 KERNEL void scatter(FOR_EACH_PARAMS, global Value* target, ulong start, ulong target_len,
-                    global const uint* claims, uint epoch, global ulong* result INPUT_PARAMS ENV_PARAMS) {
+                    global const uint* winners, uint epoch, global ulong* result INPUT_PARAMS ENV_PARAMS) {
     BEGIN_FOR_EACH;
-    const uint strays = claims ? claims[target_len] : 0;
-    if (claims && first == 0 && thread_id() == 0) report_word(result, epoch, strays);
-    if (strays) return;
+    const uint out_of_bounds = winners ? winners[target_len] : 0;
+    if (winners && first == 0 && thread_id() == 0) report_word(result, epoch, out_of_bounds);
+    if (out_of_bounds) return;
     FOR_EACH_ITEM(first, end, if (item.f2 && item.f0 < target_len) target[start + item.f0] = item.f1;)
 }

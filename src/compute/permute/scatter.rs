@@ -25,16 +25,16 @@ use crate::{
 
 static SCATTER: Template = for_each_template!("scatter", "scatter.cl");
 static PARTS: Template = for_each_template!("scatter_parts", "scatter_parts.cl");
-static CLAIM: Template = for_each_template!("claim", "claim.cl");
+static LAST_WRITERS: Template = for_each_template!("last_writers", "last_writers.cl");
 
 /// The most elements of the target for each item at which atomics are used.
 const MAX_SPREAD: u64 = 16;
 /// Every core that takes part reads all the items, so more would gain nothing.
 const MAX_CORES: u64 = 8;
-/// This many elements apart, two cores do not fight over a cache line.
-const WASTE_STRIDE: u64 = 128;
+/// This many elements apart, two cores do not share a cache line.
+const DISCARD_STRIDE: u64 = 128;
 /// Past this many elements, atomics miss a GPU's cache so often that a sort is quicker.
-const MAX_CLAIMED: u64 = 12 << 20;
+const MAX_ATOMIC_TARGET: u64 = 12 << 20;
 /// On a GPU, going through more tiles in one group takes longer than further launches do.
 const MAX_REPEATED_TILES: u64 = 8;
 /// The most elements that a group of a GPU owns.
@@ -44,12 +44,12 @@ const MAX_PART: u64 = 1 << 12;
 enum Outcome {
     Written,
     /// An index is out of bounds, and the target is as it was.
-    Stray,
+    OutOfBounds,
 }
 
 impl Outcome {
     fn reported(scratch: Scratch<'_>) -> Result<Self> {
-        Ok(if scratch.total::<Expr<bool>>()? { Self::Stray } else { Self::Written })
+        Ok(if scratch.total::<Expr<bool>>()? { Self::OutOfBounds } else { Self::Written })
     }
 }
 
@@ -61,11 +61,11 @@ fn scatter<T: Number, I: Integer>(
     queue.state.prepare_access(&[target.span.read()])?;
     let (len, places) = (checked_extent(&items)?, target.len());
     let indices = Iter(&items).map(|(index, _)| index).0;
-    let is_dense = (1..=MAX_CLAIMED.min(len * MAX_SPREAD)).contains(&(places as u64));
+    let is_dense = (1..=MAX_ATOMIC_TARGET.min(len * MAX_SPREAD)).contains(&(places as u64));
     let outcome = if let Some(outcome) = by_parts(queue, target.as_view_mut(), &items)? {
         outcome
     } else if is_dense && len < u32::MAX.into() {
-        by_claims(queue, target, &items)?
+        by_atomics(queue, target, &items)?
     } else if size_of::<I>() > 4 && u32::try_from(places).is_ok() {
         // A sort makes a pass for each byte of its keys.
         let narrow = Iter(&items).map(|(index, value)| {
@@ -77,7 +77,7 @@ fn scatter<T: Number, I: Integer>(
     };
     match outcome {
         Outcome::Written => Ok(()),
-        Outcome::Stray => Err(out_of_bounds(queue, "scatter", indices, places)),
+        Outcome::OutOfBounds => Err(out_of_bounds(queue, "scatter", indices, places)),
     }
 }
 
@@ -88,10 +88,10 @@ fn by_parts<T: Number, I: Integer>(
     items: impl Chain<Item = (Expr<I>, Expr<T>)>,
 ) -> Result<Option<Outcome>> {
     let (start, places) = (start_of(&target), target.len() as u64);
-    let judged = |(index, value): (Expr<I>, _)| {
+    let tested = |(index, value): (Expr<I>, _)| {
         (index.cast::<u64>(), value, is_outside(index, places as usize))
     };
-    let items = Iter(items).map(judged);
+    let items = Iter(items).map(tested);
     let kernel = ForEachKernel::trace(queue, &items.0)?;
     if kernel.len == 0 || places == 0 {
         return Ok(None);
@@ -103,28 +103,29 @@ fn by_parts<T: Number, I: Integer>(
             <= MAX_REPEATED_TILES * kernel.shape(plan, Distribution::Replicate(1)).tile()
             && places <= 2 * units * max_part;
         let cores = (kernel.len >> 14).clamp(1, units.min(MAX_CORES));
-        let (part, mut waste) = match plan.strategy {
+        let (part, mut discard) = match plan.strategy {
             Strategy::Cpu => {
                 // SAFETY: nothing reads it.
-                let waste = unsafe { Buffer::<T>::uninit(queue, (cores * WASTE_STRIDE) as usize)? };
-                (places.div_ceil(cores), Some(waste))
+                let discard =
+                    unsafe { Buffer::<T>::uninit(queue, (cores * DISCARD_STRIDE) as usize)? };
+                (places.div_ceil(cores), Some(discard))
             }
             _ if is_small && !plan.limits_loops => (max_part, None),
             _ => return Ok(None),
         };
-        let waste =
-            waste.as_mut().map_or(Arg::NULL, |w| Arg::allocation(w.as_view_mut().span, true));
+        let discard =
+            discard.as_mut().map_or(Arg::NULL, |w| Arg::allocation(w.as_view_mut().span, true));
         let scratch = Scratch::take(queue, plan, 0, &[Kind::Bool])?;
         let [_, epoch, result] = scratch.args(true);
         let target = Arg::allocation(target.span, true);
-        let args = [target, start.arg(), places.arg(), part.arg(), waste, epoch, result];
+        let args = [target, start.arg(), places.arg(), part.arg(), discard, epoch, result];
         let defines = [
             ("Value", Define::Type(T::KIND)),
             ("MAX_PART", Define::Number(max_part)),
-            ("WASTE_STRIDE", Define::Number(WASTE_STRIDE)),
+            ("DISCARD_STRIDE", Define::Number(DISCARD_STRIDE)),
         ];
         // SAFETY: each group writes only to its own part, one work-item to an element, and to its
-        // own element of `waste`.
+        // own element of `discard`.
         unsafe {
             kernel.launch(
                 plan,
@@ -139,7 +140,7 @@ fn by_parts<T: Number, I: Integer>(
 }
 
 /// There are items, and the target is not empty.
-fn by_claims<T: Number, I: Integer>(
+fn by_atomics<T: Number, I: Integer>(
     queue: &Queue,
     target: ViewMut<'_, T>,
     items: impl Chain<Item = (Expr<I>, Expr<T>)>,
@@ -151,7 +152,7 @@ fn by_claims<T: Number, I: Integer>(
     let args = [Arg::allocation(winners.as_view_mut().span, true), places.arg()];
     // SAFETY: the kernel clamps each index to `places`, and writes with atomics only.
     Plan::fit(queue, |plan| unsafe {
-        kernel.launch(plan, &CLAIM, &[], Distribution::FINEST, &args)
+        kernel.launch(plan, &LAST_WRITERS, &[], Distribution::FINEST, &args)
     })?;
 
     let won = computed(places, (winners.iter().0, &items), |(winners, items), place, bindings| {
@@ -161,9 +162,9 @@ fn by_claims<T: Number, I: Integer>(
     let won = won.filter(|(_, _, is_won)| is_won).map(|(place, value, _)| (place, value));
     let scratch = Scratch::take(queue, &Plan::of(queue), 0, &[Kind::Bool])?;
     let [_, epoch, result] = scratch.args(true);
-    let claims = Arg::allocation(winners.as_view().span, false);
+    let winners = Arg::allocation(winners.as_view().span, false);
     // SAFETY: each item's place is its own index, and `winners` is one longer than the target.
-    unsafe { write_distinct(queue, target, won.0, [claims, epoch, result])? };
+    unsafe { write_distinct(queue, target, won.0, [winners, epoch, result])? };
     Outcome::reported(scratch)
 }
 
@@ -174,7 +175,7 @@ fn by_sorting<T: Number, I: Integer>(
 ) -> Result<Outcome> {
     let (mut indices, mut values) = Iter(items).collect(queue)?;
     if indices.iter().any(queue, |index| is_outside(index, target.len()))? {
-        return Ok(Outcome::Stray);
+        return Ok(Outcome::OutOfBounds);
     }
     indices.sort_with_values(queue, &mut values)?;
     let winners = indices.iter().zip(&values).rev().dedup_by_key(|(index, _)| index);
@@ -186,16 +187,17 @@ fn by_sorting<T: Number, I: Integer>(
 
 /// # Safety
 ///
-/// No two items have the same place, and `gate` is the last three parameters of `scatter.cl`.
+/// No two items have the same place, and `report_args` is the last three parameters of
+/// `scatter.cl`.
 unsafe fn write_distinct<T: Number>(
     queue: &Queue,
     target: ViewMut<'_, T>,
     items: impl Chain<Item = (Expr<u64>, Expr<T>)>,
-    gate: [Arg<'_>; 3],
+    report_args: [Arg<'_>; 3],
 ) -> Result<()> {
     let (kernel, start, len) =
         (ForEachKernel::trace(queue, &items)?, start_of(&target), target.len() as u64);
-    let args = [[Arg::allocation(target.span, true), start.arg(), len.arg()], gate];
+    let args = [[Arg::allocation(target.span, true), start.arg(), len.arg()], report_args];
     let defines = [("Value", Define::Type(T::KIND))];
     // SAFETY: the kernel compares each place with `len`, and the caller vouches for the rest.
     Plan::fit(queue, |plan| unsafe {

@@ -16,6 +16,14 @@ use crate::{
 };
 
 /// The weights of a discrete distribution, prepared on the device for [`Random::discrete`].
+///
+/// ```
+/// # use safecl::{Context, Device, Queue};
+/// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+/// let weights = safecl::Weights::new(&queue, &[1, 0, 3])?;
+/// assert!(safecl::Weights::new(&queue, &[1, -1]).is_err());
+/// # Ok::<(), safecl::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Weights {
     /// Equally likely columns. The low half of each is the fraction of it that belongs to its own
@@ -70,6 +78,14 @@ fn columns(mut heights: Vec<f64>) -> Vec<u64> {
 
 impl Random {
     /// `len` values that are each `true` with this probability, which must be from 0 to 1.
+    ///
+    /// ```
+    /// # use safecl::{Context, Device, Queue, Random};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let hits = Random::new(1).bernoulli(1000, 0.25)?.filter(|hit| hit);
+    /// assert!(hits.count(&queue)?.abs_diff(250) < 70);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     #[doc(alias = "bernoulli_distribution")]
     pub fn bernoulli(
         &mut self,

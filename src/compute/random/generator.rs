@@ -8,8 +8,8 @@ use crate::compute::{
 
 /// A seeded source of lazy iterators over random numbers.
 ///
-/// The numbers come from [Philox4x32-10](super::philox4x32). They take no memory: they are computed in
-/// the kernel that uses them. A seed gives the same integers on every device.
+/// The numbers come from [Philox4x32-10](super::philox4x32). They take no memory: they are computed
+/// in the kernel that uses them. A seed gives the same integers on every device.
 ///
 /// ```
 /// # use safecl::{Context, Device, Queue, Random};
@@ -37,6 +37,14 @@ impl Random {
     }
 
     /// Starts at any stream of `seed`: to resume a run, or to give each job streams of its own.
+    ///
+    /// ```
+    /// # use safecl::Random;
+    /// let mut random = Random::new(7);
+    /// let _noise = random.bits::<u32>(100);
+    /// assert_eq!(Random::at_stream(7, random.stream()), random);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn at_stream(seed: u64, stream: u64) -> Self {
         Self { next: Stream { seed, number: stream } }
     }

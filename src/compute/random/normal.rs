@@ -23,6 +23,14 @@ impl Random {
     /// `len` numbers from the normal distribution with this mean and standard deviation.
     ///
     /// It is an error if either is not finite, or if the deviation is negative.
+    ///
+    /// ```
+    /// # use safecl::{Context, Device, Queue, Random};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let heights = Random::new(1).normal(1000, 170.0f32, 10.0)?;
+    /// assert!((heights.sum(&queue)? / 1000.0 - 170.0).abs() < 2.0);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     #[doc(alias("normal_distribution", "gaussian"))]
     pub fn normal<T: Float>(
         &mut self,
@@ -55,10 +63,10 @@ impl TracedStream {
         let step = float::<T>(0.5f64.powi(bits as i32));
         // Above 0, and with all its bits near there, where the tails come from.
         let unit = (radial.cast::<T>() + float(0.5)) * step;
-        let quarter_turn =
+        let right_angle =
             (index & Expr::literal(1)).cast::<T::Unsigned>() << Expr::literal(bits - 2);
         (ln(unit) * float(-2.0)).abs().sqrt()
-            * cos_of_turns((angular - quarter_turn).cast::<T>() * step)
+            * cos_of_revolutions((angular - right_angle).cast::<T>() * step)
     }
 }
 
@@ -76,9 +84,9 @@ fn ln<T: Float>(x: Expr<T>) -> Expr<T> {
     exponent.cast::<T>() * float(LN_2) + odd_series(s, |power| 2.0 / f64::from(power))
 }
 
-/// For `turns` from 0 to 1.
-fn cos_of_turns<T: Float>(turns: Expr<T>) -> Expr<T> {
-    let angle = ((turns - float(0.5)).abs() - float(0.25)) * float(2.0 * PI);
+/// For `revolutions` from 0 to 1.
+fn cos_of_revolutions<T: Float>(revolutions: Expr<T>) -> Expr<T> {
+    let angle = ((revolutions - float(0.5)).abs() - float(0.25)) * float(2.0 * PI);
     let factorial = |n| (1..=n).map(f64::from).product::<f64>();
     odd_series(angle, |power| if power % 4 == 1 { 1.0 } else { -1.0 } / factorial(power))
 }

@@ -15,8 +15,8 @@ use crate::compute::{
 ///
 /// /// Where a walker is after 100 random steps.
 /// fn walk(walker: Expr<u32>, seed: u32) -> Expr<i32> {
-///     repeat(100, 0, |turn, place| {
-///         let [bits, ..] = philox4x32([turn, walker, 0.into(), 0.into()], [seed.into(), 0.into()]);
+///     repeat(100, 0, |step, place| {
+///         let [bits, ..] = philox4x32([step, walker, 0.into(), 0.into()], [seed.into(), 0.into()]);
 ///         place + (bits & 1).eq(0).select(1, -1)
 ///     })
 /// }

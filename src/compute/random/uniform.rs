@@ -104,8 +104,8 @@ impl<T: Number> Uniform<T> {
 
 /// A range with so few floats that rounding `a + u * (b - a)` would visibly favour some of them.
 ///
-/// Each float is instead drawn in proportion to the gap between it and the next. Such a range has at
-/// most two parts, and the gaps of one are twice those of the other. So an integer is drawn that
+/// Each float is instead drawn in proportion to the gap between it and the next. Such a range has
+/// at most two parts, and the gaps of one are twice those of the other. So an integer is drawn that
 /// counts in the smaller gaps, and is halved where the gaps are larger.
 #[derive(Clone, Copy)]
 struct FewFloats {

@@ -125,12 +125,12 @@ fn run<'q>(
             shape = shape.with_longer_runs().with_one_row_unless_gpu(plan.strategy);
         }
         let tiles = len.div_ceil(shape.tile());
-        let turns = match plan.most_tiles(graph) {
+        let tiles_per_group = match plan.most_tiles(graph) {
             Some(most) => tiles.min(most),
-            // As many groups as run at once, so that the last has few slots to wait for.
+            // As many groups as run at once, so that the last has few partial totals to wait for.
             None => tiles.div_ceil((plan.compute_units * 1024 / group.max(256)).max(16) as u64),
         };
-        (shape, turns * shape.tile())
+        (shape, tiles_per_group * shape.tile())
     };
     let groups = len.div_ceil(share);
     plan.check_groups(groups, shape, len)?;
@@ -149,13 +149,13 @@ fn run<'q>(
     ];
     let module = Module::traced(queue, plan, &REDUCE, shape.group, &defines, graph, bindings)?;
     let scratch = Scratch::take(queue, plan, groups, accumulator)?;
-    let [slots, epoch, result] = scratch.args(true);
-    // SAFETY: the kernels read the streams and write the outputs only below `len`, each output once,
-    // and there is a slot for each group.
+    let [partials, epoch, result] = scratch.args(true);
+    // SAFETY: the kernels read the streams and write the outputs only below `len`, each output
+    // once, and there is a partial total for each group.
     unsafe {
-        module.launch("reduce", groups, &[slots, epoch, result, len.arg(), share.arg()])?;
+        module.launch("reduce", groups, &[partials, epoch, result, len.arg(), share.arg()])?;
         if groups > 1 && !plan.look_back {
-            module.launch("reduce_slots", 1, &[slots, epoch, result, groups.arg()])?;
+            module.launch("reduce_partials", 1, &[partials, epoch, result, groups.arg()])?;
         }
     }
     Ok(scratch)

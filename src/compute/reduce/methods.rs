@@ -1,4 +1,4 @@
-//! The methods that end a chain with one value on the host.
+//! The terminal operations that give one value to the host.
 
 use super::{
     early_exit::search,
@@ -28,6 +28,14 @@ pub(crate) fn combine_present<V: Traced>(
 
 impl<C: Chain> Iter<C> {
     /// How many items there are.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.iter().filter(|x| x.eq(1)).count(&queue)?, 2);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn count(self, queue: &Queue) -> Result<usize> {
         AlgorithmError::fit_usize(match self.0.extent()? {
             len if !C::FILTERED => len,
@@ -38,6 +46,14 @@ impl<C: Chain> Iter<C> {
     }
 
     /// Whether `predicate` holds for some item.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert!(x.iter().any(&queue, |x| x.gt(3))?);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn any(self, queue: &Queue, predicate: impl Fn(C::Item) -> Expr<bool>) -> Result<bool> {
         let test = |_, item| call(&predicate, |f| f(item));
         let found = search(queue, &self.0, |part| {
@@ -47,6 +63,14 @@ impl<C: Chain> Iter<C> {
     }
 
     /// Whether `predicate` holds for every item, as it does if there are none.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert!(x.iter().all(&queue, |x| x.gt(0))?);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn all(self, queue: &Queue, predicate: impl Fn(C::Item) -> Expr<bool>) -> Result<bool> {
         Ok(!self.any(queue, move |item| !predicate(item))?)
     }
@@ -82,6 +106,14 @@ impl<C: Chain<Item: Traced>> Iter<C> {
     }
 
     /// The first item for which `predicate` holds.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.iter().find(&queue, |x| x.gt(3))?, Some(4));
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn find(
         self,
         queue: &Queue,
@@ -94,21 +126,53 @@ impl<C: Chain<Item: Traced>> Iter<C> {
 
 impl<T: Number, C: Chain<Item = Expr<T>>> Iter<C> {
     /// The sum of the items. Integers wrap; [`cast`](Expr::cast) them first for a wider total.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.iter().sum(&queue)?, 9);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn sum(self, queue: &Queue) -> Result<T> {
         reduce(queue, &self.0, Order::Free, T::ZERO, |_, x| x, |a, b| a + b)
     }
 
     /// The product of the items. Integers wrap.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.iter().product(&queue)?, 12);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn product(self, queue: &Queue) -> Result<T> {
         reduce(queue, &self.0, Order::Free, T::ONE, |_, x| x, |a, b| a * b)
     }
 
     /// The smallest item. As with [`f32::min`], it is NaN only if all items are.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.iter().min(&queue)?, Some(1));
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn min(self, queue: &Queue) -> Result<Option<T>> {
         self.extreme(queue, T::MIN_IDENTITY, |a, b| a.min(b))
     }
 
     /// The largest item. As with [`f32::max`], it is NaN only if all items are.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.iter().max(&queue)?, Some(4));
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn max(self, queue: &Queue) -> Result<Option<T>> {
         self.extreme(queue, T::MAX_IDENTITY, |a, b| a.max(b))
     }
@@ -133,6 +197,14 @@ impl<T: Number, C: Chain<Item = Expr<T>>> Iter<C> {
 
 impl<C: IndexedChain> Iter<C> {
     /// The index of the first item for which `predicate` holds.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.iter().position(&queue, |x| x.eq(1))?, Some(1));
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn position(
         self,
         queue: &Queue,
@@ -150,11 +222,27 @@ impl<C: IndexedChain> Iter<C> {
 
 impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
     /// The index of the [smallest](Self::min) item; of the first, if several are equal.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.iter().position_min(&queue)?, Some(1));
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn position_min(self, queue: &Queue) -> Result<Option<usize>> {
         self.position_of_best(queue, T::MIN_IDENTITY, |a, b| a.lt(b), End::First)
     }
 
     /// The index of the [largest](Self::max) item; of the last, if several are equal.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.iter().position_max(&queue)?, Some(2));
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn position_max(self, queue: &Queue) -> Result<Option<usize>> {
         self.position_of_best(queue, T::MAX_IDENTITY, |a, b| a.gt(b), End::Last)
     }

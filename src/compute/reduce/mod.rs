@@ -1,4 +1,6 @@
 //! Reductions: sums, extremes, counts, and the searches that stop at a match.
+//!
+//! All of them come down to [`reduce`], which takes one launch with look-back and otherwise two.
 
 mod early_exit;
 mod launch;

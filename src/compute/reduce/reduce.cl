@@ -1,5 +1,5 @@
-// Reduction. Each group folds `share` items into a slot, and then one group folds the slots: the
-// last to start if it may wait for the others, and otherwise a second kernel.
+// Reduction. Each group folds `share` items into a partial total, and then one group folds those:
+// the last to start if it may wait for the others, and otherwise a second kernel.
 // Which operands meet depends only on the length, so floats give the same bits every time.
 //
 // If there are outputs, which needs COMMUTATIVE, the groups write them as they go.
@@ -21,12 +21,13 @@ INLINE Acc group_total(Acc acc, local Acc* totals, local uint* exchange ENV_PARA
     return acc;
 }
 
-INLINE void total_slots(Slots slots, ulong count, local Acc* totals, local uint* exchange ENV_PARAMS) {
+INLINE void total_partials(Partials partials, ulong count, local Acc* totals,
+                           local uint* exchange ENV_PARAMS) {
     const ulong share = (count + GROUP - 1) / GROUP, first = thread_id() * share;
     Acc acc = identity(0 ENV);
-    if (first < count) acc = fold_slots(slots, first, min(first + share, count) ENV);
+    if (first < count) acc = fold_partials(partials, first, min(first + share, count) ENV);
     acc = group_total(warp_scan(acc, exchange ENV), totals, exchange ENV);
-    if (thread_id() == GROUP - 1) report(slots, acc);
+    if (thread_id() == GROUP - 1) report(partials, acc);
 }
 
 #ifdef Output_FIELDS
@@ -98,12 +99,12 @@ INLINE Acc fold_share(Inputs inputs, ulong group, ulong share, ulong len, local 
 
 #endif
 
-KERNEL void reduce(SLOTS_PARAMS, ulong len, ulong share OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS) {
+KERNEL void reduce(PARTIALS_PARAMS, ulong len, ulong share OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS) {
     EXCHANGE_MEMORY_FOR(ACC_WORDS);
     local Acc totals[WARPS];
     local uint ticket;
     const Inputs inputs = INPUTS;
-    const Slots slots = SLOTS;
+    const Partials partials = PARTIALS;
     const ulong group = group_ticket(scratch, &ticket), groups = get_num_groups(0);
     const ulong first = group * share, end = min(first + share, len);
 
@@ -112,29 +113,29 @@ KERNEL void reduce(SLOTS_PARAMS, ulong len, ulong share OUTPUT_PARAMS INPUT_PARA
     const Outputs outputs = OUTPUTS;
     const Acc own = write_share(outputs, inputs, first, end, exchange ENV);
 #elif CPU
-    const Acc own = fold_stretch(inputs, first, end ENV);
+    const Acc own = fold_chunk(inputs, first, end ENV);
 #else
     const Acc own = fold_share(inputs, group, share, len, exchange ENV);
 #endif
     const Acc total = group_total(own, totals, exchange ENV);
     if (thread_id() == GROUP - 1) {
-        if (groups == 1) report(slots, total);
-        else publish(slots, group, total);
+        if (groups == 1) report(partials, total);
+        else publish(partials, group, total);
     }
 #if LOOK_BACK
     if (groups > 1 && group == groups - 1) {
-        // This group's own slot is among those it waits for.
+        // This group's own partial is among those it waits for.
         barrier(CLK_GLOBAL_MEM_FENCE);
-        total_slots(slots, groups, totals, exchange ENV);
+        total_partials(partials, groups, totals, exchange ENV);
     }
 #endif
 }
 
 #if !LOOK_BACK
-KERNEL void reduce_slots(SLOTS_PARAMS, ulong count OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS) {
+KERNEL void reduce_partials(PARTIALS_PARAMS, ulong count OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS) {
     EXCHANGE_MEMORY_FOR(ACC_WORDS);
     local Acc totals[WARPS];
-    const Slots slots = SLOTS;
-    total_slots(slots, count, totals, exchange ENV);
+    const Partials partials = PARTIALS;
+    total_partials(partials, count, totals, exchange ENV);
 }
 #endif

@@ -99,6 +99,16 @@ impl<C: IndexedChain<Item: Equatable>> Iter<C> {
     }
 
     /// The last item of each run of equal ones, and the run's length. Waits for the device.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[7, 7, 7, 2])?;
+    /// let (items, lengths) = x.iter().run_lengths(&queue)?;
+    /// assert_eq!(items.to_vec(&queue)?, [7, 2]);
+    /// assert_eq!(lengths.to_vec(&queue)?, [3, 1]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     #[doc(alias("run_length_encode", "dedup_with_count"))]
     pub fn run_lengths(self, queue: &Queue) -> Result<(Buffers<C::Item>, Buffer<u64>)>
     where
@@ -136,6 +146,16 @@ impl<C: IndexedChain<Item: Equatable>> Iter<C> {
 
     /// Takes these items as keys, and gives the [`exclusive_scan`](Self::exclusive_scan) of
     /// `values`, which must be as long, started again from `start` wherever the key changes.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let keys = Buffer::from_slice(&queue, &[1u8, 1, 1, 2, 2])?;
+    /// let values = Buffer::from_slice(&queue, &[1, 2, 3, 4, 5])?;
+    /// let totals = keys.iter().exclusive_scan_by_key(&queue, &values, 0, |a, b| a + b)?;
+    /// assert_eq!(totals.to_vec(&queue)?, [0, 1, 3, 0, 4]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn exclusive_scan_by_key<V, R>(
         self,
         queue: &Queue,

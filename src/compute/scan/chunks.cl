@@ -1,18 +1,18 @@
-// The scan of tiles.cl for CPUs: each work-item walks through `share` items of its own.
-// A first pass publishes the total of each share.
+// The scan of tiles.cl for CPUs: each work-item loops over a chunk of `share` items.
+// A first pass publishes the total of each chunk.
 
 // How many items a compaction gathers before it copies them out.
 #define BATCH 256
 
-KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint totals_only
+KERNEL void scan(PARTIALS_PARAMS, ulong len, ulong share, ulong capacity, uint totals_only
                  OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS) {
     ONLY_WORK_ITEM;
     const Inputs inputs = INPUTS;
     const Outputs outputs = OUTPUTS;
-    const Slots slots = SLOTS;
+    const Partials partials = PARTIALS;
     const ulong group = get_group_id(0), first = group * share, end = min(first + share, len);
     if (totals_only) {
-        publish(slots, group, fold_stretch(inputs, first, end ENV));
+        publish(partials, group, fold_chunk(inputs, first, end ENV));
         return;
     }
 
@@ -32,7 +32,7 @@ KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint tota
     }
 
     Acc before = {0};
-    if (group > 0) before = fold_slots(slots, 0, group ENV);
+    if (group > 0) before = fold_partials(partials, 0, group ENV);
 #if COMPACT
     ulong written = before.f0;
 #endif
@@ -60,5 +60,5 @@ KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint tota
         kept = 0;
 #endif
     } while (index < end);
-    if (COMPACT && end == len) report(slots, before);
+    if (COMPACT && end == len) report(partials, before);
 }

@@ -23,8 +23,8 @@ static TILES: Template = Template {
     sources: &[STREAMS, ACCUMULATOR, include_str!("prefix.cl"), include_str!("tiles.cl")],
 };
 
-static STRETCHES: Template = Template {
-    name: "scan by stretches",
+static CHUNKS: Template = Template {
+    name: "scan by chunks",
     sources: &[STREAMS, ACCUMULATOR, FOLD, include_str!("chunks.cl")],
 };
 
@@ -101,7 +101,7 @@ fn compact_counting<'a, N: Integer, C: Chain<Item: Traced>, A: Traced, O: Traced
     }
 }
 
-/// A traced scan, with the types left behind.
+/// A traced scan, without type parameters.
 struct Job<'a> {
     len: u64,
     graph: Recording,
@@ -194,7 +194,7 @@ impl<'a> Job<'a> {
         let shape = self.shape(plan, capacity.is_some());
         let (template, share) = match plan.strategy {
             // Each group folds the totals of all earlier ones, which must be few beside its items.
-            Strategy::Cpu => (&STRETCHES, cpu_share(graph, len).max(4 * len.isqrt())),
+            Strategy::Cpu => (&CHUNKS, cpu_share(graph, len).max(4 * len.isqrt())),
             _ => (&TILES, shape.tile()),
         };
         let groups = len.div_ceil(share);
@@ -217,13 +217,21 @@ impl<'a> Job<'a> {
             ("HEAVY", Define::flag(unroll_limit(graph) == 1)),
         ];
         let module = Module::traced(queue, plan, template, shape.group, &defines, graph, bindings)?;
-        // The levels of the look-back tree above the tiles have a fifteenth as many nodes, or fewer.
+        // The levels of the look-back tree above the tiles have a fifteenth as many nodes, or
+        // fewer.
         let scratch = Scratch::take(queue, plan, groups + groups / 15, &self.accumulator)?;
-        let [slots, epoch, result] = scratch.args(capacity.is_some());
+        let [partials, epoch, result] = scratch.args(capacity.is_some());
         let capacity = capacity.unwrap_or(len);
         let pass = |groups, totals_only: u32| {
-            let args =
-                [slots, epoch, result, len.arg(), share.arg(), capacity.arg(), totals_only.arg()];
+            let args = [
+                partials,
+                epoch,
+                result,
+                len.arg(),
+                share.arg(),
+                capacity.arg(),
+                totals_only.arg(),
+            ];
             // SAFETY: the kernel reads the streams only below `len`, and writes each output once,
             // below `capacity`. Counts, which come from a `bool`, keep it inside its local memory.
             unsafe { module.launch("scan", groups, &args) }
@@ -233,8 +241,10 @@ impl<'a> Job<'a> {
             let earlier = groups - 1;
             pass(earlier, 1)?;
             if plan.strategy != Strategy::Cpu {
-                // SAFETY: the first pass filled these slots.
-                unsafe { module.launch("scan_slots", 1, &[slots, epoch, result, earlier.arg()])? };
+                // SAFETY: the first pass filled these partials.
+                unsafe {
+                    module.launch("scan_partials", 1, &[partials, epoch, result, earlier.arg()])?
+                };
             }
         }
         pass(groups, 0)?;

@@ -1,4 +1,4 @@
-//! The methods that end a chain with its running totals.
+//! The terminal operations that give running totals.
 
 use super::launch::{Scanned, compact, scan};
 use crate::{
@@ -80,9 +80,7 @@ impl<C: Chain<Item: Collect>> Iter<C> {
     /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
     /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
     /// let ends = x.iter().scan(&queue, |a, b| a + b)?;
-    /// let starts = x.iter().exclusive_scan(&queue, 0, |a, b| a + b)?;
     /// assert_eq!(ends.to_vec(&queue)?, [3, 4, 8, 9]);
-    /// assert_eq!(starts.to_vec(&queue)?, [0, 3, 4, 8]);
     /// # Ok::<(), safecl::Error>(())
     /// ```
     #[doc(alias("inclusive_scan", "prefix_sum", "partial_sum"))]
@@ -96,6 +94,15 @@ impl<C: Chain<Item: Collect>> Iter<C> {
 
     /// The total before each item: `start`, `f(start, x0)`, `f(f(start, x0), x1)` and so on.
     /// `start` need not be an identity of `f`.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// let starts = x.iter().exclusive_scan(&queue, 0, |a, b| a + b)?;
+    /// assert_eq!(starts.to_vec(&queue)?, [0, 3, 4, 8]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn exclusive_scan<R: IntoTraced<Traced = C::Item>>(
         self,
         queue: &Queue,
@@ -108,6 +115,16 @@ impl<C: Chain<Item: Collect>> Iter<C> {
 
 impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
     /// [`scan`](Self::scan) into a buffer or view of the same length.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// let mut totals = Buffer::zeroed(&queue, 4)?;
+    /// x.iter().scan_into(&queue, &mut totals, |a, b| a + b)?;
+    /// assert_eq!(totals.to_vec(&queue)?, [3, 4, 8, 9]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn scan_into(
         self,
         queue: &Queue,
@@ -119,6 +136,16 @@ impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
     }
 
     /// [`exclusive_scan`](Self::exclusive_scan) into a buffer or view of the same length.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// let mut totals = Buffer::zeroed(&queue, 4)?;
+    /// x.iter().exclusive_scan_into(&queue, &mut totals, 10, |a, b| a + b)?;
+    /// assert_eq!(totals.to_vec(&queue)?, [10, 13, 14, 18]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn exclusive_scan_into(
         self,
         queue: &Queue,

@@ -74,7 +74,7 @@ INLINE void emit_strip(Outputs outputs, local Output* staged, const Item* items,
 // registers while the group waits.
 #define ONLY_COUNTS (COMPACT && sizeof(Acc) == sizeof(((Acc*)0)->f0))
 
-KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint totals_only
+KERNEL void scan(PARTIALS_PARAMS, ulong len, ulong share, ulong capacity, uint totals_only
                  OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS) {
     EXCHANGE_MEMORY_FOR(ACC_WORDS);
     local Acc warp_totals[WARPS];
@@ -86,7 +86,7 @@ KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint tota
     local Output* const staged = staging[warp_id()];
     const Inputs inputs = INPUTS;
     const Outputs outputs = OUTPUTS;
-    const Slots slots = SLOTS;
+    const Partials partials = PARTIALS;
     const ulong tile = group_ticket(scratch, &ticket), first = tile * TILE + warp_id() * STRIP;
     const uint count = items_from(first, STRIP, len);
 
@@ -116,7 +116,9 @@ KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint tota
         tile_total = combine(tile_total, warp_totals[w] ENV);
     }
 
-    if ((LOOK_BACK ? get_num_groups(0) > 1 : totals_only) && thread_id() == 0) publish(slots, tile, tile_total);
+    if ((LOOK_BACK ? get_num_groups(0) > 1 : totals_only) && thread_id() == 0) {
+        publish(partials, tile, tile_total);
+    }
     if (!LOOK_BACK && totals_only) return;
     if (ONLY_COUNTS) emit_strip(outputs, staged, items, chosen, before_run, no_prefix(), first, count ENV);
 
@@ -125,12 +127,12 @@ KERNEL void scan(SLOTS_PARAMS, ulong len, ulong share, ulong capacity, uint tota
     prefetch_tile(inputs, (tile + TILES_AHEAD) * TILE, len);
 #endif
 #if LOOK_BACK
-    Prefix prefix = look_back(slots, tile, tile_total, levels, exchange ENV);
+    Prefix prefix = look_back(partials, tile, tile_total, levels, exchange ENV);
 #else
-    Prefix prefix = published_prefix(slots, tile);
+    Prefix prefix = published_prefix(partials, tile);
 #endif
     if (COMPACT && tile == get_num_groups(0) - 1 && thread_id() == 0) {
-        report(slots, extend(prefix, tile_total ENV).acc);
+        report(partials, extend(prefix, tile_total ENV).acc);
     }
     if (warp_id() > 0) prefix = extend(prefix, before_strip ENV);
 

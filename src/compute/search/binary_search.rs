@@ -17,13 +17,13 @@ fn element<T: Number>(table: Table<T>, index: Expr<u64>) -> Expr<T> {
 
 /// How many leading elements pass the test. For any test and data, it is at most their number.
 ///
-/// All searches of a table make the same number of turns, so work-items stay in step.
+/// All searches of a table take equally many steps, so work-items do not diverge.
 fn count_passing<T: Number>(table: Table<T>, passes: impl Fn(Expr<T>) -> Expr<bool>) -> Expr<u64> {
     let [zero, one] = [0u64, 1].map(Expr::literal);
     // The mask changes nothing, but shows that the loop is short.
-    let turns = (Expr::literal(u64::BITS) - table.len().leading_zeros()) & Expr::literal(127);
+    let steps = (Expr::literal(u64::BITS) - table.len().leading_zeros()) & Expr::literal(127);
     // The answer is one of `choices` numbers from `least` on.
-    let search = repeat(turns, (zero, table.len() + one), |_, (least, choices)| {
+    let search = repeat(steps, (zero, table.len() + one), |_, (least, choices)| {
         let half = choices >> one;
         let passed = passes(element(table, least + half - one));
         (passed.select(least + half, least), choices - half)
@@ -60,6 +60,14 @@ fn binary_search<T: Number>(
 for_sources! {
     /// The number of leading elements for which `predicate` holds, found by binary search. If
     /// those do not all come first, it is some number up to the length.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[1, 1, 3, 4])?;
+    /// assert_eq!(x.partition_point(&queue, |x| x.lt(4))?, 3);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     #[doc(alias("lower_bound", "upper_bound", "equal_range"))]
     pub fn partition_point(
         &self,
@@ -74,6 +82,15 @@ for_sources! {
     /// which it would go. Floats are compared as by [`f32::total_cmp`], the order of `sort`.
     ///
     /// If the elements are not sorted, the index is some number up to the length.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[1, 1, 3, 4])?;
+    /// assert_eq!(x.binary_search(&queue, 3)?, Ok(2));
+    /// assert_eq!(x.binary_search(&queue, 9)?, Err(4));
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn binary_search(&self, queue: &Queue, value: T) -> Result<Result<usize, usize>> {
         binary_search(queue, self.as_view(), value)
     }
@@ -87,7 +104,6 @@ for_sources! {
     /// let sorted = Buffer::from_slice(&queue, &[10, 20, 20, 30])?;
     /// let needles = Buffer::from_slice(&queue, &[20, 35, 5])?;
     /// assert_eq!(sorted.lower_bounds(&queue, &needles)?.to_vec(&queue)?, [1, 4, 0]);
-    /// assert_eq!(sorted.upper_bounds(&queue, &needles)?.to_vec(&queue)?, [3, 4, 0]);
     /// # Ok::<(), safecl::Error>(())
     /// ```
     #[doc(alias = "searchsorted")]
@@ -101,6 +117,15 @@ for_sources! {
 
     /// For each of `needles`, how many of these sorted elements are less or equal: the last index
     /// at which it could go.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let sorted = Buffer::from_slice(&queue, &[10, 20, 20, 30])?;
+    /// let needles = Buffer::from_slice(&queue, &[20, 35, 5])?;
+    /// assert_eq!(sorted.upper_bounds(&queue, &needles)?.to_vec(&queue)?, [3, 4, 0]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn upper_bounds(
         &self,
         queue: &Queue,

@@ -100,7 +100,6 @@ for_sources! {
     /// let text = Buffer::from_slice(&queue, b"to be or not to be")?;
     /// let word = Buffer::from_slice(&queue, b"be")?;
     /// assert_eq!(text.find_subslice(&queue, &word)?, Some(3));
-    /// assert_eq!(text.rfind_subslice(&queue, &word)?, Some(16));
     /// # Ok::<(), safecl::Error>(())
     /// ```
     #[doc(alias("search", "search_n", "memmem"))]
@@ -114,6 +113,15 @@ for_sources! {
 
     /// The last index at which the elements of `needle` appear in a row. An empty needle is found
     /// at the end.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let text = Buffer::from_slice(&queue, b"to be or not to be")?;
+    /// let word = Buffer::from_slice(&queue, b"be")?;
+    /// assert_eq!(text.rfind_subslice(&queue, &word)?, Some(16));
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     #[doc(alias = "find_end")]
     pub fn rfind_subslice(
         &self,

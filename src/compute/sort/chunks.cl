@@ -1,11 +1,11 @@
-// Sorts with groups of one work-item, each of which walks through a long run of keys.
+// Sorts with groups of one work-item, each of which loops over a long chunk of keys.
 
-INLINE ulong run_start(ulong len, ulong group) {
+INLINE ulong chunk_start(ulong len, ulong group) {
     return min(group * ((len - 1) / get_num_groups(0) + 1), len);
 }
 
 // Returns the passes that these keys need, as far as they differ from the first of all.
-INLINE uint count_run(global const Key* keys, ulong start, ulong end, Key flip, uint pass, Offset* counts) {
+INLINE uint count_chunk(global const Key* keys, ulong start, ulong end, Key flip, uint pass, Offset* counts) {
     const Key first = fold_sign(keys[0]);
     Key differences = 0;
     for (uint digit = 0; digit < DIGITS; digit++) counts[digit] = 0;
@@ -35,9 +35,9 @@ typedef struct {
 } Batches;
 
 INLINE void write_batch(local Batches* batches, uint digit, Arrays to, Offset start, Offset end) {
-    const size_t slot = start % ITEMS, size = end - start;
-    for (size_t i = 0; i < size; i++) to.keys[start + i] = batches->keys[digit][slot + i];
-    for (size_t i = 0; HAS_VALUES && i < size; i++) to.values[start + i] = batches->values[digit][slot + i];
+    const size_t first = start % ITEMS, size = end - start;
+    for (size_t i = 0; i < size; i++) to.keys[start + i] = batches->keys[digit][first + i];
+    for (size_t i = 0; HAS_VALUES && i < size; i++) to.values[start + i] = batches->values[digit][first + i];
 }
 
 INLINE void scatter_in_batches(local Batches* batches, Route route, ulong start, ulong end, Key flip,
@@ -74,10 +74,10 @@ INLINE bool places_collide(const Offset* places) {
 KERNEL void count(SORT_PARAMS, global State* state, global Offset* table, uint pass) {
     ONLY_WORK_ITEM;
     const Route route = COUNT_ROUTE;
-    const ulong start = run_start(len, get_group_id(0));
-    const ulong end = route.skipped ? start : run_start(len, get_group_id(0) + 1);
+    const ulong start = chunk_start(len, get_group_id(0));
+    const ulong end = route.skipped ? start : chunk_start(len, get_group_id(0) + 1);
     Offset counts[DIGITS];
-    const uint needed_passes = count_run(route.from.keys, start, end, flip, pass, counts);
+    const uint needed_passes = count_chunk(route.from.keys, start, end, flip, pass, counts);
     for (uint digit = 0; digit < DIGITS; digit++) table[table_index(digit)] = counts[digit];
     if (pass == 0) atomic_or(&state->needed_passes, needed_passes);
 }
@@ -89,12 +89,12 @@ KERNEL void scatter(SORT_PARAMS, global State* state, global Offset* table, uint
     if (route.skipped) return;
     Offset places[DIGITS];
     for (uint digit = 0; digit < DIGITS; digit++) places[digit] = table[table_index(digit)];
-    const ulong start = run_start(len, get_group_id(0)), end = run_start(len, get_group_id(0) + 1);
+    const ulong start = chunk_start(len, get_group_id(0)), end = chunk_start(len, get_group_id(0) + 1);
     if (places_collide(places)) scatter_in_batches(&batches, route, start, end, flip, pass, places);
     else scatter_singly(route, start, end, flip, pass, places);
 }
 
-// Makes every pass over a single run.
+// Makes every pass over a single chunk.
 KERNEL void sort_all(SORT_PARAMS) {
     ONLY_WORK_ITEM;
     uint needed_passes = 1;
@@ -102,7 +102,7 @@ KERNEL void sort_all(SORT_PARAMS) {
         Route route = route_of(pass, needed_passes, OWN_ARRAYS, SPARE_ARRAYS);
         if (route.skipped) continue;
         Offset places[DIGITS], total = 0;
-        needed_passes = count_run(route.from.keys, 0, len, flip, pass, places);
+        needed_passes = count_chunk(route.from.keys, 0, len, flip, pass, places);
         route = route_of(pass, needed_passes, OWN_ARRAYS, SPARE_ARRAYS);
         if (route.skipped) continue;
         for (uint digit = 0; digit < DIGITS; digit++) {

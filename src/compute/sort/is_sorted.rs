@@ -11,6 +11,14 @@ use crate::{
 
 impl<C: IndexedChain> Iter<C> {
     /// Whether `in_order(item, next)` holds for all neighbours.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[1, 1, 3, 4])?;
+    /// assert!(!x.iter().is_sorted_by(&queue, |item, next| item.lt(next))?);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn is_sorted_by(
         self,
         queue: &Queue,
@@ -20,6 +28,14 @@ impl<C: IndexedChain> Iter<C> {
     }
 
     /// Whether the keys of the items [are sorted](Self::is_sorted).
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[1, -2, 3])?;
+    /// assert!(x.iter().is_sorted_by_key(&queue, |x| x.abs())?);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn is_sorted_by_key<K: Primitive>(
         self,
         queue: &Queue,
@@ -31,6 +47,14 @@ impl<C: IndexedChain> Iter<C> {
 
 impl<T: Primitive, C: IndexedChain<Item = Expr<T>>> Iter<C> {
     /// Whether each item is `<=` the next. As in `std`, a NaN with a neighbour is out of order.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[1, 1, 3, 4])?;
+    /// assert!(x.iter().is_sorted(&queue)?);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn is_sorted(self, queue: &Queue) -> Result<bool> {
         self.is_sorted_by(queue, |item, next| item.le(next))
     }
@@ -38,6 +62,14 @@ impl<T: Primitive, C: IndexedChain<Item = Expr<T>>> Iter<C> {
 
 for_sources! {
     /// Whether each element is `<=` the next. See [`Iter::is_sorted`] and the methods beside it.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let x = Buffer::from_slice(&queue, &[1, 1, 3, 4])?;
+    /// assert!(x.is_sorted(&queue)?);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn is_sorted(&self, queue: &Queue) -> Result<bool> {
         self.iter().is_sorted(queue)
     }

@@ -24,8 +24,8 @@ pub(super) enum Method {
     LookBack,
     /// Each pass counts the digits of every tile, sums the counts and moves the tiles.
     TileCounts,
-    /// The same, with a long run for each work-item. A single run takes a single launch.
-    Runs,
+    /// The same, with a long chunk for each work-item. A single chunk takes a single launch.
+    Chunks,
 }
 
 macro_rules! template {
@@ -44,7 +44,7 @@ impl Method {
             Self::TileCounts => {
                 template!("tiled sort": "tile.cl", "tile_counts.cl", "scatter_tiles.cl")
             }
-            Self::Runs => template!("run sort": "chunks.cl"),
+            Self::Chunks => template!("chunked sort": "chunks.cl"),
         }
     }
 }
@@ -54,37 +54,37 @@ pub(super) struct Layout {
     pub method: Method,
     /// Work-items in a group.
     pub group: usize,
-    /// The rows of a tile, or the length of a run's batches.
+    /// The rows of a tile, or the length of a chunk's batches.
     pub items: usize,
-    /// Tiles or runs.
+    /// Tiles or chunks.
     pub groups: usize,
 }
 
 impl Layout {
     pub(super) fn new(plan: &Plan, len: usize, widths: Widths) -> Self {
-        let team = plan.warp(32);
-        let largest = plan.group(8 * team);
+        let subwarp = plan.warp(32);
+        let largest = plan.group(8 * subwarp);
         let groups = [256, 128, 64, 32, 16].into_iter();
-        let mut usable = groups.filter(|group| (team..=largest).contains(group));
+        let mut usable = groups.filter(|group| (subwarp..=largest).contains(group));
         match plan.strategy {
             Strategy::Cpu => None,
             _ => usable.find_map(|group| Self::tiles(plan, len, widths, group)),
         }
-        .unwrap_or_else(|| Self::runs(plan, len, widths))
+        .unwrap_or_else(|| Self::chunks(plan, len, widths))
     }
 
     /// Long tiles are the fastest, since more keys of one digit are then written together.
     fn tiles(plan: &Plan, len: usize, widths: Widths, group: usize) -> Option<Self> {
         const FEWEST_ROWS: usize = 4;
-        let (tables_a_team, row_choices): (_, &[_]) = match plan.warps {
-            // A launch costs so little here that the empty rows of a lone tile matter.
+        let (tables_per_subwarp, row_choices): (_, &[_]) = match plan.warps {
+            // A launch costs so little here that the empty rows of a single tile matter.
             Warps::Ptx => (1, &[4, 8, 12, 16, 20, 38]),
             // llvmpipe takes seconds to compile more.
             _ if plan.limits_loops => (2, &[8]),
             _ => (2, &[16]),
         };
         let exchange = if plan.warps == Warps::Emulated { 4 * group } else { 0 };
-        let tables = DIGITS * (widths.offset + group / plan.warp(32) * tables_a_team * 4);
+        let tables = DIGITS * (widths.offset + group / plan.warp(32) * tables_per_subwarp * 4);
         let room = plan.local_bytes.saturating_sub(tables + exchange + 256);
         let enough = row_choices.iter().find(|&&rows| group * rows >= len).or(row_choices.last())?;
         let items = (room / (group * widths.key.max(widths.value))).min(*enough);
@@ -101,15 +101,15 @@ impl Layout {
         Some(Self { method, group, items, groups })
     }
 
-    fn runs(plan: &Plan, len: usize, widths: Widths) -> Self {
+    fn chunks(plan: &Plan, len: usize, widths: Widths) -> Self {
         let groups = match plan.strategy {
-            // A shorter run gains less from its core than the further launches cost.
+            // A shorter chunk gains less from its core than the further launches cost.
             Strategy::Cpu => (len / 32_768).clamp(1, 4 * plan.compute_units),
             // Eight passes over this stay within any device's limit on loops.
             _ => len.div_ceil(1024),
         };
         let most = plan.local_bytes / ((DIGITS + 1) * (widths.key + widths.value));
-        Self { method: Method::Runs, group: 1, items: 1 << most.clamp(1, 32).ilog2(), groups }
+        Self { method: Method::Chunks, group: 1, items: 1 << most.clamp(1, 32).ilog2(), groups }
     }
 }
 

@@ -59,6 +59,15 @@ for_sinks! {
     }
 
     /// [`sort`](Self::sort), from greatest to least.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// x.sort_descending(&queue)?;
+    /// assert_eq!(x.to_vec(&queue)?, [4, 3, 1, 1]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn sort_descending(&mut self, queue: &Queue) -> Result<()> {
         sort_keys(queue, self, Direction::Descending)
     }
@@ -84,6 +93,15 @@ for_sinks! {
 
     /// [`sort_by_key`](Self::sort_by_key), from the greatest key to the least. Elements
     /// with equal keys still keep their order.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut x = Buffer::from_slice(&queue, &[1.0f32, -3.0, 2.0])?;
+    /// x.sort_by_key_descending(&queue, |x| x.abs())?;
+    /// assert_eq!(x.to_vec(&queue)?, [-3.0, 2.0, 1.0]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn sort_by_key_descending<K: IntoTraced<Traced: SortKey>>(
         &mut self,
         queue: &Queue,
@@ -115,6 +133,16 @@ for_sinks! {
 
     /// [`sort_with_values`](Self::sort_with_values), from the greatest key to the least.
     /// The values of equal keys still keep their order.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut scores = Buffer::from_slice(&queue, &[0.3f32, 0.9, 0.1])?;
+    /// let mut order = Buffer::from_slice(&queue, &[0u32, 1, 2])?;
+    /// scores.sort_with_values_descending(&queue, &mut order)?;
+    /// assert_eq!(order.to_vec(&queue)?, [1, 0, 2]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     pub fn sort_with_values_descending<V: Element>(
         &mut self,
         queue: &Queue,

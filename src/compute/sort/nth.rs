@@ -63,6 +63,14 @@ for_sinks! {
     /// Moves to `index` the element that `sort` would, with none greater before it and none less
     /// after it, and returns that element. It costs as much as a sort: for the element alone,
     /// [`Iter::nth_smallest`] is quicker.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut x = Buffer::from_slice(&queue, &[3, 1, 4, 1])?;
+    /// assert_eq!(x.select_nth_unstable(&queue, 2)?, 3);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
     #[doc(alias = "nth_element")]
     pub fn select_nth_unstable(&mut self, queue: &Queue, index: usize) -> Result<T> {
         if index >= self.len() {

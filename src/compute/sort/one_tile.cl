@@ -13,16 +13,16 @@ KERNEL void sort_all(ARRAY_PARAMS) {
 
 #pragma unroll 1
     for (uint pass = 0; pass < PASSES; pass++) {
-        uint counts[OWN_DIGITS], starts[OWN_DIGITS], slots[ITEMS];
+        uint counts[OWN_DIGITS], starts[OWN_DIGITS], ranks[ITEMS];
         clear_counts(&tile);
         warp_barrier();
         count_digits(&tile, key_rows, flip, pass, counts);
-        arrange_keys(&tile, key_rows, flip, counts, starts, slots, exchange);
+        arrange_keys(&tile, key_rows, flip, counts, starts, ranks, exchange);
         barrier(CLK_LOCAL_MEM_FENCE);
-        EACH_ROW(row) key_rows[row] = tile.slots.keys[position_of(row)];
+        EACH_ROW(row) key_rows[row] = tile.ranked.keys[position_of(row)];
         if (HAS_VALUES) {
-            arrange_values(&tile, value_rows, slots);
-            EACH_ROW(row) value_rows[row] = tile.slots.values[position_of(row)];
+            arrange_values(&tile, value_rows, ranks);
+            EACH_ROW(row) value_rows[row] = tile.ranked.values[position_of(row)];
         }
     }
 

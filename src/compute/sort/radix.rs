@@ -218,7 +218,8 @@ fn sort_wide<O: Offset, K: Number, V: Element>(
         let [from, order] = [unsorted.as_view().span, order.as_view().span]
             .map(|span| Arg::allocation(span, false));
         let args = [from, order, memory(&mut values), start.arg(), len.arg(), words.arg()];
-        // SAFETY: `order` is a permutation of the indices, so each word of `values` is written once.
+        // SAFETY: `order` is a permutation of the indices, so each word of `values` is written
+        // once.
         unsafe { module.launch("gather", groups, &args) }
     })
 }

@@ -24,8 +24,8 @@ pub(super) fn cases(floats: &[Kind]) -> Vec<Term> {
     cases
 }
 
-/// The operations of a type. Narrow integers are computed as 32 bits, so they are checked only where
-/// their width or sign matters.
+/// The operations of a type. Narrow integers are computed as 32 bits, so they are checked only
+/// where their width or sign matters.
 pub(super) fn operations(kind: Kind) -> Vec<Op> {
     let all = [Less, Equal, Add, Mul, Div];
     let own: &[Op] = match kind {

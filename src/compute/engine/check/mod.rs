@@ -5,8 +5,8 @@
 //! quotient, and no long routines such as `sin`.
 //!
 //! If a result is wrong, the same expressions run again with their values hidden from the optimiser
-//! (see [`semantics`](crate::compute::ir::semantics)), as all generated code then does. An operation
-//! that is still wrong is refused. The verdict is kept in the cache folder.
+//! (see [`semantics`](crate::compute::ir::semantics)), as all generated code then does. An
+//! operation that is still wrong is refused. The verdict is kept in the cache folder.
 
 mod cases;
 mod probe;

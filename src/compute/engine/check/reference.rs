@@ -2,8 +2,8 @@
 
 use crate::compute::ir::{Kind, Op};
 
-/// The bits that `op` makes of its operands' bits, or `None` if OpenCL leaves a device some freedom.
-/// The first operand has the type `operand`.
+/// The bits that `op` makes of its operands' bits, or `None` if OpenCL leaves a device some
+/// freedom. The first operand has the type `operand`.
 pub(super) fn evaluate(op: Op, result: Kind, operand: Kind, [a, b, c]: [u64; 3]) -> Option<u64> {
     match op {
         Op::Select => Some(if a != 0 { b } else { c }),

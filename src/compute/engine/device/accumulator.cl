@@ -1,8 +1,8 @@
 // Moving accumulators between lanes and between groups. `Acc` and `combine` are generated.
 //
-// Groups hand totals over in slots. Each 64-bit word of a slot holds 32 bits of the total and the
-// epoch, a number that is new for each run of an algorithm. So a slot needs no fence and no
-// clearing: it is ready when all its words show the epoch.
+// Groups hand each other partial totals, or partials. Each 64-bit word of one holds 32 bits of the
+// total and the epoch, a number that is new for each run of an algorithm. So a partial needs no
+// memory fence and no clearing: it is ready when all its words show the epoch.
 
 #define COUNT_WORDS(T, U, k) +(sizeof(T) + 3) / 4
 #define ACC_WORDS (0 Acc_FIELDS(COUNT_WORDS))
@@ -42,50 +42,51 @@ INLINE Acc warp_scan(Acc acc, local uint* exchange ENV_PARAMS) {
     return acc;
 }
 
-// Slots that are polled have cache lines to themselves: a write to a line that others read is slow.
+// Partials that are polled have cache lines to themselves: a write to a line that others read is
+// slow.
 #define LINE_WORDS 16
-#define SLOT_WORDS (LOOK_BACK ? (ACC_WORDS + LINE_WORDS - 1) / LINE_WORDS * LINE_WORDS : ACC_WORDS)
+#define PARTIAL_WORDS (LOOK_BACK ? (ACC_WORDS + LINE_WORDS - 1) / LINE_WORDS * LINE_WORDS : ACC_WORDS)
 
-typedef struct { global ulong* words; ulong epoch; global ulong* result; } Slots;
-// `scratch` is null for a lone group, and `result` for a kernel that does not report.
-#define SLOTS_PARAMS global ulong* scratch, uint epoch, global ulong* result
+typedef struct { global ulong* words; ulong epoch; global ulong* result; } Partials;
+// `scratch` is null for a single group, and `result` for a kernel that does not report.
+#define PARTIALS_PARAMS global ulong* scratch, uint epoch, global ulong* result
 // The first line of the scratch buffer is for the ticket counter.
-#define SLOTS {scratch + LINE_WORDS, epoch, result}
+#define PARTIALS {scratch + LINE_WORDS, epoch, result}
 
-INLINE void publish(Slots slots, ulong slot, Acc acc) {
+INLINE void publish(Partials partials, ulong partial, Acc acc) {
     uint words[ACC_WORDS];
     to_words(acc, words);
     UNROLL for (uint w = 0; w < ACC_WORDS; w++) {
-        store_shared_word(slots.words + slot * SLOT_WORDS + w, slots.epoch << 32 | words[w]);
+        store_shared_word(partials.words + partial * PARTIAL_WORDS + w, partials.epoch << 32 | words[w]);
     }
 }
 
 // Leaves the grand total for the host.
-INLINE void report(Slots slots, Acc acc) {
+INLINE void report(Partials partials, Acc acc) {
     uint words[ACC_WORDS];
     to_words(acc, words);
-    UNROLL for (uint w = 0; w < ACC_WORDS; w++) report_word(slots.result + w, slots.epoch, words[w]);
+    UNROLL for (uint w = 0; w < ACC_WORDS; w++) report_word(partials.result + w, partials.epoch, words[w]);
 }
 
-// Reads a slot. Without LOOK_BACK, an earlier kernel has filled it and there is no waiting.
-INLINE Acc receive(Slots slots, ulong slot) {
+// Reads a partial. Without LOOK_BACK, an earlier kernel has filled it and there is no waiting.
+INLINE Acc receive(Partials partials, ulong partial) {
     uint words[ACC_WORDS];
     bool ready;
     do {
         ready = true;
         UNROLL for (uint w = 0; w < ACC_WORDS; w++) {
-            const ulong word = load_shared_word(slots.words + slot * SLOT_WORDS + w);
-            ready &= word >> 32 == slots.epoch;
+            const ulong word = load_shared_word(partials.words + partial * PARTIAL_WORDS + w);
+            ready &= word >> 32 == partials.epoch;
             words[w] = word;
         }
     } while (LOOK_BACK && !ready);
     return from_words(words);
 }
 
-// The combination of the slots `first..end`, of which there is at least one.
-INLINE Acc fold_slots(Slots slots, ulong first, ulong end ENV_PARAMS) {
-    Acc acc = receive(slots, first);
-    for (ulong slot = first + 1; slot < end; slot++) acc = combine(acc, receive(slots, slot) ENV);
+// The combination of the partials `first..end`, of which there is at least one.
+INLINE Acc fold_partials(Partials partials, ulong first, ulong end ENV_PARAMS) {
+    Acc acc = receive(partials, first);
+    for (ulong index = first + 1; index < end; index++) acc = combine(acc, receive(partials, index) ENV);
     return acc;
 }
 

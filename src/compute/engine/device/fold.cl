@@ -1,4 +1,4 @@
-// For CPUs: one work-item folds a long stretch of items, in a loop that the compiler can vectorise.
+// For CPUs: one work-item folds a long chunk of items, in a loop that the compiler can vectorise.
 
 INLINE Acc accumulator_at(Inputs inputs, ulong index, bool inner ENV_PARAMS) {
 #ifdef Item_FIELDS
@@ -8,8 +8,8 @@ INLINE Acc accumulator_at(Inputs inputs, ulong index, bool inner ENV_PARAMS) {
 #endif
 }
 
-// Advances `index` through the runs that end by `end`. With the next index in the condition, LLVM 15
-// would lose the UNROLL of a loop inside.
+// Advances `index` through the runs that end by `end`. With the next index in the condition, LLVM
+// 15 would lose the UNROLL of a loop inside.
 #define FOR_WHOLE_RUNS(index, end) for (ulong runs = sub_sat(end, index) / RUN; runs > 0; runs--, index += RUN)
 
 // The combination of the items `first..end`, of which there is at least one.
@@ -17,7 +17,7 @@ INLINE Acc accumulator_at(Inputs inputs, ulong index, bool inner ENV_PARAMS) {
 // A compiler regroups integer operations by itself, but must not regroup floats. With REGROUP,
 // RUN items are in flight at once: in separate totals if order is free, or else as a short run that
 // does not wait for the total so far.
-INLINE Acc fold_stretch(Inputs inputs, ulong first, ulong end ENV_PARAMS) {
+INLINE Acc fold_chunk(Inputs inputs, ulong first, ulong end ENV_PARAMS) {
     Acc total = accumulator_at(inputs, first, false ENV);
     const ulong inner_end = end - NEIGHBOURS;
     ulong index = first + 1;

@@ -1,5 +1,5 @@
-// The buffers that a chain reads in step, and those it writes. `INPUT_PARAMS` and `INPUTS`, the
-// first as parameters and as an initialiser, are generated.
+// The buffers that a chain reads at each item's own index (its streams), and those that it writes.
+// The host defines `INPUT_PARAMS` and `INPUTS`: the streams as parameters, and as an initialiser.
 //
 // A warp works on a strip of ROWS rows. In each row, each lane has a run of RUN neighbouring items,
 // which is one wide access if the buffers are aligned. The strips of a group's warps make a tile.

@@ -6,8 +6,8 @@
 //   WARP_EMULATED   the whole group acts as one warp, through local memory and barriers
 // Every lane of a warp must reach an exchange together.
 
-// Warnings would be about code that the user did not write. On NVIDIA, `-w` would also silence every
-// later build in the process.
+// Warnings would be about code that the user did not write. On NVIDIA, `-w` would also silence
+// every later build in the process.
 #pragma clang diagnostic ignored "-Weverything"
 
 #define WARPS (GROUP / WARP)
@@ -15,7 +15,8 @@
 #define INLINE static inline __attribute__((always_inline))
 #endif
 #define UNROLL _Pragma("unroll")
-// For a CPU's loop whose turns do not use each other's memory. Several vectors at once hide latency.
+// For a CPU's loop whose iterations do not use each other's memory. Several vectors at once hide
+// latency.
 #define INDEPENDENT _Pragma("clang loop vectorize(assume_safety) interleave_count(4)")
 #define GROUP_SIZE __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 
@@ -100,7 +101,7 @@ INLINE void warp_shuffle_words(uint* words, uint count, uint lane, local uint* e
 INLINE uint lane_id(void) { return thread_id() % WARP; }
 INLINE uint warp_id(void) { return thread_id() / WARP; }
 
-// Words through which work-groups talk while they run. Each is read and written whole, past any
+// Words that work-groups exchange while they run. Each is read and written whole, past any
 // cache that other groups cannot see, and orders nothing else: a word must carry its own status.
 #ifdef WARP_PTX
 
@@ -143,7 +144,8 @@ INLINE void prefetch_line(global const void* address) {
 #endif
 }
 
-// Leaves a word of a result for the host, which may be watching for the epoch while the kernel runs.
+// Leaves a word of a result for the host, which may be watching for the epoch while the kernel
+// runs.
 INLINE void report_word(global ulong* address, ulong epoch, uint word) {
     *(volatile global ulong*)address = epoch << 32 | word;
 }
