@@ -60,7 +60,7 @@ impl Context {
 
         let ids: Vec<_> = distinct.iter().map(Device::id).collect();
         let mut platform = first.platform().id;
-        if distinct.iter().any(|device| device.quirks().runs_commands_inline) {
+        if distinct.iter().any(|device| device.bugs().runs_commands_inline) {
             platform = platform.serialized(Calls::All);
         }
         let create = || Handle::create_context(platform, &ids);

@@ -3,26 +3,29 @@
 //! [`Device::best`] suits most programs. [`Device::selector`] states what a device must have, and
 //! [`Device::all`] lists those of every [`Platform`]. Optional parts of OpenCL are [`Capabilities`].
 
+mod bugs;
 mod detect;
+mod driver;
 mod info;
 mod partition;
 #[cfg(feature = "algorithms")]
 mod plan;
 mod platform;
 mod properties;
-mod quirks;
 mod selector;
 #[cfg(feature = "algorithms")]
 mod strategy;
 mod summary;
 mod timer;
+mod tuning;
 
 use std::{ffi::c_void, fmt, sync::Arc};
 
-pub(crate) use self::quirks::{Driver, Quirks};
+use self::driver::Identity;
 #[cfg(feature = "algorithms")]
 #[doc(hidden)]
 pub use self::strategy::Strategy;
+pub(crate) use self::{bugs::Bugs, driver::Driver, tuning::Tuning};
 #[cfg(feature = "algorithms")]
 pub(crate) use self::{plan::Plan, strategy::Warps};
 pub use self::{
@@ -66,7 +69,9 @@ struct DeviceData {
     id: DeviceId,
     platform: Platform,
     parent: Option<Device>,
-    quirks: Quirks,
+    driver: Driver,
+    bugs: Bugs,
+    tuning: Tuning,
     name: String,
     kind: DeviceKind,
     version: Version,
@@ -144,22 +149,24 @@ impl Device {
             Version::parse(&id.info::<String>(sys::CL_DEVICE_VERSION)?).unwrap_or_default();
         let extensions = platform::words(&id.info::<String>(sys::CL_DEVICE_EXTENSIONS)?);
         let item_sizes: Vec<usize> = id.info(sys::CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
-        let quirks = Quirks::of(
-            platform.name(),
-            Version::parse(&id.info::<String>(sys::CL_DRIVER_VERSION)?),
-        );
+        let name = id.info::<String>(sys::CL_DEVICE_NAME)?.trim().to_owned();
+        let release = Version::parse(&id.info::<String>(sys::CL_DRIVER_VERSION)?);
+        let identity =
+            Identity { device: &name, release, ..Identity::of_platform(platform.name()) };
+        let bugs = Bugs::of(identity);
         let mut capabilities = detect::capabilities(&id, version, &extensions)?;
-        if parent.is_some() && quirks.no_images_on_sub_devices {
+        if parent.is_some() && bugs.no_images_on_sub_devices {
             capabilities.remove(Capabilities::IMAGES);
         }
-        if parent.is_some() && quirks.no_nested_sub_devices {
+        if parent.is_some() && bugs.no_nested_sub_devices {
             capabilities.remove(Capabilities::SUB_DEVICES);
         }
-        let name = id.info::<String>(sys::CL_DEVICE_NAME)?.trim().to_owned();
         Ok(Self(Arc::new(DeviceData {
             platform: platform.clone(),
             parent,
-            quirks: quirks.for_device(&name),
+            driver: identity.driver,
+            bugs,
+            tuning: Tuning::of(identity),
             name,
             kind: DeviceKind::from_bits(id.info(sys::CL_DEVICE_TYPE)?),
             version,
@@ -213,14 +220,29 @@ impl Device {
     }
 
     #[inline]
-    pub(crate) fn quirks(&self) -> &Quirks {
-        &self.0.quirks
+    pub(crate) fn bugs(&self) -> &Bugs {
+        &self.0.bugs
+    }
+
+    #[inline]
+    pub(crate) fn tuning(&self) -> &Tuning {
+        &self.0.tuning
+    }
+
+    pub(crate) fn driver(&self) -> Driver {
+        self.0.driver
+    }
+
+    /// Whether this is Oclgrind, a checking simulator. It claims every device type, and can only find
+    /// stray accesses in buffers of exact size that are never reused.
+    pub(crate) fn is_simulator(&self) -> bool {
+        self.driver() == Driver::Oclgrind
     }
 
     /// Whether this is Mesa's software renderer. It reports more compute units than there are
     /// cores, and stops looping once a work-item has made 65,535 iterations in all.
     pub(crate) fn is_llvmpipe(&self) -> bool {
-        self.quirks().driver == Driver::Rusticl && self.kind() == DeviceKind::Cpu
+        self.driver() == Driver::Rusticl && self.kind() == DeviceKind::Cpu
     }
 
     pub(crate) fn info<T: InfoValue>(&self, name: u32) -> Result<T> {

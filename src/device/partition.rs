@@ -82,7 +82,7 @@ impl Device {
         /// The sub-devices that must never be released. Asking for them again makes no more.
         static KEPT: Lock<Vec<(Device, Partition, Vec<Device>)>> = Lock::new(Vec::new());
 
-        if !self.quirks().uses_released_sub_devices {
+        if !self.bugs().uses_released_sub_devices {
             return self.create_sub_devices(&partition);
         }
         let mut kept = KEPT.lock();

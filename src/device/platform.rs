@@ -4,7 +4,7 @@ use std::{
     ptr::NonNull,
 };
 
-use super::{Quirks, Version};
+use super::{Bugs, Identity, Version};
 use crate::{
     error::{Error, Requirement, Result, Unsupported},
     ffi::{self, Api, Calls, InfoValue, PlatformId, sys},
@@ -66,9 +66,9 @@ impl Platform {
 
     pub(super) fn describe(id: PlatformId) -> Result<Self> {
         let name = id.info::<String>(sys::CL_PLATFORM_NAME)?.trim().to_owned();
-        let id = match Quirks::of(&name, None) {
-            Quirks { simulator: true, .. } => id.serialized(Calls::All),
-            Quirks { builds_must_take_turns: true, .. } => id.serialized(Calls::Builds),
+        let id = match Bugs::of(Identity::of_platform(&name)) {
+            Bugs { parallel_calls_abort: true, .. } => id.serialized(Calls::All),
+            Bugs { parallel_builds_hang: true, .. } => id.serialized(Calls::Builds),
             _ => id,
         };
         let version = Version::parse(&id.info::<String>(sys::CL_PLATFORM_VERSION)?);

@@ -185,7 +185,7 @@ fn strength(device: &Device) -> impl Ord + use<> {
     let clock = device.max_clock_frequency().unwrap_or(0).max(1);
     (
         usable,
-        (!device.quirks().simulator, !device.is_llvmpipe()),
+        (!device.is_simulator(), !device.is_llvmpipe()),
         (gpu, discrete, device.kind() == DeviceKind::Accelerator),
         u64::from(device.max_compute_units()) * u64::from(clock),
         device.global_mem_size(),

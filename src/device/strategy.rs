@@ -36,7 +36,7 @@ impl Strategy {
         }
         if is_real_cpu(device) {
             supported.insert(0, Self::Cpu);
-        } else if device.quirks().simulator {
+        } else if device.is_simulator() {
             supported.push(Self::Cpu);
         }
         supported
@@ -45,14 +45,14 @@ impl Strategy {
 
 /// Whether groups run to their end on threads of the operating system, however long they loop.
 pub(super) fn is_real_cpu(device: &Device) -> bool {
-    device.kind() == DeviceKind::Cpu && !device.quirks().simulator && !device.is_llvmpipe()
+    device.kind() == DeviceKind::Cpu && !device.is_simulator() && !device.is_llvmpipe()
 }
 
 /// The compute capability of an NVIDIA device.
 pub(super) fn nvidia_generation(device: &Device) -> Option<(u32, u32)> {
     const MAJOR: u32 = 0x4000;
     const MINOR: u32 = 0x4001;
-    if !device.quirks().takes_ptx {
+    if !device.tuning().takes_ptx {
         return None;
     }
     device.info(MAJOR).ok().zip(device.info(MINOR).ok())
@@ -61,7 +61,7 @@ pub(super) fn nvidia_generation(device: &Device) -> Option<(u32, u32)> {
 /// The warps that the device says it has, if the templates can use them.
 pub(super) fn hardware_warps(device: &Device) -> Option<Warps> {
     const CL_DEVICE_WARP_SIZE_NV: u32 = 0x4003;
-    if device.max_work_group_size() < 32 || device.quirks().mixes_up_shuffles {
+    if device.max_work_group_size() < 32 || device.bugs().mixes_up_shuffles {
         None
     } else if let Some(generation) = nvidia_generation(device) {
         // The PTX needs Volta or later.

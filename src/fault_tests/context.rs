@@ -48,7 +48,7 @@ fn a_million_operations_leave_memory_and_objects_flat() {
     let first = queue(&fake);
     let kernel = Program::build(first.context(), SOURCE).unwrap().kernel("add").unwrap();
     // The other drivers take several times as long for each command.
-    let driver = first.device().quirks().driver;
+    let driver = first.device().driver();
     let operations = if driver == crate::device::Driver::Pocl { 1_000_000 } else { 20_000 };
     let mut random = fastrand::Rng::with_seed(4);
     let mut buffer = Buffer::<u32>::zeroed(&first, 256).unwrap();

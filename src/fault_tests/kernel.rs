@@ -30,7 +30,7 @@ fn a_launch_allocates_nothing() {
     let kernel = Program::build(queue.context(), SOURCE).unwrap().kernel("add").unwrap();
     let mut buffer = Buffer::zeroed(&queue, 512).unwrap();
     // A view that cannot be a sub-buffer needs events.
-    let start = if queue.device().quirks().frees_used_sub_buffers { 0 } else { 256 };
+    let start = if queue.device().bugs().frees_used_sub_buffers { 0 } else { 256 };
     let mut launch_twice =
         || [0, start].map(|from| add(&kernel, &queue, &mut buffer, from).unwrap());
     launch_twice();

@@ -162,7 +162,7 @@ fn a_long_command_does_not_keep_the_events_of_later_ones() {
     let device = context.device();
     let runs_two = device.capabilities().contains(crate::Capabilities::EXEC_NATIVE_KERNEL)
         && device.max_compute_units() > 1
-        && !device.quirks().simulator;
+        && !device.is_simulator();
     let Some(queue) = built.filter(|queue| queue.is_out_of_order() && runs_two) else {
         return super::support::skip("no command can overtake a native kernel");
     };

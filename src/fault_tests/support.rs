@@ -38,9 +38,9 @@ pub(crate) fn fail_each_call(optional: &[&str], scenario: impl Fn(&Device) -> Re
     let device = device(&fake).unwrap();
     scenario(&device).unwrap();
     let kept = fake.live_objects();
-    assert!(kept == 0 || device.quirks().uses_released_sub_devices && kept == 2, "{kept} leaked");
+    assert!(kept == 0 || device.bugs().uses_released_sub_devices && kept == 2, "{kept} leaked");
     // A dropped queue finishes its work, and has nobody to tell if that fails.
-    let finishing: &[&str] = if device.quirks().finish_skips_flushed {
+    let finishing: &[&str] = if device.bugs().finish_skips_flushed {
         &["clEnqueueMarkerWithWaitList", "clFlush", "clWaitForEvents"]
     } else {
         &["clFinish"]
@@ -110,7 +110,7 @@ pub(super) const NVIDIA: &[u8] = b"NVIDIA CUDA";
 
 /// A queue of the real driver, which the fake passes off as another, to try its workarounds.
 pub(super) fn queue_posing_as(fake: &Fake, platform: &'static [u8]) -> Option<Queue> {
-    if device(fake).unwrap().quirks().simulator {
+    if device(fake).unwrap().is_simulator() {
         skip("the simulator aborts unless it is known for what it is");
         return None;
     }

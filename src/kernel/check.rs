@@ -165,7 +165,7 @@ fn check_lone_buffer_image(
         Value::Object { access, .. } => access.is_some(),
         _ => false,
     };
-    if device.quirks().lone_buffer_image_crashes
+    if device.bugs().lone_buffer_image_crashes
         && matches!(ty, Some(ArgType::Object(object)) if object.opencl_name == "image1d_buffer_t")
         && args.with_args(|args| Ok(args.iter().filter(is_memory).count()))? == 1
     {

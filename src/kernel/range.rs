@@ -72,7 +72,7 @@ impl NdRange {
         if let Some(local) = local {
             range.check_local(local, device, kernel, non_uniform_groups)?;
         }
-        if device.quirks().narrow_group_count && product(global) > Some(u32::MAX as usize) {
+        if device.bugs().narrow_group_count && product(global) > Some(u32::MAX as usize) {
             range.limit_groups(device, kernel)?;
         }
         Ok(range)
@@ -103,7 +103,7 @@ impl WorkSizes {
 
     #[inline]
     fn check_global(&self, device: &Device) -> Result<(), LaunchProblem> {
-        let narrow = device.address_bits() < 64 || device.quirks().narrow_work_sizes;
+        let narrow = device.address_bits() < 64 || device.bugs().narrow_work_sizes;
         let limit = if narrow { u32::MAX as usize } else { usize::MAX };
         let within = |count: Option<usize>| count.is_some_and(|count| count <= limit);
         let offset = self.offset.unwrap_or_default();
@@ -155,7 +155,7 @@ impl WorkSizes {
                 return Err(LaunchProblem::Indivisible { dimension, global, local });
             }
         }
-        let limit = if device.quirks().understates_group_size {
+        let limit = if device.bugs().understates_group_size {
             device.max_work_group_size()
         } else {
             kernel.max_size

@@ -73,7 +73,7 @@ impl Kernel {
                 ArgType::Pointer { element, .. } | ArgType::Local(element) => {
                     context.check_alignment(element)?
                 }
-                ArgType::Value(element) if context.device().quirks().drops_struct_padding => {
+                ArgType::Value(element) if context.device().bugs().drops_struct_padding => {
                     self.find_value_size(index, element.size())?;
                 }
                 _ => {}

@@ -45,7 +45,7 @@ impl Kernel {
             .try_for_each(|arg| queue.state.prepare_access(arg.value.access().as_slice()))?;
         // An address is no memory object, so it could leave an image as the launch's only one.
         let has_object = || args.iter().any(|arg| matches!(arg.value, Value::Object { .. }));
-        let may_map = !(queue.device().quirks().lone_buffer_image_crashes && has_object());
+        let may_map = !(queue.device().bugs().lone_buffer_image_crashes && has_object());
         let mut mappings = ScopedMappings::new(queue);
         let mut substitutes = SmallVec::<[_; 32]>::new();
         for (index, arg) in args.iter().enumerate() {

@@ -54,7 +54,7 @@ impl<T: Element> Pipe<T> {
             return Err(Error::invalid_input("a pipe needs room for at least one packet"));
         }
         let bytes = size as u128 * u128::from(capacity);
-        let narrow = context.devices().iter().find(|device| device.quirks().narrow_pipe_sizes);
+        let narrow = context.devices().iter().find(|device| device.bugs().narrow_pipe_sizes);
         if let Some(device) = narrow.filter(|_| i32::try_from(bytes).is_err()) {
             let room = format!("a pipe of {bytes} bytes, but its limit is {}", i32::MAX);
             return Err(device.unsupported("such a long pipe", Requirement::Feature(room)));

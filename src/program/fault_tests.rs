@@ -182,7 +182,7 @@ fn every_failed_call_in_linking_saving_and_loading_is_an_error_and_leaks_nothing
 
 /// A simulator that poses as another driver would be called by several threads at once.
 fn cannot_pose(fake: &Fake) -> bool {
-    let simulator = device(fake).unwrap().quirks().simulator;
+    let simulator = device(fake).unwrap().is_simulator();
     if simulator {
         let _ = writeln!(std::io::stderr(), "SKIPPED a fault test: a simulator cannot pose");
     }

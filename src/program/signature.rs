@@ -123,7 +123,7 @@ impl fmt::Display for Parameter {
 /// Gives kernels the names that they have in the source, and sorts them by those.
 pub(super) fn restore_names(context: &Context, signatures: &mut [Signature]) {
     const PREFIX: &str = "_cl_";
-    if !context.device().quirks().renames_kernels_like_built_ins {
+    if !context.device().bugs().renames_kernels_like_built_ins {
         return;
     }
     for index in 0..signatures.len() {

@@ -72,7 +72,7 @@ impl QueueBuilder {
         let mut properties = if self.profiling { sys::CL_QUEUE_PROFILING_ENABLE } else { 0 };
         if self.out_of_order {
             self.device.require("an out-of-order queue", Capabilities::OUT_OF_ORDER_QUEUES)?;
-            if !(self.device.quirks().out_of_order_hangs && self.device.kind() == DeviceKind::Cpu) {
+            if !(self.device.bugs().out_of_order_hangs && self.device.kind() == DeviceKind::Cpu) {
                 properties |= sys::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
             }
         }

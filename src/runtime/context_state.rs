@@ -56,7 +56,7 @@ impl ContextState {
         devices: Vec<Device>,
         create: impl FnOnce() -> Result<Handle<kind::Context>>,
     ) -> Result<Arc<Self>> {
-        let in_use = devices[0].quirks().crashes_at_exit.then(DriverInUse::new).transpose()?;
+        let in_use = devices[0].bugs().crashes_at_exit.then(DriverInUse::new).transpose()?;
         let handle = create()?;
         Ok(Arc::new(Self {
             failure: OnceLock::new(),

@@ -50,7 +50,7 @@ impl QueueState {
     /// Notes a kernel's first launch, for which the driver may run its compiler.
     #[cold]
     pub(crate) fn note_first_launch(&self) {
-        if self.device.quirks().crashes_at_exit {
+        if self.device.bugs().crashes_at_exit {
             crate::ffi::exit::move_handler_to_front();
             self.context.compiling.store(true, Relaxed);
         }

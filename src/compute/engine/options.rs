@@ -4,13 +4,13 @@ use crate::{context::Context, device::FloatConfig, error::Result};
 
 /// `traced` tells whether the program has traced functions, or only a template.
 pub(super) fn build_options(context: &Context, traced: bool) -> Result<String> {
-    let (mut options, quirks) = (String::new(), context.device().quirks());
-    if quirks.simulator && traced {
+    let (mut options, bugs) = (String::new(), context.device().bugs());
+    if context.device().is_simulator() && traced {
         // Oclgrind lacks intrinsics that its own compiler emits, as when it inlines a function
         // that returns a struct.
         options += " -cl-opt-disable -DINLINE=static";
     }
-    if quirks.crashes_vectorising_fmod {
+    if bugs.crashes_vectorising_fmod {
         options += " -DHIDE_FMOD";
     }
     let mut rounds_correctly = true;

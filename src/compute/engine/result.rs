@@ -38,7 +38,7 @@ impl ResultWords {
         let len = len.max(MIN_WORDS);
         let (context, bytes) = (&queue.state.context, len * size_of::<u64>());
         let device = queue.device();
-        let suits = device.quirks().slow_small_reads && device.has_extension("cl_nv_create_buffer");
+        let suits = device.tuning().slow_small_reads && device.has_extension("cl_nv_create_buffer");
         let memory =
             suits.then(|| context.handle.create_nvidia_host_buffer(device.platform().id, bytes));
         let Some(memory) = memory.flatten() else {

@@ -6,7 +6,7 @@ use crate::{Buffer, Context, Device, Queue, Strategy, memory::Sink};
 fn wide_offsets_sort_as_narrow_ones_do() {
     let device = Device::best().unwrap();
     let queue = Queue::new(&Context::new(&device).unwrap()).unwrap();
-    let len = if device.quirks().simulator { 5_000 } else { 100_003 };
+    let len = if device.is_simulator() { 5_000 } else { 100_003 };
     let mut rng = fastrand::Rng::with_seed(1);
     let mut pairs: Vec<(u16, [u32; 3])> = (0..len).map(|i| (rng.u16(..), [i, !i, 7])).collect();
     let (keys, values): (Vec<_>, Vec<_>) = pairs.iter().copied().unzip();

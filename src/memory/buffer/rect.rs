@@ -80,7 +80,7 @@ fn transfer<T>(
     let region = [size[0] * size_of::<T>(), size[1], size[2]];
     let reaches =
         |end: &End<'_>| i32::try_from(end.layout.offset_of([0; 3]) + end.extent(region)).is_ok();
-    if !queue.device().quirks().narrow_offsets || (reaches(&from) && reaches(&to)) {
+    if !queue.device().bugs().narrow_offsets || (reaches(&from) && reaches(&to)) {
         return enqueue(queue, from, to, region);
     }
 

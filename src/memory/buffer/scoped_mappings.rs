@@ -33,7 +33,7 @@ impl<'a> ScopedMappings<'a> {
     pub(crate) fn suits(device: &Device) -> Result<bool> {
         Ok(device.kind() == DeviceKind::Cpu
             && device.capabilities().contains(Capabilities::EXEC_NATIVE_KERNEL | Capabilities::SVM)
-            && (device.quirks().hides_system_svm
+            && (device.tuning().hides_system_svm
                 || device.svm_capabilities()?.contains(SvmCapabilities::FINE_GRAIN_SYSTEM)))
     }
 

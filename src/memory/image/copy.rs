@@ -172,13 +172,13 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     fn copies_through_host(queue: &Queue, region: Region) -> bool {
         K::CODE == sys::CL_MEM_OBJECT_IMAGE1D_ARRAY
             && region.origin[1] + region.size[1] > 1
-            && queue.device().quirks().cannot_copy_1d_array_layers
+            && queue.device().bugs().cannot_copy_1d_array_layers
     }
 }
 
 /// Whether the driver might cut the span's offset short.
 fn offset_may_overflow(queue: &Queue, span: Span<'_>) -> bool {
-    queue.device().quirks().narrow_offsets
+    queue.device().bugs().narrow_offsets
         && span.offset > 0
         && i32::try_from(span.offset + span.bytes).is_err()
 }

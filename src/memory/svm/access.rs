@@ -73,9 +73,9 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
         let (start, bytes, size) = (self.start.0, self.bytes(), pattern.len());
         let tiles =
             size <= MAX_PATTERN && size.is_power_of_two() && start.addr().is_multiple_of(size);
-        let quirks = queue.device().quirks();
-        let too_far = quirks.narrow_offsets && i32::try_from(bytes).is_err();
-        if bytes == 0 || !tiles || too_far || (quirks.slow_fills && size > 4) {
+        let bugs = queue.device().bugs();
+        let too_far = bugs.narrow_offsets && i32::try_from(bytes).is_err();
+        if bytes == 0 || !tiles || too_far || (queue.device().tuning().slow_fills && size > 4) {
             return self.fill_by_doubling(queue, pattern);
         }
         // SAFETY: the range is ours and is tiled by the pattern, which the driver copies.

@@ -105,7 +105,7 @@ impl ProgramCache {
         inputs: impl Hash,
         objection: Option<&str>,
     ) -> Result<CacheEntry> {
-        let pays = context.device().quirks().caching_pays;
+        let pays = context.device().tuning().caching_pays;
         let objection = match self.enabled.or_else(enabled_by_environment) {
             Some(false) => Some("it is turned off"),
             None if !pays => Some("it is off by default on this driver"),

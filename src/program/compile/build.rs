@@ -107,7 +107,7 @@ impl Unit {
 
 impl Executable {
     pub(in crate::program) fn link(context: &Context, parts: &[Arc<Part>]) -> Result<Self> {
-        let must_ask = context.device().quirks().links_need_argument_info;
+        let must_ask = context.device().bugs().links_need_argument_info;
         let link = |handles: Vec<&ProgramHandle>| {
             let options = if must_ask { ARGUMENT_INFO } else { "" };
             Self::describe(context, driver::link(context, &handles, options)?)

@@ -99,9 +99,7 @@ impl BuildOption {
                 device.version() >= Version::V2_1
                     && device.sub_group_independent_forward_progress()?
             }
-            Self::Debug => {
-                device.version() >= Version::V2_0 && !device.quirks().refuses_debug_option
-            }
+            Self::Debug => device.version() >= Version::V2_0 && !device.bugs().refuses_debug_option,
             _ => true,
         })
     }

@@ -18,7 +18,7 @@ use crate::{
 /// Whether `error` may have this cause. A failed link has no log to tell by.
 pub(super) fn may_explain(context: &Context, error: &Error) -> bool {
     let Error::ProgramBuildFailure(failure) = error else { return false };
-    context.device().quirks().cannot_describe_no_parameters
+    context.device().bugs().cannot_describe_no_parameters
         && (failure.build_log().contains("Parsing error near '}'")
             || failure.status() == Status::LINK_PROGRAM_FAILURE)
 }

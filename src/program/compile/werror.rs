@@ -17,7 +17,7 @@ pub(in crate::program) fn without_werror(options: &str) -> String {
 }
 
 fn is_emulated(context: &Context, unit: &Unit) -> bool {
-    context.device().quirks().unreliable_werror && unit.options.split(' ').any(|word| word == FLAG)
+    context.device().bugs().unreliable_werror && unit.options.split(' ').any(|word| word == FLAG)
 }
 
 pub(super) fn driver_options(context: &Context, unit: &Unit) -> String {

@@ -71,7 +71,7 @@ impl Allocation {
         };
         let allocation =
             Self::with_block(context, Some(Block::new(memory, reservation.into_bytes())));
-        if queue.device.quirks().allocates_lazily && contents.is_none() {
+        if queue.device.bugs().allocates_lazily && contents.is_none() {
             allocation.commit(queue).inspect_err(|_| allocation.expose())?;
         }
         Ok(allocation)
@@ -165,9 +165,9 @@ impl<'a> Span<'a> {
         let block = self.allocation.block();
         let accepted = queue.context.devices.iter().all(|device| {
             let alignment = device.mem_base_addr_align() as usize / 8;
-            let quirks = device.quirks();
-            !quirks.frees_used_sub_buffers
-                && (quirks.unaligned_sub_buffers || self.offset.is_multiple_of(alignment))
+            let bugs = device.bugs();
+            !bugs.frees_used_sub_buffers
+                && (device.tuning().unaligned_sub_buffers || self.offset.is_multiple_of(alignment))
         });
         // An adopted buffer may be a sub-buffer itself, and those cannot be nested.
         let nested = block.capacity == 0

@@ -51,7 +51,7 @@ impl PinnedBlock {
         let is_host = |device: &Device| {
             device.kind() == DeviceKind::Cpu
                 && device.capabilities().contains(Capabilities::EXEC_NATIVE_KERNEL)
-                && !device.quirks().simulator
+                && !device.is_simulator()
         };
         // That such a buffer is the very memory that the card writes is known only on Linux.
         let is_nvidia = |device: &Device| {

@@ -60,7 +60,7 @@ impl Pool {
     pub(crate) fn new(devices: &[Device]) -> Self {
         let smallest = devices.iter().min_by_key(|device| device.global_mem_size());
         let smallest = smallest.expect("a context has a device").clone();
-        let limit = if smallest.quirks().simulator {
+        let limit = if smallest.is_simulator() {
             0
         } else {
             (smallest.global_mem_size() / 8).min(MAX_DEFAULT_LIMIT)

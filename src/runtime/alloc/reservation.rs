@@ -79,7 +79,7 @@ impl ContextState {
     /// still be reported.
     pub(crate) fn allocation_flags(&self) -> u64 {
         let needed = |device: &Device| {
-            device.quirks().crashes_allocating_lazily && device.kind() == DeviceKind::Cpu
+            device.bugs().crashes_allocating_lazily && device.kind() == DeviceKind::Cpu
         };
         if self.devices.iter().all(needed) { sys::CL_MEM_ALLOC_HOST_PTR } else { 0 }
     }
@@ -87,8 +87,7 @@ impl ContextState {
     /// Oclgrind throws a C++ exception if the host refuses it memory, so there we try first.
     pub(crate) fn may_allocate(&self, bytes: usize) -> bool {
         let mut trial = Vec::<u8>::new();
-        !self.devices[0].quirks().simulator
-            || black_box(&mut trial).try_reserve_exact(bytes).is_ok()
+        !self.devices[0].is_simulator() || black_box(&mut trial).try_reserve_exact(bytes).is_ok()
     }
 
     /// Calls `allocate` for `bytes` of the host's memory, and again after making room if it gives

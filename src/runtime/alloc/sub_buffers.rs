@@ -116,7 +116,7 @@ impl SubBuffers {
         };
 
         cache.uses += 1;
-        if queue.device.quirks().fragile_sub_buffers
+        if queue.device.bugs().fragile_sub_buffers
             && !cache.users.iter().any(|user| Arc::ptr_eq(user, &queue.raw))
         {
             // A dropped queue has finished its work.

@@ -25,7 +25,7 @@ pub(crate) struct RawQueue {
 impl RawQueue {
     pub(crate) fn new(handle: Handle<kind::Queue>, device: &Device, in_order: bool) -> Arc<Self> {
         let finishes_by_marker =
-            device.quirks().finish_skips_flushed || device.quirks().runs_commands_inline;
+            device.bugs().finish_skips_flushed || device.bugs().runs_commands_inline;
         Arc::new(Self { handle, in_order, finishes_by_marker, events: AtomicU64::new(0) })
     }
 

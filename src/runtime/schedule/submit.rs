@@ -68,7 +68,7 @@ impl QueueState {
         enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
     ) -> Result<Option<Arc<TrackedEvent>>> {
         self.prepare_access(command.accesses)?;
-        if self.device.quirks().crashes_at_exit {
+        if self.device.bugs().crashes_at_exit {
             crate::ffi::exit::guard_this_thread();
         }
         self.submit_unchecked(command, enqueue)
@@ -76,7 +76,7 @@ impl QueueState {
 
     /// Comes before a command that maps `resource`, and waits where a mapping could run too early.
     pub(crate) fn prepare_map(&self, resource: &Resource) -> Result<()> {
-        if self.device.quirks().maps_overtake_other_devices && self.shares_with_other_devices() {
+        if self.device.bugs().maps_overtake_other_devices && self.shares_with_other_devices() {
             self.prepare_access(&[resource.read()])?;
             resource.wait_until_idle(true);
         }
@@ -106,7 +106,7 @@ impl QueueState {
         target: &Resource,
         enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
     ) -> Result<()> {
-        let needs_event = self.device.quirks().fills_need_events;
+        let needs_event = self.device.bugs().fills_need_events;
         let completion = if needs_event { Completion::WithEvent } else { Completion::Unobserved };
         self.submit(Command::new(label, &[target.write()]).completion(completion), enqueue)
             .map(drop)
@@ -139,7 +139,7 @@ impl QueueState {
         let needs_event = match command.completion {
             Completion::Unobserved => false,
             Completion::WithEvent => true,
-            Completion::Blocking => !self.device.quirks().blocking_calls_report_failure,
+            Completion::Blocking => !self.device.tuning().blocking_calls_report_failure,
         };
         let plain = !needs_event && self.profiler.is_none() && command.after.is_empty();
         let outcome = if plain && queues.has_single_queue() {
@@ -170,7 +170,7 @@ impl QueueState {
         command: Command<'_>,
         enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
     ) -> Result<Arc<TrackedEvent>> {
-        if self.device.quirks().runs_commands_inline && self.shares_with_other_devices() {
+        if self.device.bugs().runs_commands_inline && self.shares_with_other_devices() {
             self.wait_for_earlier_commands(command);
         }
         let blockers = self.blockers(command)?;

@@ -100,7 +100,9 @@ impl Waiting {
 
 impl Drop for Waiting {
     fn drop(&mut self) {
-        if let Some(id) = self.registration {
+        if let Some(id) = self.registration
+            && !crate::fork::is_child()
+        {
             let withdrawn = self.context.waiter.0.lock().entries.remove(&id);
             drop(withdrawn);
         }

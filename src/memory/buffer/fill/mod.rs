@@ -11,7 +11,7 @@ use std::borrow::Cow;
 
 use super::{ScopedMappings, transfer::copy};
 use crate::{
-    device::Quirks,
+    device::Tuning,
     error::Result,
     queue::Queue,
     runtime::{Allocation, Span},
@@ -34,8 +34,8 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
         let (head, tail) = element.split_at(width % element.len());
         element.starts_with(tail) && element.ends_with(head)
     };
-    let Quirks { fastest_fill_is_bytewise, slow_fills, narrow_offsets, .. } =
-        *queue.device().quirks();
+    let Tuning { fastest_fill_is_bytewise, slow_fills, .. } = *queue.device().tuning();
+    let narrow_offsets = queue.device().bugs().narrow_offsets;
     // CPU drivers are faster with wide patterns, so take the widest that tiles the span.
     let widest = 1 << (span.offset | span.bytes | MAX_PATTERN).trailing_zeros();
     let fast = if fastest_fill_is_bytewise && repeats_after(1) {

@@ -32,12 +32,11 @@ pub(super) fn check_code(
     units: &[&Unit],
     preprocess: impl Fn(&Unit) -> Result<String>,
 ) -> Result<()> {
-    let quirks = context.device().quirks();
+    let bugs = context.device().bugs();
     let texts = units.iter().map(|unit| &*unit.source.text);
     // Preprocessing costs a build, so it is left out where the text shows no sign of recursion.
-    let checks_calls =
-        quirks.crashes_on_recursion && !quirks.binaries_hold_spirv && may_recurse(texts);
-    let checks_names = quirks.simulator && units.len() > 1;
+    let checks_calls = bugs.crashes_on_recursion && !bugs.binaries_hold_spirv && may_recurse(texts);
+    let checks_names = context.device().is_simulator() && units.len() > 1;
     if !(checks_calls || checks_names) {
         return Ok(());
     }
@@ -73,8 +72,8 @@ pub(super) fn check_code(
 
 /// Finds all recursion in a built program, where the driver's binary can be read.
 pub(super) fn check_binary(context: &Context, program: &ProgramHandle) -> Result<()> {
-    let quirks = context.device().quirks();
-    if !(quirks.crashes_on_recursion && quirks.binaries_hold_spirv) {
+    let bugs = context.device().bugs();
+    if !(bugs.crashes_on_recursion && bugs.binaries_hold_spirv) {
         return Ok(());
     }
     driver::binaries(context, program)?.iter().try_for_each(|binary| {

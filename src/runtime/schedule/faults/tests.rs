@@ -99,7 +99,7 @@ fn a_launch_without_a_fault_is_verified_once() {
         assert_eq!(setting.x.to_vec(&setting.queue).unwrap(), [12]);
     }
     let record = setting.queue.state.fault_record.get().unwrap();
-    match setting.queue.device().quirks().driver {
+    match setting.queue.device().driver() {
         Driver::Pocl | Driver::Intel | Driver::Nvidia => {
             assert!(matches!(**record, FaultRecord::OnHost(_)));
         }

@@ -1,0 +1,76 @@
+//! Recognises a driver, for the tables of its bugs and its tuning.
+
+use super::Version;
+
+/// The drivers that the crate knows by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Driver {
+    Nvidia,
+    Pocl,
+    Rusticl,
+    Oclgrind,
+    Intel,
+    Other,
+}
+
+/// What a table's rules may look at.
+#[derive(Clone, Copy)]
+pub(super) struct Identity<'a> {
+    pub(super) driver: Driver,
+    pub(super) platform: &'a str,
+    /// The device's name, or empty for a whole platform.
+    pub(super) device: &'a str,
+    /// The driver's own version, if it is known.
+    pub(super) release: Option<Version>,
+}
+
+impl<'a> Identity<'a> {
+    pub(super) fn of_platform(platform: &'a str) -> Self {
+        let known = [
+            ("NVIDIA CUDA", Driver::Nvidia),
+            ("Portable Computing Language", Driver::Pocl),
+            ("rusticl", Driver::Rusticl),
+            ("Oclgrind", Driver::Oclgrind),
+            ("Intel", Driver::Intel),
+        ];
+        let found = known.into_iter().find(|(name, _)| platform.starts_with(name));
+        let driver = found.map_or(Driver::Other, |(_, driver)| driver);
+        Self { driver, platform, device: "", release: None }
+    }
+
+    pub(super) fn is(self, driver: Driver) -> bool {
+        self.driver == driver
+    }
+
+    pub(super) fn is_intel_cpu_runtime(self) -> bool {
+        self.is(Driver::Intel) && !self.platform.contains("Graphics")
+    }
+
+    /// PoCL's `basic` device, under its old or its new name.
+    pub(super) fn is_pocl_basic(self) -> bool {
+        self.is(Driver::Pocl)
+            && ["basic", "cpu-minimal"].iter().any(|name| self.device.starts_with(name))
+    }
+}
+
+/// Declares a struct of flags. Each entry is a flag, and its rule over an [`Identity`].
+macro_rules! driver_table {
+    (
+        $(#[$doc:meta])+ $table:ident($identity:ident):
+        $($(#[$attribute:meta])+ $flag:ident = $rule:expr;)+
+    ) => {
+        $(#[$doc])+
+        #[derive(Clone, Copy, Debug)]
+        pub(crate) struct $table {
+            $($(#[$attribute])+ pub(crate) $flag: bool,)+
+        }
+
+        impl $table {
+            #[allow(unused_doc_comments, reason = "they come along with any `cfg`")]
+            pub(super) fn of($identity: Identity<'_>) -> Self {
+                Self { $($(#[$attribute])+ $flag: $rule,)+ }
+            }
+        }
+    };
+}
+pub(super) use driver_table;
