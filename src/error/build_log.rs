@@ -30,7 +30,7 @@ impl Position<'_> {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct ParsedLog {
     pub(crate) diagnostics: Vec<Diagnostic>,
-    /// Lines that are neither diagnostics, nor quoted source, nor known chatter.
+    /// Lines that are not diagnostics, quoted source or known progress messages.
     pub(crate) unexplained: Vec<String>,
 }
 
@@ -49,7 +49,7 @@ const SEVERITIES: [(&str, Severity); 4] = [
 ];
 
 /// Lines that start like this say nothing about the program.
-const CHATTER: [&str; 9] = [
+const IGNORED_LINES: [&str; 9] = [
     "Compilation ",
     "Linking ",
     "Device ",
@@ -80,7 +80,8 @@ impl ParsedLog {
                     continue;
                 }
                 let Some(entry) = parse_line(line) else {
-                    if !line.trim().is_empty() && !CHATTER.iter().any(|c| line.starts_with(c)) {
+                    if !line.trim().is_empty() && !IGNORED_LINES.iter().any(|c| line.starts_with(c))
+                    {
                         parsed.unexplained.push(line.to_owned());
                     }
                     continue;
@@ -193,7 +194,7 @@ mod tests {
     }
 
     #[test]
-    fn quoted_source_chatter_and_repeats_are_dropped() {
+    fn quoted_source_progress_and_repeats_are_dropped() {
         let warning = "k.cl:1:2: warning: hi\n#warning a:1:1: error: no\n ^\n ;\n";
         let log = format!("Compilation started\n{warning}{warning}something new\n");
         let parsed = parse(&log);

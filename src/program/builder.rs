@@ -152,7 +152,7 @@ impl ProgramBuilder {
     /// Builds the program for all the context's devices.
     #[doc(alias = "clBuildProgram", alias = "clCreateProgramWithSource")]
     pub fn build(&self, context: &Context) -> Result<Program> {
-        Program::from_unit(context, self.unit(context)?)
+        Program::from_unit(context, self.unit(context)?, true)
     }
 
     /// Compiles the sources, to be [linked](Program::link) with others.

@@ -3,12 +3,11 @@
 use std::{cell::Cell, ffi::c_void, fmt, sync::Arc, time::Instant};
 
 use super::{
-    cache::{ProgramCache, SharedBuilds},
+    cache::SharedBuilds,
     compile::{Executable, Unit, options},
     diagnostics,
     reflect::Types,
     signature::{self, Signature},
-    source::{Headers, Input},
 };
 use crate::{
     context::Context,
@@ -106,26 +105,28 @@ impl Program {
     /// Builds `source` for all the context's devices. Diagnostics call it `<source>`.
     #[doc(alias = "clBuildProgram")]
     pub fn build(context: &Context, source: &str) -> Result<Self> {
-        Self::build_with_options(context, source, "")
+        Self::from_unit(context, Unit::of_text(context, source, "")?, true)
     }
 
-    /// `options` go to the driver unchecked, so they must be the crate's own.
+    /// For the crate's own source and options, which go to the driver unchecked.
+    #[cfg(feature = "algorithms")]
     pub(crate) fn build_with_options(
         context: &Context,
         source: &str,
         options: &str,
     ) -> Result<Self> {
-        let inputs = [Input::text("<source>", source.as_bytes())];
-        let (headers, cache) = (Headers::default(), ProgramCache::default());
-        Self::from_unit(context, Unit::assemble(context, &inputs, &headers, options, &cache)?)
+        Self::from_unit(context, Unit::of_text(context, source, options)?, false)
     }
 
-    pub(super) fn from_unit(context: &Context, unit: Unit) -> Result<Self> {
+    /// `check` looks first for what would crash the driver.
+    pub(super) fn from_unit(context: &Context, unit: Unit, check: bool) -> Result<Self> {
         let is_own = Cell::new(false);
         let build = || {
             is_own.set(true);
             let start = Instant::now();
-            Unit::check(context, &[&unit])?;
+            if check {
+                Unit::check(context, &[&unit])?;
+            }
             let executable = unit.build(context)?;
             report!(Debug, "the build took {:?}", start.elapsed());
             Ok(Built::of_unit(context, executable, unit.clone()))
@@ -185,12 +186,12 @@ impl Program {
         })
     }
 
-    /// The compiler's warnings with their notes, and none of the driver's chatter.
+    /// The compiler's warnings with their notes, and none of the driver's progress messages.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.built.warnings
     }
 
-    /// Whether the program came from the [disk cache](ProgramCache).
+    /// Whether the program came from the [disk cache](super::ProgramCache).
     pub fn is_from_cache(&self) -> bool {
         self.built.from_cache
     }

@@ -21,7 +21,7 @@ impl Program {
         self.built.handle.info(sys::CL_PROGRAM_IL)
     }
 
-    /// The raw log of the build for one of the context's devices, chatter and all. Most readers
+    /// The raw log of the build for one of the context's devices, unfiltered. Most readers
     /// want [`warnings`](Self::warnings).
     pub fn build_log(&self, device: &Device) -> Result<&str> {
         Ok(self.built.logs.get(self.context.index_of(device)?).map_or("", String::as_str))

@@ -35,6 +35,16 @@ impl Unit {
         Ok(Self::new(source, options, cache.clone()))
     }
 
+    /// One source, which diagnostics call `<source>`.
+    pub(in crate::program) fn of_text(
+        context: &Context,
+        text: &str,
+        options: &str,
+    ) -> Result<Self> {
+        let inputs = [Input::text("<source>", text.as_bytes())];
+        Self::assemble(context, &inputs, &Headers::default(), options, &ProgramCache::default())
+    }
+
     /// Builds this unit, which is a probe of the preprocessor, and returns each device's report.
     fn run_probe(mut self, context: &Context) -> Result<Vec<String>> {
         static PROBES: SharedBuilds<Executable> = SharedBuilds::new();

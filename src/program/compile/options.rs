@@ -7,7 +7,12 @@ use crate::{
     error::{Error, Requirement, Result, SourceError},
 };
 
-/// One of the compiler switches that OpenCL specifies.
+/// One of the compiler switches that OpenCL specifies, for
+/// [`ProgramBuilder::option`](crate::ProgramBuilder::option).
+///
+/// ```
+/// assert_eq!(safecl::BuildOption::FastRelaxedMath.flag(), "-cl-fast-relaxed-math");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum BuildOption {

@@ -15,6 +15,13 @@ use crate::error::{Result, SourceError};
 /// | `bool` | `1` or `0` |
 /// | `&str`, `String` | the text as code, such as a type or an expression |
 /// | [`DefineValue::string`] | a string literal |
+///
+/// ```
+/// use safecl::DefineValue;
+///
+/// assert_eq!(DefineValue::from(-0.5f32).to_string(), "(-0.5f)");
+/// assert_eq!(DefineValue::string("a b").to_string(), "\"a b\"");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DefineValue(String);
 

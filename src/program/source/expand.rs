@@ -8,10 +8,10 @@ use std::{
 use super::{
     Flattened, Headers, Input, MAX_BYTES,
     files::{File, Files},
+    include::{Answers, Outcome, Site, Target},
     newlines,
     scan::{Directive, Kind},
     string_literal,
-    target::Target,
 };
 use crate::{
     error::{Result, SourceError},
@@ -24,14 +24,6 @@ const SPARE_BYTES: usize = 1 << 20;
 /// What each include counts for beyond its header's size.
 const INCLUDE_BYTES: usize = 1 << 10;
 
-/// An `#include`, as reached through one chain of other includes.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Site(pub(super) usize);
-
-/// What probes found: `None` for a site that is not reached, and else what its macro expands to,
-/// which is empty for a plain name.
-pub(super) type Answers = HashMap<Site, Option<String>>;
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Mode {
     /// The program, before any probe.
@@ -42,16 +34,6 @@ pub(super) enum Mode {
     ProbePrefix,
     /// The program, with final answers.
     Probed,
-}
-
-/// What became of a site.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Outcome {
-    Included,
-    /// The text is incomplete if the compiler reaches it.
-    LeftOut,
-    /// The program is in error if the compiler reaches it.
-    Failed,
 }
 
 pub(super) struct Expansion {

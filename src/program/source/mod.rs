@@ -11,9 +11,9 @@
 mod define;
 mod expand;
 mod files;
+mod include;
 mod probe;
 mod scan;
-mod target;
 #[cfg(test)]
 mod tests;
 

@@ -8,7 +8,8 @@ use std::collections::HashMap;
 
 use super::{
     Flattened, Headers, Input,
-    expand::{Answers, Expansion, Mode, Outcome, Site, Sources},
+    expand::{Expansion, Mode, Sources},
+    include::{Answers, Outcome, Site},
     scan::{Kind, blank_comments, scan},
 };
 use crate::error::{Error, Result};

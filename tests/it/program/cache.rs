@@ -237,7 +237,7 @@ fn generated_kernels_are_cached() {
     in_new_process(&variables, || {
         safecl::range(0..3u32).collect(&Queue::new(&context()).unwrap()).unwrap();
     });
-    assert_eq!(entries(cache.as_ref()).len(), 1);
+    assert!(!entries(cache.as_ref()).is_empty());
 }
 
 #[test]

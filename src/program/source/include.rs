@@ -1,6 +1,6 @@
-//! What one `#include` refers to.
+//! One `#include`: what it refers to, and what is known about it.
 
-use std::rc::Rc;
+use std::{collections::HashMap, rc::Rc};
 
 use super::{
     files::{File, Files},
@@ -11,7 +11,25 @@ use crate::error::Error;
 /// Clang's own limit.
 const MAX_DEPTH: usize = 200;
 
-/// Errors count only if the compiler reaches the directive.
+/// An `#include`, as reached through one chain of other includes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Site(pub(super) usize);
+
+/// What probes found: `None` for a site that is not reached, and else what its macro expands to,
+/// which is empty for a plain name.
+pub(super) type Answers = HashMap<Site, Option<String>>;
+
+/// What became of a site.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Outcome {
+    Included,
+    /// The text is incomplete if the compiler reaches it.
+    LeftOut,
+    /// The program is in error if the compiler reaches it.
+    Failed,
+}
+
+/// What a site refers to. Errors count only if the compiler reaches the directive.
 pub(super) enum Target {
     Header(Rc<File>),
     /// A `<name>` that is not found, which may be one of the driver's own.
