@@ -19,7 +19,8 @@ use crate::{
 /// An OpenCL library. Every handle refers to the one that it came from, so a test can use a table
 /// of its own while other tests use the real one.
 ///
-/// Each method has the name, the parameters and the safety contract of its C function.
+/// Each method has the name, the parameters and the safety contract of its C function. Only `ffi` can
+/// call them.
 pub(crate) struct Api {
     pub(super) table: Table,
     pub(super) one_at_a_time: Option<Calls>,
@@ -127,13 +128,13 @@ macro_rules! define_api {
         impl Api {
             $(
                 #[inline]
-                pub(crate) unsafe fn $status(&self, $($sa: $st),*) -> Result<()> {
+                pub(super) unsafe fn $status(&self, $($sa: $st),*) -> Result<()> {
                     check(stringify!($status), invoke!(self.$status($($sa),*), |f| f($($sa),*)))
                 }
             )*
             $(
                 #[inline]
-                pub(crate) unsafe fn $pointer(&self, $($pa: $pt),*) -> Result<Ptr> {
+                pub(super) unsafe fn $pointer(&self, $($pa: $pt),*) -> Result<Ptr> {
                     let (pointer, code) = invoke!(self.$pointer($($pa),*), |f| {
                         let mut code = sys::CL_SUCCESS;
                         (f($($pa,)* &mut code), code)
@@ -146,7 +147,7 @@ macro_rules! define_api {
                 }
             )*
             $(
-                pub(crate) unsafe fn $other(&self, $($oa: $ot),*) -> Result<$result> {
+                pub(super) unsafe fn $other(&self, $($oa: $ot),*) -> Result<$result> {
                     Ok(invoke!(self.$other($($oa),*), |f| f($($oa),*)))
                 }
             )*

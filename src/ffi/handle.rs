@@ -74,7 +74,7 @@ impl<K: Kind> Handle<K> {
     ///
     /// `raw` must be an object of kind `K` from `api`, and the caller gives up one reference to it.
     #[inline]
-    pub(crate) unsafe fn own(api: &'static Api, raw: Ptr) -> Self {
+    pub(super) unsafe fn own(api: &'static Api, raw: Ptr) -> Self {
         Self { api, raw: Raw(raw), kind: PhantomData }
     }
 
@@ -123,7 +123,7 @@ impl<K: Kind> fmt::Debug for Handle<K> {
 }
 
 /// A failed C call gives null, which is the one bad handle that can be recognised.
-pub(crate) fn check_not_null(raw: Ptr, noun: &str) -> Result<()> {
+pub(super) fn check_not_null(raw: Ptr, noun: &str) -> Result<()> {
     if raw.is_null() {
         return Err(Error::invalid_input(format_args!("the {noun} to adopt is null")));
     }

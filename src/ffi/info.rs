@@ -17,7 +17,7 @@ pub(crate) trait InfoValue: Sized {
 }
 
 /// Reads a value. `get` is given null or room for `size` bytes, and null or room for a `usize`.
-pub(crate) fn query<T: InfoValue>(get: impl Fn(usize, Ptr, *mut usize) -> Result<()>) -> Result<T> {
+pub(super) fn query<T: InfoValue>(get: impl Fn(usize, Ptr, *mut usize) -> Result<()>) -> Result<T> {
     T::read(get)
 }
 
@@ -61,7 +61,7 @@ impl InfoValue for String {
 }
 
 /// Runs a function that lists handles, such as `clGetDeviceIDs`. "None found" is an empty list.
-pub(crate) fn list(get: impl Fn(u32, *mut Ptr, *mut u32) -> Result<()>) -> Result<Vec<Raw>> {
+pub(super) fn list(get: impl Fn(u32, *mut Ptr, *mut u32) -> Result<()>) -> Result<Vec<Raw>> {
     let mut count = 0;
     match get(0, null_mut(), &mut count) {
         Err(Error::Call {

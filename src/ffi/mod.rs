@@ -38,7 +38,6 @@ mod user_event;
 
 pub(crate) use opencl_sys as sys;
 
-use self::enqueue::enqueue;
 pub use self::kernel::WorkGroupInfo;
 pub(crate) use self::{
     api::Api,
@@ -46,12 +45,17 @@ pub(crate) use self::{
     callback::{DeferredCleanUp, as_callback, check_not_in_callback, clean_up, in_callback},
     device::{DeviceId, Partition},
     enqueue::{EnqueueArgs, EventRef},
-    handle::{Handle, Kind, Raw, check_not_null, kind},
+    handle::{Handle, Kind, Raw, kind},
     image::{Colour, HostPixels, Region},
-    info::{InfoValue, list, query},
+    info::InfoValue,
     kernel::{RawArgument, WorkSizes, run_and_read},
     loader::load,
     memory::{Direction, Mapping, RectLayout},
     platform::PlatformId,
     process::{DriverInUse, exit},
+};
+use self::{
+    enqueue::enqueue,
+    handle::check_not_null,
+    info::{list, query},
 };

@@ -24,41 +24,53 @@ fn a_forked_child_gets_errors_and_exits() {
         let mut y = Buffer::<i32>::zeroed(&busy_queue, 1 << 15).unwrap();
         // SAFETY: there is one work-item, which uses two elements.
         unsafe { busy_kernel.launch(&busy_queue, 1, (&mut y,)).unwrap() };
+        #[cfg(feature = "algorithms")]
+        y.slice(..2).unwrap().iter().sum(&busy_queue).unwrap();
         busy_queue.finish().unwrap();
     });
     let pending = x.start_read(&queue, vec![0; 2]).unwrap();
     let event = queue.marker().unwrap();
 
-    // SAFETY: glibc's allocator, which is all that the child needs, works after a fork.
-    let child = unsafe { libc::fork() };
-    if child == 0 {
-        // SAFETY: this only ends a child that hangs.
-        unsafe { libc::alarm(60) };
-        let errors = [
-            x.to_vec(&queue).err(),
-            x.fill(&queue, 0).err(),
-            x.map_host(&queue).err(),
-            // SAFETY: as above.
-            unsafe { kernel.launch(&queue, 1, (&mut x,)) }.err(),
-            pending.wait().err(),
-            pollster::block_on(event).err(),
-            queue.finish().err(),
-            Buffer::<u8>::zeroed(&queue, 1).err(),
-            Queue::new(queue.context()).err(),
-            Program::build(queue.context(), "kernel void k() {}").err(),
-            Context::new(queue.device()).err(),
-            queue.device().vendor().err(),
-            Device::all().err(),
-        ];
-        assert!(errors.iter().all(|error| matches!(error, Some(Error::Forked))), "{errors:?}");
-        drop((x, kernel, queue));
-        exit(5);
+    for last in (1..=50).map(|round| round == 50) {
+        // SAFETY: glibc's allocator, which is all that the child needs, works after a fork.
+        let child = unsafe { libc::fork() };
+        if child == 0 {
+            // SAFETY: this only ends a child that hangs.
+            unsafe { libc::alarm(60) };
+            let errors = [
+                x.to_vec(&queue).err(),
+                x.fill(&queue, 0).err(),
+                x.map_host(&queue).err(),
+                // SAFETY: as above.
+                unsafe { kernel.launch(&queue, 1, (&mut x,)) }.err(),
+                pending.wait().err(),
+                pollster::block_on(event).err(),
+                queue.finish().err(),
+                Buffer::<u8>::zeroed(&queue, 1).err(),
+                Queue::new(queue.context()).err(),
+                Program::build(queue.context(), "kernel void k() {}").err(),
+                Context::new(queue.device()).err(),
+                queue.device().vendor().err(),
+                Device::all().err(),
+                #[cfg(feature = "algorithms")]
+                x.iter().sum(&queue).err(),
+                #[cfg(feature = "algorithms")]
+                x.sort(&queue).err(),
+            ];
+            assert!(errors.iter().all(|error| matches!(error, Some(Error::Forked))), "{errors:?}");
+            drop((x, kernel, queue));
+            if last {
+                exit(5);
+            }
+            // SAFETY: the handlers' output is to come from the last child alone.
+            unsafe { libc::_exit(5) };
+        }
+        let mut status = 0;
+        // SAFETY: there is room for the status.
+        assert_eq!(unsafe { libc::waitpid(child, &mut status, 0) }, child);
+        assert!(libc::WIFEXITED(status) && libc::WEXITSTATUS(status) == 5, "status {status:#x}");
     }
-    let mut status = 0;
-    // SAFETY: there is room for the status.
-    assert_eq!(unsafe { libc::waitpid(child, &mut status, 0) }, child);
-    assert!(libc::WIFEXITED(status) && libc::WEXITSTATUS(status) == 5, "status {status:#x}");
     assert_eq!(x.to_vec(&queue).unwrap(), [1, 2]);
-    // SAFETY: the handlers' output is to come from the child alone.
+    // SAFETY: as above.
     unsafe { libc::_exit(0) }
 }

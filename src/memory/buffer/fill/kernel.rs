@@ -1,10 +1,8 @@
 //! A fill at the full rate of a device's memory, for drivers whose own is slower.
 //!
-//! Programs and kernels are built on top of buffers, so this one is made with bare calls.
+//! Programs and kernels are built on top of buffers, so this one is made with `ffi` directly.
 
 #![allow(unsafe_code)]
-
-use std::ptr::{null, null_mut};
 
 use super::{MAX_PATTERN, repeated};
 use crate::{
@@ -64,17 +62,7 @@ pub(super) fn try_fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<
 }
 
 fn build(context: &Context) -> Result<Handle<kind::Kernel>> {
-    let (api, source) = (context.0.handle.api(), include_str!("fill.cl"));
-    // SAFETY: there is one string, of the given length, and both new references are ours.
-    unsafe {
-        let raw = api.clCreateProgramWithSource(
-            context.as_raw(),
-            1,
-            &source.as_ptr().cast(),
-            &source.len(),
-        )?;
-        let program = Handle::<kind::Program>::own(api, raw);
-        api.clBuildProgram(program.raw(), 0, null(), c"".as_ptr(), null(), null_mut())?;
-        Ok(Handle::own(api, api.clCreateKernel(program.raw(), c"fill".as_ptr())?))
-    }
+    let program = context.0.handle.program_from_source(include_bytes!("fill.cl"))?;
+    program.build("")?;
+    program.create_kernel("fill")
 }
