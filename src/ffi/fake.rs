@@ -35,10 +35,10 @@ pub(crate) struct Fake(#[allow(dead_code, reason = "held for its drop")] MutexGu
 
 impl Fake {
     pub(crate) fn start() -> Self {
-        static TURN: Mutex<()> = Mutex::new(());
-        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        static EXCLUSIVE: Mutex<()> = Mutex::new(());
+        let guard = EXCLUSIVE.lock().unwrap_or_else(PoisonError::into_inner);
         *state() = State::default();
-        Self(turn)
+        Self(guard)
     }
 
     pub(crate) fn api(&self) -> &'static Api {

@@ -64,13 +64,13 @@ impl Queue {
             Error::invalid_input("the queue's device is not one of the context's")
         })?;
         let properties: u64 = handle.info(sys::CL_QUEUE_PROPERTIES)?;
-        let lane = RawQueue::new(
+        let queue = RawQueue::new(
             handle,
             &context.devices()[index],
             properties & sys::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0,
         );
         let profiling = properties & sys::CL_QUEUE_PROFILING_ENABLE != 0;
-        QueueState::new(&context.0, lane, index, profiling).map(Self::from_state)
+        QueueState::new(&context.0, queue, index, profiling).map(Self::from_state)
     }
 }
 
