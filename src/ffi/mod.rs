@@ -27,7 +27,6 @@ mod loader;
 mod memory;
 mod migrate;
 mod native;
-#[cfg(feature = "algorithms")]
 mod nvidia;
 mod platform;
 mod process;

@@ -132,6 +132,7 @@ impl<T: Element> Buffer<T> {
     ///
     /// If the bytes do not divide into whole `U`, the error hands back the buffer.
     #[allow(clippy::result_large_err, reason = "the error hands the buffer back")]
+    #[allow(clippy::result_large_err, reason = "the error hands back the buffer")]
     pub fn into_reinterpreted<U: Element>(self) -> Result<Buffer<U>, Refused<Self>> {
         match transfer::reinterpreted_len::<U>(sealed::Source::span(&self)) {
             // SAFETY: these are the same bytes, and any bytes are valid elements.

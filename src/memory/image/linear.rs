@@ -35,6 +35,7 @@ impl<P: Pixel> Image1dBuffer<P> {
     /// # Errors
     ///
     /// If a device lacks this format or this length, the error hands back the buffer.
+    #[allow(clippy::result_large_err, reason = "the error hands back the buffer")]
     pub fn new(mut buffer: Buffer<P::Value>) -> Result<Self, Refused<Buffer<P::Value>>> {
         let (context, len) = (buffer.context(), buffer.len());
         let image = description::check::<P, Dim1Buffer>(&context, len).and_then(|access| {

@@ -11,9 +11,11 @@ mod submit;
 mod timing;
 mod waiter;
 
+#[cfg(feature = "algorithms")]
+pub(crate) use self::faults::CheckedLaunch;
 pub(crate) use self::{
     event::{RawQueue, TrackedEvent},
-    faults::{CheckedLaunch, FaultRecord, UnverifiedLaunches},
+    faults::{FaultRecord, UnverifiedLaunches},
     ordering::Usage,
     profiler::Profiler,
     registry::QueueRegistry,

@@ -78,7 +78,10 @@ pub(crate) struct CheckedLaunch<'a> {
 }
 
 impl CheckedLaunch<'_> {
-    #[cfg_attr(not(test), allow(dead_code, reason = "only safe kernels report faults"))]
+    #[cfg_attr(
+        not(all(test, feature = "algorithms")),
+        allow(dead_code, reason = "only safe kernels report faults")
+    )]
     pub(crate) fn memory(&self) -> &Handle<kind::Memory> {
         match &**self.record {
             FaultRecord::OnHost(block) => block.memory(),
@@ -106,7 +109,10 @@ impl Drop for CheckedLaunch<'_> {
 
 impl QueueState {
     /// The record for a launch on this queue of a kernel that checks its own indices.
-    #[cfg_attr(not(test), allow(dead_code, reason = "only safe kernels report faults"))]
+    #[cfg_attr(
+        not(all(test, feature = "algorithms")),
+        allow(dead_code, reason = "only safe kernels report faults")
+    )]
     pub(crate) fn fault_record(&self) -> Result<CheckedLaunch<'_>> {
         self.context.check()?;
         let record = match self.fault_record.get() {
