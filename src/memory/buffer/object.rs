@@ -131,7 +131,6 @@ impl<T: Element> Buffer<T> {
     /// # Errors
     ///
     /// If the bytes do not divide into whole `U`, the error hands back the buffer.
-    #[allow(clippy::result_large_err, reason = "the error hands the buffer back")]
     #[allow(clippy::result_large_err, reason = "the error hands back the buffer")]
     pub fn into_reinterpreted<U: Element>(self) -> Result<Buffer<U>, Refused<Self>> {
         match transfer::reinterpreted_len::<U>(sealed::Source::span(&self)) {
