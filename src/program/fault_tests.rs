@@ -220,16 +220,35 @@ fn builds_never_overlap_on_intels_cpu_runtime() {
     assert_eq!(statuses, [Some(Status::BUILD_PROGRAM_FAILURE); 4]);
 }
 
-#[test]
-fn threads_that_want_the_same_program_build_it_once() {
-    let fake = Fake::start();
-    let context = Context::new(&device(&fake).unwrap()).unwrap();
+fn counting_builds(fake: &Fake) -> (Context, Arc<Mutex<usize>>) {
+    let context = Context::new(&device(fake).unwrap()).unwrap();
     let builds = Arc::new(Mutex::new(0));
     let counted = builds.clone();
     fake.script(move |call| {
         *counted.lock().unwrap() += usize::from(call.name == "clBuildProgram");
         None
     });
+    (context, builds)
+}
+
+#[test]
+fn headers_that_all_include_each_other_cost_one_probe_and_are_put_in_once() {
+    let fake = Fake::start();
+    let (context, builds) = counting_builds(&fake);
+    let includes: String = (0..40).map(|other| format!("#include \"h{other}\"\n")).collect();
+    let main = builder(ProgramCache::off()).source("all.cl", &includes);
+    let all = (0..40).fold(main, |all, n| {
+        let text = format!("#ifndef G{n}\n#define G{n}\n{includes}enum {{ E{n} }};\n#endif");
+        all.header(format!("h{n}"), text)
+    });
+    let source = all.build(&context).unwrap().source().unwrap();
+    assert_eq!((source.matches("enum").count(), *builds.lock().unwrap()), (40, 2));
+}
+
+#[test]
+fn threads_that_want_the_same_program_build_it_once() {
+    let fake = Fake::start();
+    let (context, builds) = counting_builds(&fake);
     let build = || builder(ProgramCache::off()).build(&context).unwrap();
     let programs = std::thread::scope(|scope| {
         [(); 16].map(|()| scope.spawn(build)).map(|thread| thread.join().unwrap())

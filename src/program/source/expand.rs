@@ -305,6 +305,12 @@ impl Writer<'_, '_> {
         match is_reached {
             Some(true) if self.is_probe() => self.spare += 3 * cost,
             Some(is_reached) => return is_reached,
+            // Inside itself, a guarded header is all but sure to be skipped.
+            None if header.guard().is_some()
+                && self.open_files.iter().any(|open| open.id == header.id) =>
+            {
+                return false;
+            }
             None if fits && !self.seen.contains(&header.id) => {}
             None if fits && cost <= self.spare => self.spare -= cost,
             None => return false,

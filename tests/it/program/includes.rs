@@ -153,19 +153,6 @@ fn a_bad_header_counts_only_if_it_is_reached() {
 }
 
 #[test]
-fn headers_that_all_include_each_other_are_put_in_once() {
-    let includes: String = (0..40).map(|other| format!("#include \"h{other}\"\n")).collect();
-    let main = source("kernel void k(global int* x) { *x = 0\n#include \"h0\"\n; }");
-    let builder = (0..40).fold(main, |builder, n| {
-        builder
-            .header(format!("h{n}"), format!("#ifndef G{n}\n#define G{n}\n{includes}+ 1\n#endif"))
-    });
-    let program = builder.build(&context()).unwrap();
-    assert_eq!(program.source().unwrap().matches("+ 1").count(), 40);
-    assert_eq!(value(Ok(program)), 40);
-}
-
-#[test]
 fn errors_at_and_behind_a_macro_include_have_their_place() {
     let context = context();
     for (text, place, message) in [
