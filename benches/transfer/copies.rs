@@ -79,10 +79,10 @@ fn row(queue: &Queue, data: &[u8]) -> Result<[[f64; 2]; 8]> {
         assert!(target.borrow_mut().as_mut() == data);
         race(BUDGET, [&mut ours, &mut || theirs(target.borrow_mut().as_mut())])
     };
-    let lend =
-        |start: &mut dyn FnMut(Vec<u8>) -> Result<Pending<Vec<u8>>, safecl::Refused<Vec<u8>>>| {
-            start(host.take())?.wait().map(|returned| *host.borrow_mut() = returned)
-        };
+    type Started = Result<Pending<Vec<u8>>, safecl::Refused<Vec<u8>>>;
+    let lend = |start: &mut dyn FnMut(Vec<u8>) -> Started| {
+        start(host.take())?.wait().map(|returned| *host.borrow_mut() = returned)
+    };
 
     assert!(Buffer::from_slice(queue, data)?.to_vec(queue)? == data);
     let mut from_slice = || {

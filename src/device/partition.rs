@@ -85,6 +85,7 @@ impl Device {
         if !self.bugs().uses_released_sub_devices {
             return self.create_sub_devices(&partition);
         }
+        crate::fork::check()?;
         let mut kept = KEPT.lock();
         let same = |parent: &Self| parent == self && std::ptr::eq(parent.api(), self.api());
         if let Some((.., parts)) = kept.iter().find(|split| same(&split.0) && split.1 == partition)

@@ -56,6 +56,7 @@ impl<T: Element> Pinned<T> {
     }
 
     fn uninit(queue: &Queue, len: usize) -> Result<Self> {
+        crate::fork::check()?;
         let context = queue.context().clone();
         context.0.check()?;
         // Not every driver aligns its mappings, so leave room to do it here.
@@ -100,7 +101,9 @@ impl<T: Element> AsMut<[T]> for Pinned<T> {
 
 impl<T> Drop for Pinned<T> {
     fn drop(&mut self) {
-        self.context.0.staging.remove_pinned(&self.block);
+        if !crate::fork::is_child() {
+            self.context.0.staging.remove_pinned(&self.block);
+        }
     }
 }
 

@@ -126,6 +126,7 @@ impl ContextState {
 
     /// Blocks until all the commands on `queue` have ended.
     pub(crate) fn finish(&self, queue: &Arc<RawQueue>) -> Result<()> {
+        fork::check()?;
         let checked_launch = self.unverified.latest(queue);
         // A marker can be seen to end before the commands that it follows are marked complete.
         let earlier =
@@ -161,6 +162,7 @@ impl ContextState {
 
     /// A queue outside the registry, for memory that no user's command touches.
     pub(crate) fn service_queue(&self) -> Result<Arc<RawQueue>> {
+        fork::check()?;
         let mut queue = self.service_queue.lock();
         match &*queue {
             Some(queue) => Ok(queue.clone()),

@@ -82,6 +82,7 @@ impl QueueState {
         if span.bytes == 0 {
             return self.prepare_access(&[span.read()]);
         }
+        crate::fork::check()?;
         let staging = &self.context.staging;
         let threads = staging.reserve_threads(host.0.addr(), span.bytes);
         if threads > 0 {

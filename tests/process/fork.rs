@@ -2,7 +2,7 @@
 
 use std::process::exit;
 
-use safecl::{Buffer, Context, Device, Error, Program, Queue};
+use safecl::{Buffer, Context, Device, Error, Image2d, Pinned, Program, Queue, pixel::Rgba};
 
 use crate::{
     Case, cases,
@@ -29,6 +29,7 @@ fn a_forked_child_gets_errors_and_exits() {
         busy_queue.finish().unwrap();
     });
     let pending = x.start_read(&queue, vec![0; 2]).unwrap();
+    let pinned = Pinned::<u8>::zeroed(&queue, 1).unwrap();
     let event = queue.marker().unwrap();
 
     for last in (1..=50).map(|round| round == 50) {
@@ -47,6 +48,10 @@ fn a_forked_child_gets_errors_and_exits() {
                 pollster::block_on(event).err(),
                 queue.finish().err(),
                 Buffer::<u8>::zeroed(&queue, 1).err(),
+                Pinned::<u8>::zeroed(&queue, 1).err(),
+                Image2d::<Rgba<u8>>::zeroed(&queue, [1, 1]).err(),
+                x.read(&queue, &mut [0; 2]).err(),
+                x.to_buffer(&queue).err(),
                 Queue::new(queue.context()).err(),
                 Program::build(queue.context(), "kernel void k() {}").err(),
                 Context::new(queue.device()).err(),
@@ -58,7 +63,7 @@ fn a_forked_child_gets_errors_and_exits() {
                 x.sort(&queue).err(),
             ];
             assert!(errors.iter().all(|error| matches!(error, Some(Error::Forked))), "{errors:?}");
-            drop((x, kernel, queue));
+            drop((x, kernel, pinned, queue));
             if last {
                 exit(5);
             }

@@ -19,11 +19,15 @@ const MAX_PARTIALS_PER_WORK_ITEM: u64 = 1 << 14;
 
 impl Plan {
     pub(crate) fn of(queue: &Queue) -> Self {
+        let best = || Self::new(queue.device(), Strategy::supported(queue.device())[0], usize::MAX);
+        if crate::fork::is_child() {
+            // The lock may be held for ever, and the algorithm is about to be refused.
+            return best();
+        }
         if let Some(plan) = *queue.state.plan.lock() {
             return plan;
         }
-        let best = Strategy::supported(queue.device())[0];
-        let plan = Self::new(queue.device(), best, usize::MAX);
+        let plan = best();
         *queue.state.plan.lock().get_or_insert(plan)
     }
 

@@ -37,6 +37,7 @@ pub(super) fn kernel_access<K: ImageKind>(
 }
 
 fn formats(context: &Context, kind: u32) -> Result<ImageFormats> {
+    crate::fork::check()?;
     context.require("an image", Capabilities::IMAGES)?;
     if let Some(known) = context.0.image_formats.lock().get(&kind) {
         return Ok(known.clone());

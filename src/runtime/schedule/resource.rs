@@ -86,6 +86,9 @@ impl Resource {
     /// Blocks until the host may read or write the memory directly, even in a poisoned context.
     /// Returns `false`, with the context poisoned, if a command may still be using it.
     pub(crate) fn wait_until_idle(&self, writes: bool) -> bool {
+        if crate::fork::is_child() {
+            return false;
+        }
         let (context, mut idle) = (&self.context, true);
         if context.queues.has_single_queue() {
             for queue in context.queues.all() {
