@@ -68,6 +68,13 @@ impl Handle<kind::Context> {
 }
 
 impl Memory {
+    /// Another reference to the same object.
+    #[cfg(feature = "algorithms")]
+    pub(crate) fn try_clone(&self) -> Result<Self> {
+        // SAFETY: we hold a reference, so the object is alive.
+        unsafe { Self::retain(self.api(), self.raw()) }
+    }
+
     pub(crate) fn create_sub_buffer(&self, origin: usize, size: usize) -> Result<Self> {
         let (api, region) = (self.api(), sys::cl_buffer_region { origin, size });
         let (kind, region) = (sys::CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast());

@@ -8,6 +8,9 @@
 //! a block's sub-buffers, the registry, a profiler. All the others are leaves. None is held while
 //! waiting for a device, except `map_lock` where a driver's faults make the host wait before a
 //! command (see `prepare_map`).
+//!
+//! A [`KernelCache`] entry's lock comes before all of them. It is held for a whole build, which may
+//! include the compute layer's check of the driver, in a context of its own.
 
 mod alloc;
 mod context_state;

@@ -4,11 +4,9 @@
 //! microseconds before the driver would say that the kernel has ended. OpenCL leaves that
 //! undefined; it rests on `cl_nv_create_buffer`, whose host buffers the card writes across the bus.
 
-#![allow(unsafe_code)]
-
 use std::{
-    hint, slice,
-    sync::atomic::{AtomicU64, Ordering::Acquire},
+    hint,
+    sync::atomic::Ordering::Acquire,
     time::{Duration, Instant},
 };
 
@@ -18,7 +16,6 @@ use super::shape::words;
 use crate::{
     compute::trace::{Traced, kinds},
     error::Result,
-    ffi::Handle,
     memory::{Buffer, View},
     queue::Queue,
     runtime::{Allocation, PinnedBlock, ResultWords, Words},
@@ -37,22 +34,17 @@ impl ResultWords {
     pub(super) fn new(queue: &Queue, len: usize) -> Result<Self> {
         let len = len.max(MIN_WORDS);
         let (context, bytes) = (&queue.state.context, len * size_of::<u64>());
-        let device = queue.device();
-        let suits = device.tuning().slow_small_reads && device.has_extension("cl_nv_create_buffer");
-        let memory =
-            suits.then(|| context.handle.create_nvidia_host_buffer(device.platform().id, bytes));
-        let Some(memory) = memory.flatten() else {
-            return Ok(Self { words: zeroed_words(queue, len)?, on_host: None });
+        let on_host = match queue.device().tuning().slow_small_reads {
+            true => PinnedBlock::written_by_kernels(context, bytes)?,
+            false => None,
         };
-        // SAFETY: the memory is alive, and is a buffer of this context with room for `len` words.
-        // No command has used it yet.
-        unsafe {
-            let block =
-                PinnedBlock::map(context, Handle::retain(memory.api(), memory.raw())?, bytes)?;
-            block.start().write_bytes(0, bytes);
-            let words = Words { allocation: Allocation::adopt(context, memory), len };
-            Ok(Self { words, on_host: Some(block) })
-        }
+        let words = match &on_host {
+            Some(block) => {
+                Words { allocation: Allocation::adopt(context, block.memory().try_clone()?), len }
+            }
+            None => zeroed_words(queue, len)?,
+        };
+        Ok(Self { on_host, words })
     }
 
     /// Waits for the report of the run with this `epoch`. Its kernel may still be running
@@ -72,13 +64,9 @@ impl ResultWords {
     /// Fills `read` from host memory, if the report arrives there soon.
     fn watch(&self, queue: &Queue, epoch: u32, read: &mut [u64]) -> Result<bool> {
         let Some(block) = &self.on_host else { return Ok(false) };
-        // SAFETY: a mapping is aligned for any type, and these words are initialised. The device
-        // writes each of them whole.
-        let shared =
-            unsafe { slice::from_raw_parts(block.start().cast::<AtomicU64>(), self.words.len) };
         queue.flush()?;
         let start = Instant::now();
-        for (word, shared) in read.iter_mut().zip(shared) {
+        for (word, shared) in read.iter_mut().zip(block.words()) {
             while *word >> 32 != epoch.into() {
                 if start.elapsed() > MAX_SPIN {
                     return Ok(false);

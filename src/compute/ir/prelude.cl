@@ -5,7 +5,7 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 // Zero, but the compiler does not know that.
-#define OPAQUE_ZERO (get_work_dim() >> 2)
+#define OPAQUE_ZERO (get_group_id(0) == get_num_groups(0))
 
 // A CPU's calling convention packs the fields of a struct of up to 16 bytes into registers. The
 // shifts and masks for that outlast inlining, and keep loops from being vectorised, as do

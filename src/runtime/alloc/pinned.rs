@@ -77,11 +77,7 @@ impl PinnedBlock {
     }
 
     /// `memory` is a new buffer of `bytes` bytes.
-    pub(crate) fn map(
-        context: &ContextState,
-        memory: Handle<kind::Memory>,
-        bytes: usize,
-    ) -> Result<Self> {
+    fn map(context: &ContextState, memory: Handle<kind::Memory>, bytes: usize) -> Result<Self> {
         let queue = context.service_queue()?;
         let mapping = EnqueueArgs::new(&queue.handle, true).map_buffer(&memory, 0, bytes, true)?;
         let block = Self { mapping, bytes, memory, queue };
