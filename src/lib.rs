@@ -80,6 +80,54 @@ mod fault_tests;
 #[cfg(all(feature = "ndarray", feature = "serde"))]
 mod manual;
 
+/// Makes a function callable from [safe kernels](macro@kernel). It stays an ordinary function too.
+///
+/// Its body follows a kernel's rules. It may be generic, take references and closures, and return
+/// a value, but it may not call itself.
+///
+/// ```
+/// #[safecl::device]
+/// fn smoothstep(t: f32) -> f32 {
+///     let t = t.clamp(0.0, 1.0);
+///     t * t * (3.0 - 2.0 * t)
+/// }
+///
+/// assert_eq!(smoothstep(0.5), 0.5);
+/// ```
+#[cfg(feature = "kernels")]
+#[doc(inline)]
+pub use safecl_macros::device;
+/// Turns a Rust function into a kernel that is launched without `unsafe`.
+///
+/// The function's first parameter is an [`Item`](compute::Item) or a [`Group`](compute::Group). What
+/// the attribute leaves under its name takes a [`Queue`], the size of the range, and then an
+/// [argument](compute::Parameter) for each other parameter. It enqueues the kernel and returns.
+///
+/// ```
+/// use safecl::{Buffer, compute::{Item, Out}};
+///
+/// #[safecl::kernel]
+/// fn saxpy(item: Item, y: Out<f32>, x: &[f32], a: f32) {
+///     y.set(a * x[item.index()] + y.get());
+/// }
+///
+/// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
+/// let x = Buffer::from_slice(&queue, &[1.0, 2.0, 3.0])?;
+/// let mut y = Buffer::filled(&queue, 3, 0.5)?;
+/// saxpy(&queue, x.len(), &mut y, &x, 2.0)?;
+/// assert_eq!(y.to_vec(&queue)?, [2.5, 4.5, 6.5]);
+/// println!("{}", saxpy::source(&queue)?);
+/// # Ok::<(), safecl::Error>(())
+/// ```
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `group = 256`, `group = [16, 16]` | the size of a group; a kernel that takes a `Group` needs it |
+/// | `halo = [1, 1]` | groups overlap by this many work-items on each side, which own no outputs |
+#[cfg(feature = "kernels")]
+#[doc(inline)]
+pub use safecl_macros::kernel;
+
 #[cfg(feature = "algorithms")]
 #[doc(inline)]
 pub use self::compute::{Expr, Iter, Random, range};

@@ -42,6 +42,15 @@ mod permute;
 mod random;
 mod search;
 
+#[cfg(feature = "kernels")]
+mod kernel;
+
+#[cfg(feature = "kernels")]
+pub use self::kernel::{
+    Atomic, AtomicInteger, AtomicNumber, Atomics, Block, ColorPixel, Grid, GridView, GridViewMut,
+    Group, Item, Layout, Out, OutImage, Output, Parameter, PerGroup, PerRow, Position,
+    RandomStream, Real, Row, Scalar, Strided, Texture, Tile, Value, private,
+};
 #[doc(inline)]
 pub use self::{
     engine::Strategy,

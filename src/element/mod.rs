@@ -43,6 +43,11 @@ pub trait Element: bytemuck::Pod + Send + Sync {
     const TYPE: &'static ElementType = &ElementType::new::<Self>("an opaque type", Shape::Opaque);
 }
 
+/// A vector, or a struct from [`element_struct!`](crate::element_struct). Safe kernels take these by
+/// value, and arrays by another rule.
+#[doc(hidden)]
+pub trait Declared: Element {}
+
 /// `T::TYPE`, after proving at compile time that it describes `T` and that `T` takes up space.
 #[inline]
 pub(crate) const fn type_of<T: Element>() -> &'static ElementType {

@@ -76,6 +76,8 @@ macro_rules! element_struct {
         // SAFETY: every field is `Pod` likewise, and the assertion above rules out padding.
         unsafe impl $crate::bytemuck::Pod for $name {}
 
+        impl $crate::element::Declared for $name {}
+
         impl $crate::Element for $name {
             const TYPE: &'static $crate::element::ElementType = &$crate::element::ElementType::new::<Self>(
                 ::core::stringify!($name),

@@ -33,6 +33,8 @@ macro_rules! vectors {
         // SAFETY: as above, so it has no padding and every bit pattern is valid.
         unsafe impl bytemuck::Pod for $name {}
 
+        impl $crate::element::Declared for $name {}
+
         impl $crate::Element for $name {
             const TYPE: &'static $crate::element::ElementType = &$crate::element::ElementType::new::<Self>(
                 stringify!($name),

@@ -25,15 +25,13 @@ pub struct KernelFault {
 static SITES: Lock<Vec<KernelFault>> = Lock::new(Vec::new());
 
 impl KernelFault {
-    /// The number, never 0, that a kernel stores to report this fault.
-    #[allow(dead_code, reason = "only safe kernels report faults")]
-    pub(crate) fn register(self) -> u32 {
+    /// Numbers a kernel's sites in order, and gives the first number, which is never 0.
+    #[cfg(feature = "kernels")]
+    pub(crate) fn register(own: Vec<Self>) -> u64 {
         let mut sites = SITES.lock();
-        let known = sites.iter().position(|site| *site == self);
-        1 + known.unwrap_or_else(|| {
-            sites.push(self);
-            sites.len() - 1
-        }) as u32
+        let first = sites.len() as u64 + 1;
+        sites.extend(own);
+        first
     }
 
     /// The fault that a kernel's record tells of. `record` is the site, the index and the length.

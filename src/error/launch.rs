@@ -60,6 +60,20 @@ pub enum LaunchProblem {
     #[error("it belongs to another context than the kernel")]
     WrongContext,
 
+    /// An argument of a safe kernel whose size does not go with the range.
+    #[error("expected {expected}, found {found}")]
+    Shape { expected: String, found: String },
+
+    /// A safe kernel that breaks a rule which rustc cannot check.
+    #[error("{file}:{line}: {reason}")]
+    Untranslatable { file: &'static str, line: u32, reason: String },
+
+    /// A safe kernel whose arguments are too large together.
+    #[error(
+        "its arguments need {bytes} bytes, and the limit is {limit}; pass large values in a buffer"
+    )]
+    ArgumentBytes { bytes: usize, limit: usize },
+
     /// Too much data for a `constant` pointer.
     #[error("{bytes} bytes exceed the device's limit of {limit} for `constant` memory")]
     ConstantMemory { bytes: usize, limit: u64 },

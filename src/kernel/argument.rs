@@ -74,7 +74,7 @@ pub(crate) enum Value<'a> {
 impl<'a> Value<'a> {
     /// An image or a pipe.
     #[inline]
-    pub(super) fn object(handle: *mut c_void, access: Access<'a>) -> Self {
+    pub(crate) fn object(handle: *mut c_void, access: Access<'a>) -> Self {
         Self::Object {
             handle: Raw(handle),
             context: &access.resource.context,
@@ -96,7 +96,7 @@ impl<'a> Value<'a> {
     }
 
     #[inline]
-    pub(super) fn access(&self) -> Option<Access<'a>> {
+    pub(crate) fn access(&self) -> Option<Access<'a>> {
         match *self {
             Self::Memory { span, writes } => Some(Access { writes, ..span.read() }),
             Self::Object { access, .. } => access,
@@ -120,8 +120,7 @@ impl<'a> Arg<'a> {
     pub(crate) const NULL: Self = Self { ty: None, value: Value::Null };
 
     /// The record in which a kernel that checks its own indices reports a fault.
-    #[cfg_attr(not(test), allow(dead_code, reason = "only safe kernels report faults"))]
-    #[cfg(feature = "algorithms")]
+    #[cfg(feature = "kernels")]
     #[inline]
     pub(crate) fn fault_record(launch: &'a crate::runtime::CheckedLaunch<'_>) -> Self {
         let (handle, context) = (Raw(launch.memory().raw()), &*launch.queue.context);

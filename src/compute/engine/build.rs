@@ -2,7 +2,7 @@
 
 use super::{check::Verdict, options::build_options};
 use crate::{
-    compute::ir::Graph,
+    compute::ir::Node,
     context::Context,
     device::{Device, Version},
     error::{Requirement, Result},
@@ -17,7 +17,7 @@ pub(crate) struct ProgramInfo<'a> {
     /// For the log.
     pub name: &'a str,
     /// The traced operations in it.
-    pub graph: Option<&'a Graph>,
+    pub nodes: Option<&'a [Node]>,
     /// The size of sub-group that its kernels require, if they use sub-groups.
     pub sub_group_size: Option<usize>,
 }
@@ -31,23 +31,23 @@ pub(crate) fn build_cached(
     queue: &Queue,
     key: &[u8],
     info: &ProgramInfo<'_>,
-    source: impl FnOnce(bool) -> String,
+    source: impl FnOnce(bool) -> Result<String>,
 ) -> Result<CachedKernels> {
     let context = queue.context();
     context.0.check()?;
     context.0.kernels.get_or_build(key, || {
-        let opaque = check_drivers(context, info.graph)?;
-        build(context, info, &source(opaque))
+        let opaque = check_drivers(context, info.nodes)?;
+        build(context, info, &source(opaque)?)
     })
 }
 
 /// Whether values must be opaque. One program serves all the context's devices.
 #[cold]
-fn check_drivers(context: &Context, graph: Option<&Graph>) -> Result<bool> {
+fn check_drivers(context: &Context, nodes: Option<&[Node]>) -> Result<bool> {
     let mut opaque = false;
     for device in context.devices() {
         let verdict = Verdict::of(context, device)?;
-        verdict.check(device, graph)?;
+        verdict.check(device, nodes.unwrap_or_default())?;
         opaque |= verdict.opaque;
     }
     Ok(opaque)
@@ -55,7 +55,7 @@ fn check_drivers(context: &Context, graph: Option<&Graph>) -> Result<bool> {
 
 #[cold]
 fn build(context: &Context, info: &ProgramInfo<'_>, source: &str) -> Result<Vec<InternalKernel>> {
-    let mut options = build_options(context, info.graph.is_some())?;
+    let mut options = build_options(context, info.nodes.is_some())?;
     if info.sub_group_size.is_some() {
         let has_3 = context.devices().iter().all(|device| device.version() >= Version::V3_0);
         options += if has_3 { " -cl-std=CL3.0" } else { " -cl-std=CL2.0" };
@@ -108,12 +108,12 @@ mod tests {
             return;
         };
         let build = |size: usize| {
-            let info = ProgramInfo { name: "test", graph: None, sub_group_size: Some(required) };
+            let info = ProgramInfo { name: "test", nodes: None, sub_group_size: Some(required) };
             build_cached(&queue, &size.to_ne_bytes(), &info, |_| {
-                format!(
+                Ok(format!(
                     "__attribute__((reqd_work_group_size(64, 1, 1), intel_reqd_sub_group_size({size})))
                      kernel void k(global uint* x) {{ x[get_global_id(0)] = get_sub_group_id(); }}"
-                )
+                ))
             })
         };
         assert_eq!(build(required).unwrap().len(), 1);

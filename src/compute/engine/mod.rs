@@ -24,7 +24,7 @@ mod scratch;
 mod shape;
 mod template;
 
-#[allow(unused_imports, reason = "for safe kernels")]
+#[cfg(feature = "kernels")]
 pub(crate) use self::build::{ProgramInfo, build_cached};
 pub(crate) use self::{
     argument::{Scalar, start_of},

@@ -173,7 +173,7 @@ impl Recipe<'_> {
     fn kernels(&self, queue: &Queue) -> Result<CachedKernels> {
         let info = ProgramInfo {
             name: self.template.name,
-            graph: self.traced.map(|(graph, _)| graph),
+            nodes: self.traced.map(|(graph, _)| &graph.nodes[..]),
             sub_group_size: matches!(self.plan.warps, Warps::SubGroup(_))
                 .then(|| self.plan.warp(self.group)),
         };
@@ -181,7 +181,12 @@ impl Recipe<'_> {
         let mut key = SPARE_KEY.try_with(Cell::take).unwrap_or_default();
         self.write_key(&mut key);
         let kernels =
-            build_cached(queue, bytemuck::cast_slice(&key), &info, |opaque| self.source(opaque));
+            build_cached(
+                queue,
+                bytemuck::cast_slice(&key),
+                &info,
+                |opaque| Ok(self.source(opaque)),
+            );
         let _ = SPARE_KEY.try_with(|spare| spare.set(key));
         kernels
     }

@@ -1,8 +1,11 @@
-//! What a trace records: functions as lists of operations in the order they were made.
+//! Functions as lists of operations, in the order that they run.
 
 use std::{mem, ops::Range};
 
-use super::kind::Kind;
+use super::{
+    kind::Kind,
+    node::{Node, Op},
+};
 
 /// How many captured values become kernel arguments. The others travel in a buffer, since a device
 /// may allow only 1,024 bytes of arguments.
@@ -15,150 +18,6 @@ pub(crate) type Key = Vec<[u64; 2]>;
 #[inline]
 pub(crate) fn text_key(text: &'static str) -> [u64; 2] {
     [text.as_ptr().addr() as u64, text.len() as u64]
-}
-
-/// What a node does. Unless a variant says otherwise, its `args` are the nodes of its operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
-pub(crate) enum Op {
-    /// `args` are the low and high halves of the bits.
-    Literal,
-    /// `args[0]` indexes [`Graph::captured`].
-    Captured,
-    /// `args[0]` indexes [`Graph::names`].
-    Parameter,
-    /// The same, and `args[1]` is the number of a field of that struct.
-    Field,
-    /// `args[0]` indexes [`Graph::tables`].
-    TableLen,
-    /// The table's `TableLen`, the index, and the value for an index out of bounds.
-    TableGetOr,
-    /// The table's `TableLen`, the index, and whether to read at all, unless that is certain.
-    TableGetIf,
-
-    /// Loop state with its first value: the only node that changes.
-    Variable,
-    /// Opens a loop with the given limit, and counts its turns.
-    Loop,
-    BreakUnless,
-    /// A value as it is now, so that variables can be assigned all at once.
-    Snapshot,
-    /// The variable, and its new value.
-    Assign,
-    End,
-    /// The next field of the function's result.
-    Return,
-
-    Select,
-    Cast,
-    Reinterpret,
-    Less,
-    LessOrEqual,
-    Equal,
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-    Neg,
-    Abs,
-    Pow,
-
-    And,
-    Or,
-    Xor,
-    Not,
-    Shl,
-    Shr,
-    CountOnes,
-    LeadingZeros,
-    /// The halves of a block of Philox4x32-10, from the halves of the counter and from the key.
-    PhiloxLow,
-    PhiloxHigh,
-
-    Powi,
-    Fma,
-    Copysign,
-    Floor,
-    Ceil,
-    Round,
-    Rint,
-    Trunc,
-    Sqrt,
-
-    // From here on, each is a long routine.
-    Cbrt,
-    Hypot,
-    Exp,
-    Exp2,
-    Expm1,
-    Log,
-    Log2,
-    Log10,
-    Log1p,
-    Sin,
-    Cos,
-    Tan,
-    Asin,
-    Acos,
-    Atan,
-    Atan2,
-    Sinh,
-    Cosh,
-    Tanh,
-    Asinh,
-    Acosh,
-    Atanh,
-}
-
-impl Op {
-    fn cost(self) -> usize {
-        match self {
-            Self::Literal | Self::Captured | Self::Parameter | Self::Field | Self::Return => 0,
-            Self::Loop => 2048,
-            Self::PhiloxLow | Self::PhiloxHigh => 30,
-            Self::Div | Self::Rem | Self::Pow | Self::Powi | Self::Sqrt => 10,
-            _ if self >= Self::Cbrt => 100,
-            _ => 1,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Node {
-    pub op: Op,
-    pub kind: Kind,
-    pub args: [u32; 3],
-}
-
-impl Node {
-    /// Fills the places in `args` that an operation does not use.
-    pub const UNUSED: u32 = u32::MAX;
-
-    pub fn operands(&self) -> impl Iterator<Item = u32> {
-        self.args.into_iter().filter(|&arg| arg != Self::UNUSED)
-    }
-
-    /// Whether the driver's library has a long routine for it.
-    pub fn is_long_routine(&self) -> bool {
-        self.op >= Op::Cbrt || (self.kind.is_float() && matches!(self.op, Op::Rem | Op::Pow))
-    }
-
-    fn cost(&self) -> usize {
-        match self.op {
-            Op::Rem if self.kind.is_float() => self.own_turns() as usize / 3,
-            op => op.cost(),
-        }
-    }
-
-    /// The most turns of the loop inside the operation. `fmod` makes one for each binade.
-    fn own_turns(&self) -> u64 {
-        match (self.op, self.kind) {
-            (Op::Rem, Kind::F32) => 300,
-            (Op::Rem, Kind::F64) => 2100,
-            (Op::Pow | Op::Powi, _) => 32,
-            _ => 0,
-        }
-    }
 }
 
 #[derive(Debug)]
@@ -242,13 +101,6 @@ impl Graph {
         self.nodes
             .iter()
             .all(|node| node.op != Op::Loop && !node.is_long_routine() && node.own_turns() == 0)
-    }
-
-    /// Whether a function has so many divisions and long routines that a compiler takes many
-    /// seconds over each copy of it.
-    pub(crate) fn is_bulky(&self, function: &Function) -> bool {
-        let is_bulky = |node: &&Node| node.op != Op::Loop && node.op.cost() > 1;
-        self.nodes[function.nodes.clone()].iter().filter(is_bulky).count() > 32
     }
 
     /// Roughly how many instructions go into one item.

@@ -60,6 +60,33 @@ impl Kind {
         ((self.is_signed() || self.is_float()) as u64) << (self.bits() - 1)
     }
 
+    pub(crate) const fn is_integer(self) -> bool {
+        !self.is_float() && !matches!(self, Self::Bool)
+    }
+
+    /// The low bits of `word` that a value of this type has.
+    pub(crate) const fn truncate(self, word: u64) -> u64 {
+        word & (u64::MAX >> (64 - self.bits()))
+    }
+
+    /// The integer that has these bits.
+    pub(crate) const fn integer(self, bits: u64) -> i128 {
+        match bits & self.sign_bit() {
+            0 => bits as i128,
+            _ => bits as i128 - (1 << self.bits()),
+        }
+    }
+
+    /// The signed integer of the same size.
+    pub(crate) const fn signed(self) -> Self {
+        match self.bytes() {
+            1 => Self::I8,
+            2 => Self::I16,
+            4 => Self::I32,
+            _ => Self::I64,
+        }
+    }
+
     /// The unsigned integer of the same size.
     pub(crate) const fn unsigned(self) -> Self {
         match self.bytes() {

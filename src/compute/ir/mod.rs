@@ -1,13 +1,32 @@
 //! The intermediate representation of generated code, and its printing as OpenCL C. Nothing here
 //! touches a device.
+//!
+//! The closures of algorithms become a [`Graph`] of functions, and a safe kernel becomes a
+//! [`Kernel`]. Both are lists of the same [`Node`]s, with the same meaning and the same printer.
 
-mod emit;
+#![cfg_attr(not(feature = "kernels"), allow(dead_code, reason = "closures need only a part"))]
+
+mod evaluate;
 mod graph;
+#[cfg(feature = "kernels")]
+mod kernel;
 mod kind;
+mod node;
+mod print;
 pub(crate) mod semantics;
+#[cfg(feature = "kernels")]
+mod types;
 
 pub(crate) use self::{
-    emit::struct_bytes,
-    graph::{CAPTURED_ARGUMENTS, Function, Graph, Key, Node, Op, text_key},
+    evaluate::evaluate,
+    graph::{CAPTURED_ARGUMENTS, Function, Graph, Key, text_key},
     kind::Kind,
+    node::{Id, LoopKind, Node, Op},
+    print::struct_bytes,
+};
+#[cfg(feature = "kernels")]
+pub(crate) use self::{
+    kernel::{AtomicOp, Formula, Kernel, Memory, Sharing, Storage, Variance},
+    print::KernelStyle,
+    types::Type,
 };

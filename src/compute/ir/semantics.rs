@@ -5,7 +5,7 @@
 //! `opaque` is for a driver that computes wrongly. It hides each value from the optimiser, which
 //! then has no constants or pairs of operations to fold, and avoids forms that have failed.
 
-use super::{graph::Op, kind::Kind};
+use super::{kind::Kind, node::Op};
 
 /// What the text from this module relies on.
 pub(crate) const PRELUDE: &str = include_str!("prelude.cl");

@@ -8,6 +8,6 @@ mod permutation;
 mod philox;
 mod uniform;
 
-#[allow(unused_imports, reason = "for safe kernels")]
-pub(crate) use self::philox::{Stream, TracedStream};
+#[cfg(feature = "kernels")]
+pub(crate) use self::philox::TracedStream;
 pub use self::{discrete::Weights, generator::Random, philox::philox4x32};

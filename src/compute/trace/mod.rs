@@ -7,6 +7,8 @@
 mod control;
 mod float;
 mod integer;
+#[cfg(feature = "kernels")]
+mod methods;
 mod operators;
 mod primitive;
 mod recorder;
@@ -16,6 +18,8 @@ mod tests;
 mod traced;
 mod value;
 
+#[cfg(feature = "kernels")]
+pub(crate) use self::methods::{Fragment, NUMBER_METHODS};
 pub(crate) use self::{
     control::only_if,
     recorder::{Recording, Trace, call},

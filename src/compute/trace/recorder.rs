@@ -27,6 +27,13 @@ pub struct Handle {
     _not_send: PhantomData<*const ()>,
 }
 
+impl Handle {
+    #[cfg(feature = "kernels")]
+    pub(super) fn node(self) -> u32 {
+        self.node
+    }
+}
+
 #[derive(Debug, Default)]
 struct Recorder {
     id: u64,

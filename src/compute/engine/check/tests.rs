@@ -87,7 +87,7 @@ fn an_operation_that_stays_wrong_is_refused_with_the_name_of_the_driver() {
     let check = |f: fn(Expr<f32>) -> Expr<f32>| {
         let trace = Trace::begin();
         trace.function("Out", "f", "float x", || f(Expr::parameter("x")));
-        verdict.check(&device, Some(&trace.finish().unwrap()))
+        verdict.check(&device, &trace.finish().unwrap().nodes)
     };
     check(|x| x + x.ceil()).unwrap();
     let message = check(|x| x.floor()).unwrap_err().to_string();
@@ -98,5 +98,5 @@ fn an_operation_that_stays_wrong_is_refused_with_the_name_of_the_driver() {
     // Every template computes indices.
     let index = Term::Input(Kind::U64, 0);
     let verdict = Verdict::with_workaround(&[&Term::apply(Op::Mul, [&index, &index])]);
-    assert!(verdict.check(&device, None).is_err());
+    assert!(verdict.check(&device, &[]).is_err());
 }

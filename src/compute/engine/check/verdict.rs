@@ -8,7 +8,7 @@ use super::{
     term::Term,
 };
 use crate::{
-    compute::ir::{Graph, Kind, Op},
+    compute::ir::{Kind, Node, Op},
     context::Context,
     device::{Capabilities, Device, FloatConfig},
     error::{Requirement, Result},
@@ -88,11 +88,10 @@ impl Verdict {
     }
 
     /// Refuses a program that would use a wrong operation, in `graph` or to compute its indices.
-    pub(crate) fn check(&self, device: &Device, graph: Option<&Graph>) -> Result<()> {
+    pub(crate) fn check(&self, device: &Device, nodes: &[Node]) -> Result<()> {
         if self.wrong.is_empty() {
             return Ok(());
         }
-        let nodes = graph.map_or(&[][..], |graph| &graph.nodes);
         let mut used = BTreeSet::from_iter(nodes.iter().filter_map(|node| {
             Some(describe(node.op, node.kind, nodes.get(node.args[0] as usize)?.kind))
         }));

@@ -7,7 +7,7 @@
 
 #![allow(unsafe_code)]
 
-#[cfg(all(test, feature = "algorithms"))]
+#[cfg(all(test, feature = "kernels"))]
 mod tests;
 
 use std::sync::{
@@ -79,7 +79,7 @@ pub(crate) struct CheckedLaunch<'a> {
 
 impl CheckedLaunch<'_> {
     #[cfg_attr(
-        not(all(test, feature = "algorithms")),
+        not(all(test, feature = "kernels")),
         allow(dead_code, reason = "only safe kernels report faults")
     )]
     pub(crate) fn memory(&self) -> &Handle<kind::Memory> {
@@ -110,7 +110,7 @@ impl Drop for CheckedLaunch<'_> {
 impl QueueState {
     /// The record for a launch on this queue of a kernel that checks its own indices.
     #[cfg_attr(
-        not(all(test, feature = "algorithms")),
+        not(all(test, feature = "kernels")),
         allow(dead_code, reason = "only safe kernels report faults")
     )]
     pub(crate) fn fault_record(&self) -> Result<CheckedLaunch<'_>> {

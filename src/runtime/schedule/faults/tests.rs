@@ -79,7 +79,7 @@ fn a_fault_is_reported_before_any_result_is_used() {
     ];
     for (index, use_result) in uses.into_iter().enumerate() {
         let mut setting = Setting::new();
-        setting.launch_checked(FAULT.register());
+        setting.launch_checked(KernelFault::register(vec![FAULT]) as u32);
         let error = use_result(&mut setting).unwrap_err();
         let expected = PoisonCause::KernelFault(FAULT.into());
         assert!(matches!(&error, Error::Poisoned(cause) if *cause == expected), "{index}: {error}");

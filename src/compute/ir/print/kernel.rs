@@ -1,0 +1,282 @@
+//! Prints a whole kernel.
+//!
+//! Its parameters are its buffers and images, the work-group memory whose size is chosen at launch,
+//! the argument words, and the queue's fault record. The last word numbers its first site.
+
+use std::collections::HashMap;
+
+use super::{
+    body::Body,
+    declarations::{Declarations, address_space, field_name, number},
+    layout,
+    names::plain,
+    routines::Routines,
+};
+use crate::compute::ir::{
+    AtomicOp, Id, Kernel, Kind, LoopKind, Node, Op, Sharing, Storage, Type, semantics,
+};
+
+#[derive(Clone, Copy)]
+pub(crate) struct KernelStyle<'a> {
+    pub name: &'a str,
+    /// The Rust line of each site.
+    pub lines: &'a [u32],
+    /// See [`semantics`].
+    pub opaque: bool,
+    /// Whether the work-items that fault must agree on one of them to report.
+    pub reports_once: bool,
+    /// Whether the compiler may repeat a load after a barrier, when the memory may have changed.
+    pub repeats_loads: bool,
+}
+
+impl Kernel {
+    /// Whether it must be given a fault record.
+    pub(crate) fn needs_fault_record(&self) -> bool {
+        let is_endless = |node: &Node| node.is_loop(LoopKind::User) && node.arg(0).is_none();
+        self.has(Op::Check) || self.nodes.iter().any(is_endless)
+    }
+
+    /// What must stand before [`source`](Self::source).
+    pub(crate) fn prelude(&self) -> String {
+        let features = [(Op::ImageRead, "#define IMAGES\n"), (Op::Shuffle, "#define SHUFFLES\n")];
+        let defines =
+            features.into_iter().filter(|&(op, _)| self.has(op)).map(|(_, define)| define);
+        defines.chain([semantics::PRELUDE, include_str!("kernel.cl")]).collect()
+    }
+
+    pub(crate) fn source(&self, style: KernelStyle<'_>) -> String {
+        let is_bulky = Routines::are_many(&self.nodes);
+        let mut printer = Printer {
+            kernel: self,
+            style,
+            body: Body::new(&self.nodes, is_bulky, style.opaque),
+            declarations: Declarations::default(),
+            memories: Vec::new(),
+            types: HashMap::new(),
+        };
+        printer.body.labels = self.labels.clone();
+        printer.body.inlined = layout::inlined(self, style.opaque);
+        printer.declare();
+        let unrolled = layout::unrolled(self);
+        for id in 0..self.nodes.len() as Id {
+            if !style.opaque && unrolled.contains(&id) {
+                printer.body.line("#pragma unroll");
+            }
+            printer.statement(id, self.node(id));
+        }
+        printer.report_fault();
+
+        let Declarations { mut before, mut parameters, .. } = printer.declarations;
+        if is_bulky {
+            before += &Routines::default().define(&self.nodes, style.opaque);
+        }
+        parameters.push("const Arguments arguments".to_owned());
+        if self.needs_fault_record() {
+            parameters.push("volatile global ulong* fault_record".to_owned());
+        }
+        let group = self.group.map_or(String::new(), |[x, y, z]| {
+            format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))\n")
+        });
+        format!(
+            "typedef struct {{ ulong word[{}]; }} Arguments;\n{before}\n\
+             {group}kernel void rust_{}_kernel(\n    {}\n) {{\n{}}}\n",
+            self.argument_words + 1,
+            plain(style.name),
+            parameters.join(",\n    "),
+            printer.body.source,
+        )
+    }
+}
+
+struct Printer<'a> {
+    kernel: &'a Kernel,
+    style: KernelStyle<'a>,
+    body: Body<'a>,
+    declarations: Declarations,
+    memories: Vec<String>,
+    /// What each address points to.
+    types: HashMap<Id, Type>,
+}
+
+impl Printer<'_> {
+    fn declare(&mut self) {
+        let kernel = self.kernel;
+        for (number, memory) in kernel.memories.iter().enumerate() {
+            let is_used = kernel.nodes.contains(&Node::statement(Op::Memory, &[number as u32]));
+            let is_output = memory.sharing == Sharing::Owned
+                && matches!(memory.storage, Storage::Global { .. });
+            let volatile = memory.sharing == Sharing::Atomic
+                || (is_output && self.style.repeats_loads && kernel.has(Op::Barrier));
+            let name = self.declarations.memory(memory, is_used, volatile, &mut self.body.names);
+            self.memories.push(name);
+        }
+        self.declarations.inside.iter().for_each(|line| self.body.line(line));
+        if kernel.has(Op::Check) {
+            self.body.line("uint fault = 0;");
+        }
+        if self.has_details() {
+            self.body.line("ulong fault_index = 0, fault_len = 0;");
+        }
+    }
+
+    fn has_details(&self) -> bool {
+        self.kernel.nodes.iter().any(|node| node.op == Op::Check && node.arg(1).is_some())
+    }
+
+    fn report_fault(&mut self) {
+        let site = format!("arguments.word[{}] + fault - 1", self.kernel.argument_words);
+        let report = match self.has_details() {
+            _ if !self.kernel.has(Op::Check) => return,
+            true => format!("{{ REPORT_FAULT({site}, fault_index, fault_len) }}"),
+            false if self.style.reports_once => format!("{{ REPORT_FAULT({site}, 0, 0) }}"),
+            false => format!("fault_record[1] = {site};"),
+        };
+        self.body.line(&format!("if (fault) {report}"));
+    }
+
+    fn statement(&mut self, id: Id, node: Node) {
+        let (body, c_type, [a, b, c]) = (&mut self.body, node.kind.c_name(), node.args);
+        match node.op {
+            Op::Literal => {
+                let bits = node.literal_bits().unwrap_or_default();
+                let text = match body.opaque || node.kind.is_float() {
+                    true => semantics::literal(node.kind, bits, body.opaque),
+                    false => number(node.kind, bits),
+                };
+                body.refer(id, text);
+            }
+            Op::Argument if node.kind.is_float() => {
+                body.define(id, super::from_word(node.kind, &format!("arguments.word[{a}]")));
+            }
+            Op::Argument => body.define(id, format!("arguments.word[{a}]")),
+            Op::GlobalId => body.define(id, format!("get_global_id({a})")),
+            Op::GroupId => body.define(id, format!("get_group_id({a})")),
+            // The remainder changes nothing, but shows the compiler how small the number is.
+            Op::LocalId => body.define(id, format!("(uint)get_local_id({a}) % {b}")),
+            Op::Memory | Op::Element | Op::Member => self.address(id, node),
+            Op::Pack => body.refer(id, format!("{}, {}", body.text(a), body.text(b))),
+            Op::Lane => body.refer(id, format!("{}.s{b:x}", body.text(a))),
+            Op::Load => self.load(id, node),
+            Op::Store => {
+                let value = match self.types[&a] {
+                    Type::Vector(kind, lanes) => {
+                        format!("({}{lanes})({})", kind.c_name(), body.text(b))
+                    }
+                    _ => body.text(b).to_owned(),
+                };
+                body.line(&format!("{} = {value};", body.text(a)));
+            }
+            Op::Atomic => {
+                let space = address_space(&self.kernel.memories[self.kernel.memory_of(a)]);
+                let prefix = if node.kind.bytes() == 8 { "atom" } else { "atomic" };
+                let pointer = format!("(volatile {space} {c_type}*)&{}", body.text(a));
+                body.define(
+                    id,
+                    format!("{prefix}_{}({pointer}, {})", atomic_name(c), body.text(b)),
+                );
+            }
+            Op::ImageRead => {
+                let (sampler, coordinate) =
+                    if c == 1 { ("linear", "float") } else { ("nearest", "int") };
+                let (suffix, position) = (image_suffix(node.kind), self.position(a, b, coordinate));
+                let (name, image) = (self.body.name(id), self.body.text(a));
+                let line = format!(
+                    "const {c_type}4 {name} = read_image{suffix}({image}, {sampler}, {position});"
+                );
+                self.body.line(&line);
+            }
+            Op::ImageWrite => {
+                let (suffix, position) = (image_suffix(node.kind), self.position(a, b, "int"));
+                let (image, colour) = (self.body.text(a), self.body.text(c));
+                let line =
+                    format!("write_image{suffix}({image}, {position}, ({c_type}4)({colour}));");
+                self.body.line(&line);
+            }
+            Op::Barrier => {
+                let shares_buffers = self.kernel.memories.iter().any(|memory| {
+                    memory.sharing == Sharing::Atomic
+                        && matches!(memory.storage, Storage::Global { .. })
+                });
+                let global = if shares_buffers { " | CLK_GLOBAL_MEM_FENCE" } else { "" };
+                body.line(&format!("barrier(CLK_LOCAL_MEM_FENCE{global});"));
+            }
+            Op::Shuffle => {
+                body.define(id, format!("from_lane({}, {})", body.text(a), body.text(b)))
+            }
+            Op::Faulted => body.define(id, "fault != 0".to_owned()),
+            Op::Check => self.check(node),
+            _ => body.statement(id),
+        }
+    }
+
+    fn address(&mut self, id: Id, Node { op, args: [a, b, _], .. }: Node) {
+        let (text, ty) = match (op, self.types.get(&a)) {
+            (Op::Memory, _) => {
+                let element = self.kernel.memories[a as usize].element.clone();
+                (self.memories[a as usize].clone(), Type::Array(element.into(), 0))
+            }
+            (Op::Element, Some(Type::Array(element, _))) => {
+                (format!("{}[{}]", self.body.text(a), self.body.text(b)), Type::clone(element))
+            }
+            (_, Some(Type::Struct(_, fields))) => {
+                let (name, ty) = &fields[b as usize];
+                (format!("{}.{}", self.body.text(a), field_name(name, b as usize)), ty.clone())
+            }
+            _ => unreachable!("an address follows its memory's type"),
+        };
+        self.types.insert(id, ty);
+        self.body.refer(id, text);
+    }
+
+    fn load(&mut self, id: Id, node: Node) {
+        let (ty, place) = (&self.types[&node.args[0]], self.body.text(node.args[0]).to_owned());
+        let c_type = self.declarations.type_name(ty, &mut self.body.names);
+        let value = match node.arg(1) {
+            Some(guard) => format!("{} ? {place} : ({c_type})0", self.body.operand(guard)),
+            None => place,
+        };
+        if let Type::Scalar(_) = ty {
+            return self.body.define(id, value);
+        }
+        let name = self.body.name(id);
+        self.body.line(&format!("const {c_type} {name} = {value};"));
+    }
+
+    fn position(&self, image: Id, position: Id, coordinate: &str) -> String {
+        match self.kernel.memories[self.kernel.memory_of(image)].storage {
+            Storage::Image { axes: 2 } => format!("({coordinate}2)({})", self.body.text(position)),
+            _ => format!("({coordinate}4)({}, 0)", self.body.text(position)),
+        }
+    }
+
+    /// Keeps the first fault, as later ones may only follow from it.
+    fn check(&mut self, node @ Node { args: [condition, _, site], .. }: Node) {
+        let (holds, line) = (self.body.operand(condition), self.style.lines[site as usize]);
+        let text = match node.arg(1).map(|pack| self.kernel.node(pack).args) {
+            Some([index, len, _]) => format!(
+                "if (!{holds} && !fault) fault = {}, fault_index = {}, fault_len = {};",
+                site + 1,
+                self.body.text(index),
+                self.body.text(len)
+            ),
+            None => format!("fault = ({holds} | (fault != 0)) ? fault : {};", site + 1),
+        };
+        self.body.line(&format!("{text} // line {line}"));
+    }
+}
+
+fn image_suffix(channel: Kind) -> &'static str {
+    match channel {
+        Kind::F32 => "f",
+        Kind::I32 => "i",
+        _ => "ui",
+    }
+}
+
+fn atomic_name(op: u32) -> &'static str {
+    use AtomicOp::*;
+    let names = [(Add, "add"), (Sub, "sub"), (Min, "min"), (Max, "max"), (And, "and"), (Or, "or")];
+    let mut all =
+        names.into_iter().chain([(Xor, "xor"), (Exchange, "xchg"), (CompareExchange, "cmpxchg")]);
+    all.find(|&(known, _)| known as u32 == op).expect("the lowering gave an atomic operation").1
+}

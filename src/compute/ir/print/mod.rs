@@ -1,0 +1,22 @@
+//! Prints the IR as OpenCL C.
+
+mod body;
+#[cfg(feature = "kernels")]
+mod declarations;
+mod functions;
+#[cfg(feature = "kernels")]
+mod kernel;
+#[cfg(feature = "kernels")]
+mod layout;
+mod names;
+mod routines;
+
+pub(crate) use self::functions::struct_bytes;
+#[cfg(feature = "kernels")]
+pub(crate) use self::kernel::KernelStyle;
+use super::Kind;
+
+/// The value of type `kind` whose bits are the low ones of the `ulong` called `word`.
+fn from_word(kind: Kind, word: &str) -> String {
+    format!("as_{}(({}){word})", kind.c_name(), kind.unsigned().c_name())
+}

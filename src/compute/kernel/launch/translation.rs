@@ -1,0 +1,183 @@
+//! A kernel as it is for one kind of device: made at its first launch there, and then kept.
+
+use std::{any::TypeId, sync::OnceLock, thread};
+
+use crate::{
+    compute::{
+        ir::{Kernel, KernelStyle, LoopKind, Op, Storage},
+        kernel::{
+            lower::{Lowered, Refusal, lower},
+            signature::{Arrangement, ParameterType, Target},
+            syntax::Instance,
+        },
+    },
+    error::{KernelFault, LaunchError, LaunchProblem},
+};
+
+/// The lowering recurses as deeply as a kernel nests, which a caller's stack may not allow.
+const STACK_BYTES: usize = 64 << 20;
+
+/// What a kernel is, with its types erased.
+pub(super) struct Definition {
+    pub describe: fn() -> Instance,
+    pub describe_parameters: fn(&mut Vec<Result<ParameterType, String>>),
+    pub names: &'static [&'static str],
+    pub arrangement: Arrangement,
+    /// The size of group that a kernel of `Item`s asks for.
+    pub preferred_group: Option<[usize; 3]>,
+    pub debug: bool,
+}
+
+pub(super) struct Translation {
+    pub name: &'static str,
+    pub kernel: Kernel,
+    /// Whether each work-item of the launch loops over a part of the range.
+    pub has_loops: bool,
+    pub needs_fault_record: bool,
+    /// The numbers of the memories whose size the launch gives.
+    pub sized_at_launch: Vec<usize>,
+    /// The number under which its first site is registered, and the line of each.
+    pub first_site: u64,
+    lines: Vec<u32>,
+    target: Target,
+}
+
+/// A kernel's translations: one for each choice of generics and kind of device that has been used.
+/// The list only grows, so a launch needs no lock to find one. It holds no OpenCL object.
+#[allow(missing_debug_implementations, missing_docs, reason = "hidden from users")]
+pub struct Translations(OnceLock<Box<Entry>>);
+
+struct Entry {
+    key: (TypeId, Target),
+    translation: OnceLock<Translation>,
+    next: Translations,
+}
+
+impl Translations {
+    #[allow(clippy::new_without_default, missing_docs, reason = "it is only ever a static")]
+    pub const fn new() -> Self {
+        Self(OnceLock::new())
+    }
+
+    #[inline]
+    pub(super) fn get(
+        &self,
+        key: (TypeId, Target),
+        definition: &Definition,
+    ) -> Result<&Translation, Box<LaunchError>> {
+        let mut list = self;
+        let entry = loop {
+            let entry = list.0.get_or_init(|| {
+                Entry { key, translation: OnceLock::new(), next: Self::new() }.into()
+            });
+            if entry.key == key {
+                break entry;
+            }
+            list = &entry.next;
+        };
+        match entry.translation.get() {
+            Some(translation) => Ok(translation),
+            None => definition.translate(key.1).map(|made| entry.translation.get_or_init(|| made)),
+        }
+    }
+}
+
+impl Definition {
+    #[cold]
+    pub fn refuse(&self, argument: Option<usize>, problem: LaunchProblem) -> LaunchError {
+        let argument =
+            argument.map(|index| (index, self.names.get(index).map(|&name| name.to_owned())));
+        LaunchError { kernel: (self.describe)().syntax.name.to_owned(), argument, problem }
+    }
+
+    #[cold]
+    fn translate(&self, target: Target) -> Result<Translation, Box<LaunchError>> {
+        let outcome =
+            thread::scope(|scope| {
+                let builder = thread::Builder::new().stack_size(STACK_BYTES);
+                match builder.spawn_scoped(scope, || self.translate_here(target)) {
+                    Ok(thread) => {
+                        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                    }
+                    Err(cause) => Err(self
+                        .refusal(format!("no thread could be started to translate it: {cause}"))),
+                }
+            });
+        let problem = |Refusal { file, line, message }| LaunchProblem::Untranslatable {
+            file,
+            line,
+            reason: message,
+        };
+        outcome.map_err(|refusal| self.refuse(None, problem(refusal)).into())
+    }
+
+    fn refusal(&self, message: String) -> Refusal {
+        let syntax = (self.describe)().syntax;
+        Refusal { file: syntax.file, line: syntax.line, message }
+    }
+
+    fn translate_here(&self, target: Target) -> Result<Translation, Refusal> {
+        let mut types = Vec::new();
+        (self.describe_parameters)(&mut types);
+        let name_of = |index: usize| self.names.get(index + 1).copied().unwrap_or("argument");
+        let parameters = types.into_iter().enumerate().map(|(index, ty)| Ok((name_of(index), ty?)));
+        let parameters: Vec<_> =
+            parameters.collect::<Result<_, _>>().map_err(|reason| self.refusal(reason))?;
+
+        let translate = |has_loops| {
+            let instance = (self.describe)();
+            lower(instance, &parameters, (self.arrangement, target), (self.debug, has_loops))
+        };
+        let mut lowered = translate(target.is_cpu && self.arrangement.group.is_none())?;
+        if lowered.has_loops && target.vectorises_outer_loops && has_long_loop(&lowered.kernel) {
+            lowered = translate(false)?;
+        }
+        let Lowered { kernel, sites, has_loops } = lowered;
+        let kernel = kernel.finish().map_err(|site| {
+            let site = sites[site as usize];
+            Refusal { file: site.file, line: site.line, message: site.message.to_owned() }
+        })?;
+
+        let name = (self.describe)().syntax.name;
+        let faults = sites.iter().map(|site| KernelFault {
+            kernel: name,
+            file: site.file,
+            line: site.line,
+            message: site.message,
+            index_and_len: site.has_index.then_some((0, 0)),
+        });
+        let is_sized_at_launch = |&number: &usize| {
+            let memory = &kernel.memories[number];
+            matches!(memory.storage, Storage::Local { .. }) && memory.local_len(&[]).is_none()
+        };
+        Ok(Translation {
+            name,
+            has_loops,
+            needs_fault_record: kernel.needs_fault_record(),
+            sized_at_launch: (0..kernel.memories.len()).filter(is_sized_at_launch).collect(),
+            first_site: KernelFault::register(faults.collect()),
+            lines: sites.iter().map(|site| site.line).collect(),
+            target,
+            kernel,
+        })
+    }
+}
+
+/// Whether a loop of the user's has a count that is not known yet, and so cannot be unrolled.
+fn has_long_loop(kernel: &Kernel) -> bool {
+    let is_literal = |id| kernel.node(id).op == Op::Literal;
+    let mut loops = kernel.nodes.iter().filter(|node| node.is_loop(LoopKind::User));
+    loops.any(|node| node.arg(0).is_none() || !node.operands().all(is_literal))
+}
+
+impl Translation {
+    pub fn source(&self, opaque: bool) -> String {
+        self.kernel.source(KernelStyle {
+            name: self.name,
+            lines: &self.lines,
+            opaque,
+            reports_once: self.target.is_simulator,
+            repeats_loads: self.target.is_cpu,
+        })
+    }
+}

@@ -1,0 +1,252 @@
+//! Branches, loops and jumps.
+
+use super::{Flow, Label, Lowering, Stop, reached, slot::Slot, value::Value};
+use crate::compute::{
+    ir::{Id, Kind, LoopKind, Node, Op},
+    kernel::syntax::{Arm, BinaryOp, Expr, Pattern},
+};
+
+/// Whether an expression is so cheap and harmless that it can be computed when it is not needed.
+fn is_simple(expr: &Expr) -> bool {
+    match *expr {
+        Expr::Constant(_) | Expr::Variable(_) => true,
+        Expr::At(_, inner)
+        | Expr::Negate(inner)
+        | Expr::Not(inner)
+        | Expr::Cast(inner, _)
+        | Expr::Field(inner, _)
+        | Expr::Deref(inner) => is_simple(inner),
+        Expr::Binary(BinaryOp::Div | BinaryOp::Rem, ..) => false,
+        Expr::Binary(_, left, right) | Expr::And(left, right) | Expr::Or(left, right) => {
+            is_simple(left) && is_simple(right)
+        }
+        Expr::Tuple(parts) | Expr::Sequence(parts) | Expr::Some(parts) => {
+            parts.iter().all(is_simple)
+        }
+        _ => false,
+    }
+}
+
+/// The parts of `a && b && ...`.
+fn conjuncts(condition: &'static Expr) -> Vec<&'static Expr> {
+    match *condition {
+        Expr::And(left, right) => [conjuncts(left), conjuncts(right)].concat(),
+        _ => vec![condition],
+    }
+}
+
+impl Lowering {
+    pub(super) fn control(&mut self, expr: &'static Expr) -> Flow<Value> {
+        match *expr {
+            Expr::Let { pattern, value: None, .. } => self.declare(pattern).map(|()| Value::unit()),
+            Expr::Let { pattern, value: Some(value), otherwise } => {
+                self.local(pattern, value, otherwise)
+            }
+            Expr::Matches(value, pattern) => {
+                let place = self.place(value)?;
+                self.matches(pattern, place, None).map(Value::Scalar)
+            }
+            Expr::And(left, right) => self.lazy(Op::And, left, right),
+            Expr::Or(left, right) => self.lazy(Op::Or, left, right),
+            Expr::If { condition, then, otherwise } => self.if_else(condition, then, otherwise),
+            Expr::Match(value, arms) => self.match_arms(value, arms),
+            Expr::Labelled(label, body) => self.block(Some(label), |this, _| this.value(body)),
+            Expr::Loop { label, condition, body } => self.while_loop(label, condition, body),
+            Expr::For { label, pattern, items, body } => {
+                let items = self.value(items).and_then(|items| self.iterator(&items))?;
+                self.for_each(&items, |this, block, item| {
+                    this.bind(pattern, item)?;
+                    this.within(Some(label), block, |this| this.value(body)).map(drop)
+                })?;
+                Ok(Value::unit())
+            }
+            Expr::Break(label, value) => {
+                let value = value.map_or(Ok(Value::unit()), |value| self.value(value))?;
+                self.leave(self.find_label(label)?, &value)
+            }
+            Expr::Continue(label) => match &self.labels[self.find_label(label)?] {
+                &Label { block, is_loop: true, .. } => {
+                    self.statement(Op::Continue, &[block]);
+                    Err(Stop::Diverged)
+                }
+                _ => self.unsupported("`continue`"),
+            },
+            _ => self.unsupported("this expression"),
+        }
+    }
+
+    fn local(
+        &mut self,
+        pattern: &Pattern,
+        value: &'static Expr,
+        otherwise: Option<&'static Expr>,
+    ) -> Flow<Value> {
+        let place = self.place(value)?;
+        let matches = self.matches(pattern, place, None)?;
+        if let Some(otherwise) = otherwise {
+            let fails = self.not(matches);
+            self.when(fails, |this| this.value(otherwise).map(drop))?;
+        }
+        Ok(Value::unit())
+    }
+
+    fn find_label(&self, id: usize) -> Flow<usize> {
+        self.labels
+            .iter()
+            .rposition(|label| label.id == Some(id))
+            .map_or_else(|| self.unsupported("this jump"), Ok)
+    }
+
+    /// Leaves the label at this position with a value.
+    fn leave<T>(&mut self, position: usize, value: &Value) -> Flow<T> {
+        let label = &mut self.labels[position];
+        label.is_left = true;
+        let (block, result) = (label.block, label.result.clone());
+        self.write_slot(&result, value)?;
+        self.statement(Op::Break, &[block]);
+        Err(Stop::Diverged)
+    }
+
+    /// Lowers `body` as the inside of something that can be left.
+    fn within(
+        &mut self,
+        id: Option<usize>,
+        block: Id,
+        body: impl FnOnce(&mut Self) -> Flow<Value>,
+    ) -> Flow<(Option<Value>, Label)> {
+        let is_loop = self.node(block).op == Op::Loop;
+        self.labels.push(Label { id, block, is_loop, result: Slot::new(None), is_left: false });
+        let value = reached(body(self));
+        let label = self.labels.pop().expect("it was pushed above");
+        Ok((value?, label))
+    }
+
+    /// `body` gets the position of the block's label.
+    fn block(
+        &mut self,
+        id: Option<usize>,
+        body: impl FnOnce(&mut Self, usize) -> Flow<Value>,
+    ) -> Flow<Value> {
+        let (block, position) = (self.statement(Op::Block, &[]), self.labels.len());
+        let (value, label) = self.within(id, block, |this| body(this, position))?;
+        if !label.is_left {
+            // With no block after all, the value needs no variable to leave it.
+            self.kernel.nodes[block as usize] = Node::literal(Kind::Bool, 0);
+            return value.ok_or(Stop::Diverged);
+        }
+        if let Some(value) = value {
+            self.write_slot(&label.result, &value)?;
+        }
+        self.nesting += 1;
+        self.close(block, Op::End);
+        self.read_slot(&label.result)
+    }
+
+    /// `&&` or `||`.
+    fn lazy(&mut self, op: Op, left: &'static Expr, right: &'static Expr) -> Flow<Value> {
+        let left = self.condition(left)?;
+        let right = if is_simple(right) {
+            self.condition(right)?
+        } else {
+            let needed = if op == Op::And { left } else { self.not(left) };
+            let right =
+                self.branch(needed, |this| this.value(right), |_| Ok(Value::Scalar(left)))?;
+            self.scalar(&right, Kind::Bool)?
+        };
+        // Naming `left` again lets a later branch learn from it.
+        Ok(Value::Scalar(self.apply(op, left, right)))
+    }
+
+    pub(super) fn branch(
+        &mut self,
+        condition: Id,
+        then: impl FnOnce(&mut Self) -> Flow<Value>,
+        otherwise: impl FnOnce(&mut Self) -> Flow<Value>,
+    ) -> Flow<Value> {
+        match self.known(condition) {
+            Some(0) => return otherwise(self),
+            Some(_) => return then(self),
+            None => {}
+        }
+        let (opener, result) = (self.open(Node::statement(Op::If, &[condition])), Slot::new(None));
+        let first = reached(then(self).and_then(|value| self.write_slot(&result, &value)))?;
+        self.close(opener, Op::Else);
+        let second = reached(otherwise(self).and_then(|value| self.write_slot(&result, &value)))?;
+        self.close(opener, Op::End);
+        first.or(second).ok_or(Stop::Diverged)?;
+        self.read_slot(&result)
+    }
+
+    fn if_else(
+        &mut self,
+        condition: &'static Expr,
+        then: &'static Expr,
+        otherwise: &'static Expr,
+    ) -> Flow<Value> {
+        let parts = conjuncts(condition);
+        if parts[1..].iter().any(|part| matches!(part, Expr::Matches(..))) {
+            return self.block(None, |this, label| {
+                this.if_all(&parts, then, label)?;
+                this.value(otherwise)
+            });
+        }
+        let condition = self.condition(condition)?;
+        if self.known(condition).is_none() && is_simple(then) && is_simple(otherwise) {
+            let (then, otherwise) = (self.value(then)?, self.value(otherwise)?);
+            return self.select(condition, &then, &otherwise);
+        }
+        self.branch(condition, |this| this.value(then), |this| this.value(otherwise))
+    }
+
+    /// If all the conditions hold, leaves the label with `body`. Each sees what those before it bound.
+    fn if_all(
+        &mut self,
+        conditions: &[&'static Expr],
+        body: &'static Expr,
+        label: usize,
+    ) -> Flow<()> {
+        let [first, rest @ ..] = conditions else {
+            return self.value(body).and_then(|value| self.leave(label, &value));
+        };
+        let first = self.condition(first)?;
+        self.when(first, |this| this.if_all(rest, body, label))
+    }
+
+    fn match_arms(&mut self, value: &'static Expr, arms: &'static [Arm]) -> Flow<Value> {
+        let place = self.place(value)?;
+        let Some((last, others)) = arms.split_last() else { return self.unsupported("`match`") };
+        self.block(None, |this, label| {
+            for Arm { pattern, guard, body } in others {
+                let matches = this.matches(pattern, place.clone(), None)?;
+                let guards = guard.map(conjuncts).unwrap_or_default();
+                if this.known(matches) != Some(0) {
+                    this.when(matches, |this| this.if_all(&guards, body, label))?;
+                }
+            }
+            // rustc has checked that the arms cover every value. If they do before the last one,
+            // that one is never reached.
+            this.matches(&last.pattern, place, None)?;
+            this.value(&last.body)
+        })
+    }
+
+    fn while_loop(
+        &mut self,
+        id: usize,
+        condition: Option<&'static Expr>,
+        body: &'static Expr,
+    ) -> Flow<Value> {
+        let endless =
+            Node::statement(Op::Loop, &[Node::UNUSED, Node::UNUSED, LoopKind::User as u32]);
+        let (block, position) = (self.open(endless), self.labels.len());
+        let (_, label) = self.within(Some(id), block, |this| {
+            for part in condition.map(conjuncts).unwrap_or_default() {
+                let fails = this.condition(part).map(|holds| this.not(holds))?;
+                this.when(fails, |this| this.leave(position, &Value::unit()))?;
+            }
+            this.value(body)
+        })?;
+        self.close(block, Op::End);
+        if label.is_left { self.read_slot(&label.result) } else { Err(Stop::Diverged) }
+    }
+}

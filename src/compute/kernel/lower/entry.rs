@@ -1,0 +1,319 @@
+//! The frame around a kernel's body: its parameters, and which work-items run it.
+
+use std::collections::HashMap;
+
+use super::{
+    Flow, Frame, Lowered, Lowering, Refusal, Stop,
+    grid::Grid,
+    image::Image,
+    output::Out,
+    place::Address,
+    reached,
+    value::{Object, Value},
+};
+use crate::compute::{
+    ir::{Id, Kernel, Kind, LoopKind, Memory, Node, Op, Sharing, Storage, Type},
+    kernel::{
+        signature::{
+            Arrangement, LOOP_PROBE, ParameterType, Places, SIZE_BITS, SMALL_SIZE_BITS, Target,
+        },
+        syntax::Instance,
+    },
+};
+
+/// Where the work-item is. The lists have an entry for each axis.
+#[derive(Clone, Default)]
+pub(super) struct WorkItem {
+    pub range: Vec<Id>,
+    pub position: Vec<Id>,
+    /// Whether it is within the range and outside the halo, along each axis and along all.
+    pub inside_along: Vec<Id>,
+    pub inside: Id,
+    /// The rest is for a kernel that takes a `Group`.
+    pub local: Vec<Id>,
+    pub local_index: Id,
+    pub group: Vec<Id>,
+    pub origin: Vec<Id>,
+}
+
+/// With `has_loops`, each work-item of the launch runs the body for a part of the range.
+pub(crate) fn lower(
+    instance: Instance,
+    parameters: &[(&'static str, ParameterType)],
+    (arrangement, target): (Arrangement, Target),
+    (debug, has_loops): (bool, bool),
+) -> Result<Lowered, Refusal> {
+    let mut lowering = Lowering {
+        target,
+        arrangement,
+        debug,
+        kernel: Kernel { group: arrangement.group, ..Kernel::default() },
+        in_scope: Vec::new(),
+        literals: HashMap::new(),
+        mistake: None,
+        sites: Vec::new(),
+        line: instance.syntax.line,
+        frame: Frame::new(instance, None),
+        labels: Vec::new(),
+        recursion: 0,
+        nesting: 0,
+        steps: 0,
+        private_bytes: 0,
+        constant_bytes: 0,
+        item: WorkItem::default(),
+        kernel_block: Node::UNUSED,
+    };
+    let outcome = lowering.kernel(parameters, has_loops).and_then(|()| lowering.check_mistakes());
+    // Its closures hold the frame, and it holds them.
+    lowering.frame.variables.take();
+    match outcome {
+        Err(Stop::Refused(refusal)) => Err(*refusal),
+        _ => Ok(Lowered { kernel: lowering.kernel, sites: lowering.sites, has_loops }),
+    }
+}
+
+impl Lowering {
+    fn size_bits(&self) -> u32 {
+        if self.target.is_small { SMALL_SIZE_BITS } else { SIZE_BITS }
+    }
+
+    /// The next argument word.
+    fn word(&mut self, kind: Kind, bits: Option<u32>, is_length: bool) -> Id {
+        self.kernel.argument_words += 1;
+        let number = self.kernel.argument_words as u32 - 1;
+        self.op(Op::Argument, kind, &[number, bits.unwrap_or(Node::UNUSED), is_length.into()])
+    }
+
+    fn lengths(&mut self, name: &'static str, count: usize) -> Vec<Id> {
+        let words =
+            Vec::from_iter((0..count).map(|_| self.word(Kind::U64, Some(self.size_bits()), true)));
+        self.kernel.labels.extend(words.iter().map(|&word| (word, name)));
+        words
+    }
+
+    fn kernel(
+        &mut self,
+        parameters: &[(&'static str, ParameterType)],
+        has_loops: bool,
+    ) -> Flow<()> {
+        // The first site is for the barriers that the passes add.
+        self.site(super::emit::DIVERGENT, false);
+        let axes = self.arrangement.axes;
+        self.item.range = self.lengths("range", axes);
+        let values = parameters.iter().map(|(name, ty)| self.parameter(name, ty));
+        let values: Vec<_> = values.collect::<Flow<_>>()?;
+        let ids = |this: &mut Self| {
+            Vec::from_iter(
+                (0..axes as u32)
+                    .map(|axis| this.op(Op::GlobalId, Kind::U64, &[axis, this.size_bits()])),
+            )
+        };
+        let mut run = |this: &mut Self, position: &[Id]| {
+            let always = this.truth(true);
+            (this.item.position, this.item.inside_along, this.item.inside) =
+                (position.to_vec(), vec![always; axes], always);
+            this.body(parameters, &values)
+        };
+        if self.arrangement.group.is_some() {
+            self.locate_in_group();
+            self.body(parameters, &values)?;
+        } else if has_loops {
+            let (parts, ids) = (self.lengths("part", axes), ids(self));
+            let spans = Vec::from_iter((0..axes).map(|axis| {
+                let (start, len) =
+                    (self.apply(Op::Mul, ids[axis], parts[axis]), self.item.range[axis]);
+                let start = self.apply(Op::Bounded, start, len);
+                let end = self.apply(Op::Add, start, parts[axis]);
+                [start, self.smaller(end, len)]
+            }));
+            self.for_each_item(&spans, &[], &mut run)?;
+        } else {
+            let position = ids(self);
+            let inside = Vec::from_iter(
+                (0..axes).map(|axis| self.compare(Op::Less, position[axis], self.item.range[axis])),
+            );
+            let inside = self.all(inside);
+            self.when(inside, |this| run(this, &position))?;
+        }
+        if self.target.limits_loops { self.probe_loops() } else { Ok(()) }
+    }
+
+    fn locate_in_group(&mut self) {
+        let Arrangement { axes, group: Some(size), halo } = self.arrangement else { return };
+        for axis in 0..axes {
+            let bits = self.size_bits() - self.arrangement.stride(axis).ilog2();
+            let group = self.op(Op::GroupId, Kind::U64, &[axis as u32, bits]);
+            self.item.group.push(group);
+            let local = self.op(Op::LocalId, Kind::U64, &[axis as u32, size[axis] as u32]);
+            // The launch has no group that begins outside the range.
+            let start =
+                self.apply_to(Op::Mul, self.item.group[axis], self.arrangement.stride(axis));
+            let start = self.apply(Op::Bounded, start, self.item.range[axis]);
+            let origin = self.apply_to(Op::Sub, start, halo[axis]);
+            let (position, past_halo) =
+                (self.apply(Op::Add, origin, local), self.apply_to(Op::Sub, local, halo[axis]));
+            let tests = [
+                self.compare_to(Op::Less, past_halo, self.arrangement.stride(axis)),
+                self.compare(Op::Less, position, self.item.range[axis]),
+            ];
+            let inside = self.all(tests);
+            self.item.local.push(local);
+            self.item.origin.push(origin);
+            self.item.position.push(position);
+            self.item.inside_along.push(inside);
+        }
+        let shape = self.group_shape();
+        self.item.local_index = self.flatten(&self.item.local.clone(), &shape);
+        self.item.inside = self.all(self.item.inside_along.clone());
+    }
+
+    fn body(&mut self, parameters: &[(&'static str, ParameterType)], values: &[Value]) -> Flow<()> {
+        let mut arguments = vec![Object::WorkItem.into()];
+        for ((_, ty), value) in parameters.iter().zip(values) {
+            arguments.push(match (ty, value.as_object()) {
+                (ParameterType::Chunk { .. }, Some(Object::Grid(all))) => {
+                    self.own_chunk(all).into()
+                }
+                _ => value.clone(),
+            });
+        }
+        self.kernel_block = self.open(Node::statement(Op::Block, &[]));
+        let syntax = self.frame.instance.syntax;
+        reached(self.enter(self.frame.clone(), syntax.parameters, &syntax.body, arguments))?;
+        self.close(self.kernel_block, Op::End);
+        Ok(())
+    }
+
+    /// A work-item outside the range gets an empty slice.
+    fn own_chunk(&mut self, first: &Grid) -> Grid {
+        let (item, (len, pitch), zero) = (self.item.clone(), first.axes[0], self.size(0));
+        let index = self.flatten(&item.position, &item.range);
+        let axes = vec![(self.choose(item.inside, len, zero), pitch)];
+        Grid { offset: self.apply(Op::Mul, index, len), axes, ..first.clone() }
+    }
+
+    fn parameter(&mut self, name: &'static str, ty: &ParameterType) -> Flow<Value> {
+        let Arrangement { axes: range_axes, group, halo } = self.arrangement;
+        Ok(match *ty {
+            ParameterType::Value(ref ty, ref is_size) => {
+                let (mut is_size, is_small) = (is_size.iter(), self.target.is_small);
+                self.assemble(ty, &mut |this, kind| {
+                    let is_bounded = is_size.next() == Some(&true) && is_small;
+                    this.word(kind, is_bounded.then_some(SMALL_SIZE_BITS), false)
+                })?
+            }
+            ParameterType::Input { ref element, axes } => {
+                self.buffer(name, element, axes, Sharing::ReadOnly).into()
+            }
+            ParameterType::Atomics { ref element, axes } => {
+                self.buffer(name, element, axes, Sharing::Atomic).into()
+            }
+            ParameterType::Chunk { ref element } => {
+                self.buffer(name, element, 1, Sharing::Owned).into()
+            }
+            ParameterType::Out { ref element, places } => {
+                match places {
+                    Places::Block(block) | Places::Strided(block)
+                        if block[range_axes..].iter().any(|&len| len != 1) =>
+                    {
+                        return self.refuse(format!(
+                            "the places of `{name}` have more axes than the range"
+                        ));
+                    }
+                    Places::Block(_) => {}
+                    _ if group.is_none() => {
+                        return self
+                            .refuse(format!("`{name}` needs a kernel that takes a `Group`"));
+                    }
+                    Places::Strided(_) if halo != [0; 3] => {
+                        return self
+                            .refuse(format!("`{name}` cannot be strided in groups with a halo"));
+                    }
+                    _ => {}
+                }
+                Object::Out(Out {
+                    grid: self.buffer(name, element, range_axes, Sharing::Owned),
+                    places,
+                })
+                .into()
+            }
+            ParameterType::Texture { channel, axes } => {
+                let (memory, shape) =
+                    (self.image(name, channel, axes, Sharing::ReadOnly), self.lengths("len", axes));
+                Object::Image(Image { memory, channel, shape: Some(shape) }).into()
+            }
+            ParameterType::OutImage { .. } if range_axes != 2 => {
+                return self.refuse(format!("`{name}` needs a range of two axes"));
+            }
+            ParameterType::OutImage { channel } => Object::Image(Image {
+                memory: self.image(name, channel, 2, Sharing::Owned),
+                channel,
+                shape: None,
+            })
+            .into(),
+            ParameterType::Random => {
+                Object::Random([(); 2].map(|()| self.word(Kind::U64, None, false))).into()
+            }
+        })
+    }
+
+    fn buffer(
+        &mut self,
+        name: &'static str,
+        element: &Type,
+        axes: usize,
+        sharing: Sharing,
+    ) -> Grid {
+        let storage = Storage::Global { start: self.kernel.argument_words as u32 };
+        self.kernel.argument_words += 1;
+        let id = self.add_memory(Memory { name, element: element.clone(), storage, sharing });
+        let (lengths, pitches) = (
+            self.lengths("len", axes),
+            [vec![self.size(1)], self.lengths("pitch", axes - 1)].concat(),
+        );
+        Grid {
+            array: Address {
+                id,
+                ty: element.clone(),
+                valid: self.truth(true),
+                writable: sharing == Sharing::Owned,
+            },
+            offset: self.size(0),
+            axes: lengths.into_iter().zip(pitches).collect(),
+            is_atomic: sharing == Sharing::Atomic,
+        }
+    }
+
+    fn image(&mut self, name: &'static str, channel: Kind, axes: usize, sharing: Sharing) -> Id {
+        self.add_memory(Memory {
+            name,
+            element: Type::Vector(channel, 4),
+            storage: Storage::Image { axes },
+            sharing,
+        })
+    }
+
+    /// llvmpipe lets a work-item make 65,535 iterations in all, and then ends every loop after one.
+    /// A last loop of two, whose result no compiler can predict, shows whether that has happened.
+    fn probe_loops(&mut self) -> Flow<()> {
+        let count = self.word(Kind::U32, None, false);
+        if !self.kernel.has(Op::Loop) {
+            return Ok(());
+        }
+        let (state, zero) =
+            (self.push(Node::new(Op::Variable, Kind::U32, &[count])), self.literal(Kind::U32, 0));
+        self.count([zero, count], LoopKind::Internal, |this, _| {
+            let old = this.op(Op::Snapshot, Kind::U32, &[state]);
+            let square = this.apply(Op::Mul, old, old);
+            this.statement(Op::Assign, &[state, square]);
+            Ok(())
+        })?;
+        let result = self.op(Op::Snapshot, Kind::U32, &[state]);
+        let is_whole = self.compare_to(Op::Equal, result, LOOP_PROBE.pow(4) as usize);
+        self.check(
+            is_whole,
+            "its loops ran more than 65,535 times in a work-item, and this driver cuts them short",
+        );
+        Ok(())
+    }
+}
