@@ -1,30 +1,51 @@
-//! Runs the code in the README and the manual as doctests.
+//! The manual. Begin with the [`guide`], and then [`kernels`] or [`algorithms`].
+//!
+//! These are the pages of the repository's `docs` folder.
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}
+
+/// Each entry is a module, its page in `docs`, and the sections that other pages link to.
+///
+/// Pages link by reference, and define their references as files. In Markdown the first definition
+/// wins, so those that are put in front here lead to modules instead. Doctests do without them,
+/// which keeps their line numbers right.
 macro_rules! pages {
-    ($($name:ident: $path:literal,)+) => {$(
-        #[doc = include_str!(concat!("../", $path))]
-        mod $name {}
-    )+};
+    ($($module:ident: $page:literal [$($section:literal)*],)+) => {
+        macro_rules! links {
+            () => {
+                concat!($(
+                    "[", $page, "]: crate::manual::", stringify!($module), "\n",
+                    $("[", $page, "#", $section, "]: crate::manual::", stringify!($module), "#", $section, "\n",)*
+                )+)
+            };
+        }
+
+        $(
+            #[cfg_attr(not(doctest), doc = links!())]
+            #[doc = include_str!(concat!("../docs/", $page, ".md"))]
+            pub mod $module {}
+        )+
+    };
 }
 
 pages! {
-    readme: "README.md",
-    algorithm_performance: "docs/algorithm-performance.md",
-    algorithms: "docs/algorithms.md",
-    api_coverage: "docs/api-coverage.md",
-    architecture: "docs/architecture.md",
-    devices: "docs/devices.md",
-    drivers: "docs/drivers.md",
-    from_boost_compute: "docs/from-boost-compute.md",
-    from_other_wrappers: "docs/from-other-wrappers.md",
-    guide: "docs/guide.md",
-    images: "docs/images.md",
-    interop: "docs/interop.md",
-    performance: "docs/performance.md",
-    programs: "docs/programs.md",
-    random: "docs/random.md",
-    safety: "docs/safety.md",
-    sequences: "docs/sequences.md",
-    sorting: "docs/sorting.md",
-    surface: "docs/surface.md",
+    algorithms: "algorithms" ["what-operations-mean"],
+    api_coverage: "api-coverage" [],
+    architecture: "architecture" [],
+    devices: "devices" ["one-context-on-several-devices" "shared-virtual-memory"],
+    drivers: "drivers" ["checking-device-code" "faults-that-remain"],
+    from_boost_compute: "from-boost-compute" [],
+    from_other_wrappers: "from-other-wrappers" [],
+    guide: "guide" ["choosing-a-device" "errors" "logging" "the-memory-pool-and-other-caches"],
+    images: "images" [],
+    interop: "interop" [],
+    kernels: "kernels" ["faults" "limits" "parameters" "uniformity"],
+    performance: "performance" ["algorithms" "builds" "every-other-operation"],
+    programs: "programs" ["limits-of-drivers" "the-disk-cache" "types"],
+    random: "random" ["seeds-and-streams"],
+    safety: "safety" ["the-launch-contract" "the-rest-of-the-process"],
+    sequences: "sequences" ["sorted-input"],
+    sorting: "sorting" ["with-values"],
 }
