@@ -1,34 +1,38 @@
-//! Safe, idiomatic OpenCL at the cost of bare C.
+//! Safe, idiomatic OpenCL. Write kernels as Rust functions and launch them without `unsafe`, or bring
+//! your own OpenCL C.
 //!
 //! ```
-//! use safecl::{Buffer, Context, Device, Program, Queue};
+//! # #[cfg(feature = "kernels")] {
+//! use safecl::{Buffer, Context, Device, Queue, compute::{Item, Out}};
 //!
-//! let context = Context::new(&Device::best()?)?;
-//! let queue = Queue::new(&context)?;
-//! let source = "kernel void twice(global float* x) { x[get_global_id(0)] *= 2; }";
-//! let twice = Program::build(&context, source)?.kernel("twice")?;
+//! #[safecl::kernel]
+//! fn scale(item: Item, y: Out<f32>, x: &[f32], factor: f32) {
+//!     y.set(factor * x[item.index()]);
+//! }
 //!
-//! let mut x = Buffer::from_slice(&queue, &[1.0f32, 2.0, 3.0])?;
-//! // SAFETY: each work-item touches its own element of `x`.
-//! unsafe { twice.launch(&queue, x.len(), (&mut x,))? };
-//! assert_eq!(x.to_vec(&queue)?, [2.0, 4.0, 6.0]);
+//! let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+//! let x = Buffer::from_slice(&queue, &[1.0, 2.0, 3.0])?;
+//! let mut y = Buffer::zeroed(&queue, 3)?;
+//! scale(&queue, x.len(), &mut y, &x, 2.0)?;
+//! assert_eq!(y.to_vec(&queue)?, [2.0, 4.0, 6.0]);
+//! # }
 //! # Ok::<(), safecl::Error>(())
 //! ```
 //!
-//! | To | Start at |
-//! |---|---|
-//! | find a device, and send it work | [`Device`], [`Context`], [`Queue`] |
-//! | hold and move data | [`Buffer`], [`Pinned`], [`Image`], [`Svm`] |
-//! | build and run OpenCL C | [`Program`], [`Kernel`] |
-//! | compute with no OpenCL C and no `unsafe` | `Buffer::iter`, `Buffer::sort` (feature `algorithms`) |
-//! | use several devices | [`QueuePool`] |
-//! | find out what happened | [`Error`], [`LogLevel`], [`Profile`](queue::Profile) |
+//! | To | Start at | In the [`manual`] |
+//! |---|---|---|
+//! | find a device, and send it work | [`Device`], [`Context`], [`Queue`] | [Guide](manual::guide) |
+//! | hold and move data | [`Buffer`], [`Pinned`], [`Image2d`] | [Guide](manual::guide#buffers), [images](manual::images) |
+//! | write a kernel in Rust | `#[safecl::kernel]` | [Safe kernels](manual::kernels) |
+//! | map, sum, scan and sort | `Buffer::iter`, `Buffer::sort` | [Algorithms](manual::algorithms) |
+//! | build and run OpenCL C | [`Program`], [`Kernel`] | [Programs](manual::programs) |
+//! | use several devices | [`QueuePool`] | [Devices](manual::devices) |
+//! | find out what happened | [`Error`], [`LogLevel`] | [Drivers](manual::drivers) |
 //!
 //! On a driver that works, code without `unsafe` cannot corrupt memory or silently get a wrong value
 //! through this crate, and leaves the rest of the process alone. A driver that is known, or found, to
 //! compute wrongly is worked around or refused. The crate cannot vouch for OpenCL C that you wrote, so
-//! [`Kernel::launch`] is `unsafe`.
-//! The manual is in the repository's `docs` folder.
+//! [`Kernel::launch`] is `unsafe`. See [the safety model](manual::safety).
 
 #![deny(unsafe_code)]
 
@@ -76,9 +80,9 @@ pub mod compute;
 #[cfg(test)]
 mod fault_tests;
 
-#[cfg(all(doctest, feature = "algorithms", feature = "half", feature = "image"))]
-#[cfg(all(feature = "ndarray", feature = "serde"))]
-mod manual;
+// The code in its pages needs the default features.
+#[cfg(all(doc, any(not(doctest), feature = "kernels")))]
+pub mod manual;
 
 /// Makes a function callable from [safe kernels](macro@kernel). It stays an ordinary function too.
 ///
@@ -102,6 +106,7 @@ pub use safecl_macros::device;
 /// The function's first parameter is an [`Item`](compute::Item) or a [`Group`](compute::Group). What
 /// the attribute leaves under its name takes a [`Queue`], the size of the range, and then an
 /// [argument](compute::Parameter) for each other parameter. It enqueues the kernel and returns.
+/// [The manual](manual::kernels) describes the language.
 ///
 /// ```
 /// use safecl::{Buffer, compute::{Item, Out}};

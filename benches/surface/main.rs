@@ -1,5 +1,5 @@
 //! Times every public operation on `Device::best()`, checks its result, and ranks the operations
-//! by how far they are from their targets. `docs/surface.md` describes the method.
+//! by how far they are from their targets. `docs/performance.md` describes the method.
 
 mod algorithms;
 mod buffers;
