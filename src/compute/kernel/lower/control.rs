@@ -3,29 +3,11 @@
 use super::{Flow, Label, Lowering, Stop, reached, slot::Slot, value::Value};
 use crate::compute::{
     ir::{Id, Kind, LoopKind, Node, Op},
-    kernel::syntax::{Arm, BinaryOp, Expr, Pattern},
+    kernel::syntax::{Arm, Expr, Pattern},
 };
 
-/// Whether an expression is so cheap and harmless that it can be computed when it is not needed.
-fn is_simple(expr: &Expr) -> bool {
-    match *expr {
-        Expr::Constant(_) | Expr::Variable(_) => true,
-        Expr::At(_, inner)
-        | Expr::Negate(inner)
-        | Expr::Not(inner)
-        | Expr::Cast(inner, _)
-        | Expr::Field(inner, _)
-        | Expr::Deref(inner) => is_simple(inner),
-        Expr::Binary(BinaryOp::Div | BinaryOp::Rem, ..) => false,
-        Expr::Binary(_, left, right) | Expr::And(left, right) | Expr::Or(left, right) => {
-            is_simple(left) && is_simple(right)
-        }
-        Expr::Tuple(parts) | Expr::Sequence(parts) | Expr::Some(parts) => {
-            parts.iter().all(is_simple)
-        }
-        _ => false,
-    }
-}
+/// A branch of up to this many cheap operations is computed whether it is needed or not.
+const MOST_SPECULATED: usize = 24;
 
 /// The parts of `a && b && ...`.
 fn conjuncts(condition: &'static Expr) -> Vec<&'static Expr> {
@@ -145,13 +127,12 @@ impl Lowering {
     /// `&&` or `||`.
     fn lazy(&mut self, op: Op, left: &'static Expr, right: &'static Expr) -> Flow<Value> {
         let left = self.condition(left)?;
-        let right = if is_simple(right) {
-            self.condition(right)?
-        } else {
-            let needed = if op == Op::And { left } else { self.not(left) };
-            let right =
-                self.branch(needed, |this| this.value(right), |_| Ok(Value::Scalar(left)))?;
-            self.scalar(&right, Kind::Bool)?
+        let needed = if op == Op::And { left } else { self.not(left) };
+        let right = self.branch(needed, |this| this.value(right), |_| Ok(Value::Scalar(left)))?;
+        let right = self.scalar(&right, Kind::Bool)?;
+        let right = match self.node(right) {
+            Node { op: Op::Select, args: [test, alone, _], .. } if test == needed => alone,
+            _ => right,
         };
         // Naming `left` again lets a later branch learn from it.
         Ok(Value::Scalar(self.apply(op, left, right)))
@@ -168,13 +149,50 @@ impl Lowering {
             Some(_) => return then(self),
             None => {}
         }
-        let (opener, result) = (self.open(Node::statement(Op::If, &[condition])), Slot::new(None));
-        let first = reached(then(self).and_then(|value| self.write_slot(&result, &value)))?;
+        let opener = self.open(Node::statement(Op::If, &[condition]));
+        let first = reached(then(self))?;
+        let Some(first) = first.clone().filter(|_| self.speculate(opener)) else {
+            return self.join(opener, first, otherwise);
+        };
+        let fails = self.not(condition);
+        let opener = self.open(Node::statement(Op::If, &[fails]));
+        match reached(otherwise(self))? {
+            Some(second) if self.speculate(opener) => self.select(condition, &first, &second),
+            second => self.join(opener, second, |_| Ok(first)),
+        }
+    }
+
+    /// Ends a branch whose first arm gave `first`, with the other arm.
+    fn join(
+        &mut self,
+        opener: Id,
+        first: Option<Value>,
+        otherwise: impl FnOnce(&mut Self) -> Flow<Value>,
+    ) -> Flow<Value> {
+        let Some(first) = first else {
+            self.close(opener, Op::End);
+            return otherwise(self);
+        };
+        let result = Slot::new(None);
+        self.write_slot(&result, &first)?;
         self.close(opener, Op::Else);
-        let second = reached(otherwise(self).and_then(|value| self.write_slot(&result, &value)))?;
+        reached(otherwise(self).and_then(|value| self.write_slot(&result, &value)))?;
         self.close(opener, Op::End);
-        first.or(second).ok_or(Stop::Diverged)?;
         self.read_slot(&result)
+    }
+
+    /// Takes away the `If` at `opener`, if what follows it is cheap and harmless. A choice between
+    /// values can be vectorised, and the range analysis can see through it.
+    fn speculate(&mut self, opener: Id) -> bool {
+        let is_harmless = |op: Op| op == Op::Snapshot || (op.is_pure() && op != Op::Bounded);
+        let arm = &self.kernel.nodes[opener as usize + 1..];
+        let is_cheap = arm.len() <= MOST_SPECULATED
+            && arm.iter().all(|node| is_harmless(node.op) && node.op.cost() <= 1);
+        if is_cheap {
+            self.kernel.nodes[opener as usize] = Node::literal(Kind::Bool, 0);
+            self.nesting -= 1;
+        }
+        is_cheap
     }
 
     fn if_else(
@@ -191,10 +209,6 @@ impl Lowering {
             });
         }
         let condition = self.condition(condition)?;
-        if self.known(condition).is_none() && is_simple(then) && is_simple(otherwise) {
-            let (then, otherwise) = (self.value(then)?, self.value(otherwise)?);
-            return self.select(condition, &then, &otherwise);
-        }
         self.branch(condition, |this| this.value(then), |this| this.value(otherwise))
     }
 
