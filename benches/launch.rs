@@ -5,43 +5,21 @@
 
 mod support;
 
-use std::{
-    alloc::{GlobalAlloc, Layout, System},
-    cell::Cell,
-    ptr::null,
-    time::Duration,
-};
+use std::{cell::Cell, ptr::null, time::Duration};
 
 use safecl::{Buffer, Context, Device, In, InOut, Kernel, Program, Queue, TypedKernel};
-use support::bare::{Ptr, enqueue, set_arg};
+use support::{
+    allocations::Counting,
+    bare::{Ptr, enqueue, set_arg},
+};
 
-const SOURCE: &str = "kernel void add(global uint* y, global const uint* x, uint a, uint b) {
-    y[get_global_id(0)] += a * x[get_global_id(0)] + b;
-}";
+const SOURCE: &str = include_str!("support/add.cl");
 const LAUNCHES: u32 = 1000;
 /// What a launch adds, with `x`, `a` and `b` of 1, 2 and 3.
 const STEP: u32 = 5;
 
-thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
-
-struct Counting;
-
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
-
-// SAFETY: the system's allocator does all the work.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's contract is the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's contract is the same.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
 
 /// A way to launch, with a queue and buffers of its own.
 trait Wrapper {
@@ -238,9 +216,7 @@ impl Wrapper for Ocl {
 fn turn(mut wrapper: impl Wrapper, allocations: &Cell<u64>) -> impl FnMut() {
     let mut expected = 0u32;
     move || {
-        let before = ALLOCATIONS.get();
-        (0..LAUNCHES).for_each(|_| wrapper.launch());
-        allocations.set(ALLOCATIONS.get() - before);
+        allocations.set(ALLOCATOR.during(|| (0..LAUNCHES).for_each(|_| wrapper.launch())));
         expected = expected.wrapping_add(LAUNCHES * STEP);
         assert_eq!(wrapper.read(), expected);
     }

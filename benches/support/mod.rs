@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each benchmark uses a part")]
 
+pub mod allocations;
 pub mod bare;
 pub mod plain;
 
@@ -9,11 +10,19 @@ use std::time::{Duration, Instant};
 
 use safecl::{Queue, Result};
 
-/// The median seconds that each contestant takes.
+/// The median seconds that each contestant takes, in [turns](take_turns).
+pub fn race<const N: usize>(budget: Duration, contestants: [&mut dyn FnMut(); N]) -> [f64; N] {
+    take_turns(budget, contestants).map(median)
+}
+
+/// The seconds of each turn of each contestant.
 ///
 /// After a warm-up they take turns, in an order that changes, so that drift and each other's
 /// leftovers touch all alike. There are at least five rounds, and more until `budget` is spent.
-pub fn race<const N: usize>(budget: Duration, mut contestants: [&mut dyn FnMut(); N]) -> [f64; N] {
+pub fn take_turns<const N: usize>(
+    budget: Duration,
+    mut contestants: [&mut dyn FnMut(); N],
+) -> [Vec<f64>; N] {
     contestants.iter_mut().for_each(|contestant| contestant());
     let mut times = [const { Vec::new() }; N];
     let mut order: [usize; N] = std::array::from_fn(|index| index);
@@ -27,7 +36,7 @@ pub fn race<const N: usize>(budget: Duration, mut contestants: [&mut dyn FnMut()
             times[index].push(turn.elapsed().as_secs_f64());
         }
     }
-    times.map(median)
+    times
 }
 
 /// The median seconds until `run` has completed on `queue`, and its last result. Each run gets what
@@ -78,4 +87,9 @@ pub fn median(mut values: Vec<f64>) -> f64 {
 pub fn wanted(name: &str) -> bool {
     let filters: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
     filters.is_empty() || filters.iter().any(|filter| name.contains(filter))
+}
+
+/// Whether the command line has this option.
+pub fn has_option(option: &str) -> bool {
+    std::env::args().any(|word| word == option)
 }
