@@ -3,8 +3,13 @@
 //! A barrier is needed if some memory is used both since the barriers before it and until those
 //! after it, and written on at least one side.
 
+use std::collections::{HashMap, HashSet};
+
 use super::{Kernel, Sharing};
 use crate::compute::ir::{Id, Op};
+
+/// A barrier stays if more nodes than this lie on one side of it. Beside them it costs nothing.
+const LONGEST_SEARCH: usize = 4096;
 
 pub(super) fn remove_idle(kernel: &Kernel) -> Kernel {
     let successors = successors(kernel);
@@ -15,10 +20,12 @@ pub(super) fn remove_idle(kernel: &Kernel) -> Kernel {
     let mut stands = Vec::from_iter(kernel.nodes.iter().map(|node| node.op == Op::Barrier));
     for id in kernel.ids() {
         if stands[id as usize] {
-            let [before, after] =
-                [&predecessors, &successors].map(|edges| uses_from(kernel, id, edges, &stands));
-            stands[id as usize] = before.iter().zip(&after).any(|(&before, &after)| {
-                before.min(after) >= Use::Read && before.max(after) == Use::Write
+            let uses = |edges| uses_from(kernel, id, edges, &stands);
+            let sides = uses(&predecessors).and_then(|before| Some((before, uses(&successors)?)));
+            stands[id as usize] = sides.is_none_or(|(before, after)| {
+                before
+                    .iter()
+                    .any(|(memory, &written)| after.get(memory).is_some_and(|&w| w || written))
             });
         }
     }
@@ -26,34 +33,33 @@ pub(super) fn remove_idle(kernel: &Kernel) -> Kernel {
         .select(kernel.ids().filter(|&id| kernel.node(id).op != Op::Barrier || stands[id as usize]))
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Use {
-    None,
-    Read,
-    Write,
-}
-
-/// How each memory that work-items share is used, from `start` to the next barriers that stand.
-fn uses_from(kernel: &Kernel, start: Id, edges: &[Vec<Id>], stands: &[bool]) -> Vec<Use> {
-    let mut uses = vec![Use::None; kernel.memories.len()];
-    let (mut seen, mut pending) = (stands.to_vec(), edges[start as usize].clone());
+/// Which of the memories that work-items share are used from `start` to the next barriers that
+/// stand, and whether they are written. `None` if those barriers are too far away.
+fn uses_from(
+    kernel: &Kernel,
+    start: Id,
+    edges: &[Vec<Id>],
+    stands: &[bool],
+) -> Option<HashMap<usize, bool>> {
+    let (mut uses, mut seen) = (HashMap::new(), HashSet::new());
+    let mut pending = edges[start as usize].clone();
     while let Some(id) = pending.pop() {
-        if std::mem::replace(&mut seen[id as usize], true) {
+        if stands[id as usize] || !seen.insert(id) {
             continue;
+        }
+        if seen.len() > LONGEST_SEARCH {
+            return None;
         }
         pending.extend(&edges[id as usize]);
         let node = kernel.node(id);
-        let this = match node.op {
-            Op::Load => Use::Read,
-            Op::Store | Op::Atomic => Use::Write,
-            _ => continue,
-        };
-        let memory = kernel.memory_of(node.args[0]);
-        if matches!(kernel.memories[memory].sharing, Sharing::Published | Sharing::Atomic) {
-            uses[memory] = uses[memory].max(this);
+        if matches!(node.op, Op::Load | Op::Store | Op::Atomic) {
+            let memory = kernel.memory_of(node.args[0]);
+            if matches!(kernel.memories[memory].sharing, Sharing::Published | Sharing::Atomic) {
+                *uses.entry(memory).or_default() |= node.op != Op::Load;
+            }
         }
     }
-    uses
+    Some(uses)
 }
 
 /// The nodes that can run right after each node.

@@ -33,22 +33,25 @@ impl Builder<'_> {
         let Some((atom, factor)) = rest.terms.pop() else { return sum.constant };
         let Interval { min, max } = self.interval_of(atom);
         let mut best = i128::MIN;
-        for fact in self.blocks.iter().rev().flat_map(|block| block.facts.iter().rev()) {
-            let &(subject, weight) = fact.terms.last().expect("facts have atoms");
-            if subject == atom && (weight > 0) == (factor > 0) && *steps > 0 && sum.is_small() {
-                *steps -= 1;
-                // `sum * |weight|` is this plus a multiple of the fact, which is not negative.
-                let reduced = sum.clone() * weight.abs() - fact.clone() * factor.abs();
-                best = best.max(-(-self.least(reduced, steps)).div_euclid(weight.abs()));
+        let facts =
+            self.blocks.iter().rev().filter_map(|block| block.facts.get(&(atom, factor > 0)));
+        for fact in facts.flat_map(|facts| facts.iter().rev()) {
+            if *steps == 0 || !sum.is_small() {
+                break;
             }
+            *steps -= 1;
+            let weight = fact.terms.last().expect("facts have atoms").1.abs();
+            // `sum * weight` is this plus a multiple of the fact, which is not negative.
+            let reduced = sum.clone() * weight - fact.clone() * factor.abs();
+            best = best.max(-(-self.least(reduced, steps)).div_euclid(weight));
         }
         best.max(self.least(rest, steps) + factor * if factor > 0 { min } else { max })
     }
 
     /// Notes that `sum` is not negative, from here to the end of the block.
     pub fn add_fact(&mut self, sum: Linear) {
-        if !sum.terms.is_empty() && sum.is_small() {
-            self.block().facts.push(sum);
+        if let Some(&(atom, factor)) = sum.terms.last().filter(|_| sum.is_small()) {
+            self.block().facts.entry((atom, factor > 0)).or_default().push(sum);
         }
     }
 

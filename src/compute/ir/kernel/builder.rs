@@ -25,6 +25,8 @@ pub(super) struct Info {
     pub linear: Linear,
     /// The bounds of that sum.
     pub interval: Option<Interval>,
+    /// Whether that sum is the operation's result on the sums of its operands, with no wrapping.
+    pub is_exact: bool,
     /// The position among the open blocks of the one that holds the node.
     pub depth: usize,
     /// That of the outermost one in which it could be computed.
@@ -37,13 +39,14 @@ pub(super) struct Block {
     pub statements: Vec<Id>,
     pub values: HashMap<Node, Id>,
     pub conditions: HashMap<Id, bool>,
-    /// Sums that are not negative.
-    pub facts: Vec<Linear>,
+    /// Sums that are not negative, by their latest atom and whether its factor is positive.
+    pub facts: HashMap<(Atom, bool), Vec<Linear>>,
+    /// For values of inner blocks, the copies that have been made in this one.
+    copies: HashMap<Id, Id>,
     pub counted: Option<Counted>,
 }
 
 /// The block of a loop with a counter.
-#[derive(Clone)]
 pub(super) struct Counted {
     pub counter: Id,
     pub first: Linear,
@@ -98,7 +101,7 @@ impl<'a> Builder<'a> {
         };
         self.nodes.push(node);
         let linear = Atom { node: id, signed: node.kind.is_signed() }.into();
-        self.info.push(Info { linear, interval: None, depth, level });
+        self.info.push(Info { linear, interval: None, is_exact: false, depth, level });
         self.block().statements.push(id);
         if node.kind.is_integer() {
             self.analyse(id);
@@ -194,11 +197,27 @@ impl<'a> Builder<'a> {
 
     /// Computes a pure value again in the current block, if it lies in one that is not open here.
     pub fn hoist(&mut self, id: Id) -> Id {
-        if self.info[id as usize].depth < self.blocks.len() {
-            return id;
+        let mut pending = vec![id];
+        while let Some(&next) = pending.last() {
+            let node = self.node(next);
+            if self.copy_of(next).is_some() {
+                pending.pop();
+            } else if let Some(missing) = node.operands().find(|&id| self.copy_of(id).is_none()) {
+                pending.push(missing);
+            } else {
+                let copy = self.value(node.map_operands(|id| self.copy_of(id).unwrap_or(id)));
+                self.block().copies.insert(next, copy);
+            }
         }
-        let node = self.node(id).map_operands(|operand| self.hoist(operand));
-        self.value(node)
+        self.copy_of(id).expect("it has just been copied")
+    }
+
+    /// What stands for a value in the current block, if anything does yet.
+    fn copy_of(&self, id: Id) -> Option<Id> {
+        match self.info[id as usize].depth < self.blocks.len() {
+            true => Some(id),
+            false => self.blocks.last()?.copies.get(&id).copied(),
+        }
     }
 
     /// Computes a sum of atoms that are known outside the blocks that are not open here.

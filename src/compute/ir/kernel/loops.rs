@@ -5,6 +5,8 @@
 //! comparison goes the way that it does in the middle of the row, so that a compiler can vectorise
 //! it, and runs where that is true. Another copy runs the rest.
 
+use std::collections::BTreeMap;
+
 use super::{
     builder::{Builder, Counted},
     linear::{Atom, Interval, Linear},
@@ -37,9 +39,10 @@ impl Builder<'_> {
             return None;
         };
         let depth = self.blocks.len() - 1;
-        let counted = self.block().counted.clone().filter(|counted| counted.may_hoist)?;
+        let counted = self.block().counted.as_ref().filter(|counted| counted.may_hoist)?;
+        let (counter, ends) = (counted.counter, [counted.first.clone(), counted.last.clone()]);
         let index = self.info[index as usize].linear.clone();
-        let (slope, rest) = index.split(counted.counter);
+        let (slope, rest) = index.split(counter);
         let limit = self.own_value(len);
         // Within these bounds an index that wraps is out of bounds, and cannot come back in.
         let is_monotonic =
@@ -48,15 +51,14 @@ impl Builder<'_> {
         if !(is_known && is_monotonic && self.bounds(&limit).fits(Kind::I64)) {
             return None;
         }
-        let mut ends =
-            [&counted.first, &counted.last].map(|end| end.clone() * slope + rest.clone());
+        let mut ends = ends.map(|end| end * slope + rest.clone());
         if slope < 0 {
             ends.reverse();
         }
         let skip_lowest = slope == 0 || self.lower_bound(&index) >= 0;
         let mut passed = Vec::new();
         self.at_depth(depth - 1, |outer| {
-            let Node { args: [end, start, _], .. } = outer.node(counted.counter);
+            let Node { args: [end, start, _], .. } = outer.node(counter);
             let is_empty = outer.op(Op::LessOrEqual, Kind::Bool, &[end, start]);
             let len = outer.materialise(&limit, Kind::U64);
             for index in &ends[usize::from(skip_lowest)..] {
@@ -143,14 +145,13 @@ impl Builder<'_> {
         let kind = Kind::I64;
         let [start, end] = [start, end].map(|id| self.op(Op::Cast, kind, &[id]));
         let (mut low, mut high) = (start, end);
-        for (position, sum) in sums.iter().enumerate() {
-            let implied = |other: &Linear| (sum.clone() - other.clone()).as_constant();
-            // Of two sums that differ by a constant, the smaller one decides.
-            let mut others =
-                sums.iter().enumerate().filter_map(|(i, other)| Some((implied(other)?, i)));
-            if others.any(|(excess, i)| excess > 0 || (excess == 0 && i < position)) {
-                continue;
-            }
+        // Of the sums that differ only by a constant, the smallest decides.
+        let mut smallest = BTreeMap::new();
+        for sum in sums {
+            let known = smallest.entry(&sum.terms).or_insert(sum);
+            *known = if sum.constant < known.constant { sum } else { known };
+        }
+        for sum in smallest.into_values() {
             match sum.split(counter) {
                 (0, rest) => {
                     let (rest, zero) = (self.materialise(&rest, kind), self.literal(kind, 0));

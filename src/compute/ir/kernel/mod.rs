@@ -14,7 +14,10 @@ mod narrow;
 mod optimise;
 mod ranges;
 mod rewrite;
+#[cfg(test)]
+mod tests;
 mod uniformity;
+mod variables;
 
 use std::collections::HashMap;
 
@@ -107,8 +110,8 @@ impl Kernel {
         // If work-items leave a loop on their own after a fault, they may then disagree about a
         // later barrier. Only the finished kernel can tell, and then they must all leave together.
         let attempt = |together: bool| {
-            let (optimised, ranges) = optimise::optimise(self, !together);
-            let kernel = narrow::narrow(&optimised, &ranges).without_dead_code();
+            let (optimised, info) = optimise::optimise(self, !together);
+            let kernel = narrow::narrow(&optimised, &info).without_dead_code();
             let kernel = barriers::remove_idle(&faults::end_loops(&kernel, together)?);
             uniformity::analyse(&kernel).map(|_| kernel)
         };

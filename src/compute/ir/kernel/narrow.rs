@@ -4,11 +4,11 @@
 //! A `usize` has 64 bits, as on the host, but most are positions. GPUs are twice as fast on `int`,
 //! and compilers simplify addresses only where they may assume that nothing wraps.
 
-use super::{Kernel, linear::Interval, rewrite::Rewriter};
+use super::{Kernel, builder::Info, rewrite::Rewriter};
 use crate::compute::ir::{Id, Kind, Node, Op};
 
-pub(super) fn narrow(kernel: &Kernel, ranges: &[Option<Interval>]) -> Kernel {
-    let mut pass = Narrower { kernel, ranges, rewriter: Rewriter::new(kernel) };
+pub(super) fn narrow(kernel: &Kernel, info: &[Info]) -> Kernel {
+    let mut pass = Narrower { kernel, info, rewriter: Rewriter::new(kernel) };
     for id in kernel.ids() {
         let node = pass.narrowed(id);
         let is_copy = node.op == Op::Cast && pass.rewriter.new.node(node.args[0]).kind == node.kind;
@@ -20,22 +20,29 @@ pub(super) fn narrow(kernel: &Kernel, ranges: &[Option<Interval>]) -> Kernel {
 
 struct Narrower<'a> {
     kernel: &'a Kernel,
-    ranges: &'a [Option<Interval>],
+    info: &'a [Info],
     rewriter: Rewriter<'a>,
 }
 
 impl Narrower<'_> {
     fn fits(&self, id: Id, kind: Kind) -> bool {
-        self.ranges[id as usize].is_some_and(|range| range.fits(kind))
+        self.info[id as usize].interval.is_some_and(|range| range.fits(kind))
     }
 
     fn is_at_least(&self, id: Id, least: i128) -> bool {
-        self.ranges[id as usize].is_some_and(|range| range.min >= least)
+        self.info[id as usize].interval.is_some_and(|range| range.min >= least)
     }
 
     /// The narrowest of the types that hold all these values exactly.
     fn holding(&self, ids: &[Id], kinds: &[Kind]) -> Option<Kind> {
         kinds.iter().copied().find(|&kind| ids.iter().all(|&id| self.fits(id, kind)))
+    }
+
+    /// The narrowest of the types in which an operation cannot overflow. A result that has wrapped
+    /// fits its own type too, so its bounds alone do not tell.
+    fn without_overflow(&self, id: Id, kinds: &[Kind]) -> Option<Kind> {
+        let [a, b, _] = self.kernel.node(id).args;
+        self.holding(&[id, a, b], kinds).filter(|_| self.info[id as usize].is_exact)
     }
 
     /// The new node for `old`, converted to `kind`. Any conversion of it keeps the low 64 bits.
@@ -58,8 +65,10 @@ impl Narrower<'_> {
         let node = self.kernel.node(id);
         let [a, b, c] = node.args;
         match node.op {
-            // An index has its exact value in any type, wherever it is used.
-            Op::Element => return node.map_operands(|id| self.rewriter.moved(id)),
+            // An index has its exact value in any type, and a jump names a loop, not its counter.
+            Op::Element | Op::Break | Op::Continue | Op::LeaveOnFault => {
+                return node.map_operands(|id| self.rewriter.moved(id));
+            }
             Op::Less | Op::InBounds | Op::LessOrEqual | Op::Equal if self.is_wide(a) => {
                 if let Some(kind) = self.comparable(a, b) {
                     return node.map_operands(|id| self.operand(id, kind));
@@ -80,7 +89,7 @@ impl Narrower<'_> {
             let all = [Kind::I32, Kind::U32, Kind::I64];
             match (node.op, small) {
                 (Op::Add | Op::Sub | Op::Mul, _) => {
-                    if let Some(kind) = self.holding(&[id, a, b], &all) {
+                    if let Some(kind) = self.without_overflow(id, &all) {
                         return self.retyped(node, plain(node.op), kind);
                     }
                 }
@@ -121,7 +130,7 @@ impl Narrower<'_> {
         let op = match (node.op, node.kind) {
             (Op::Add | Op::Sub | Op::Mul, Kind::U32 | Kind::U64) => plain(node.op),
             (Op::Add | Op::Sub | Op::Mul, Kind::I32)
-                if self.holding(&[id, a, b], &[Kind::I32]).is_some() =>
+                if self.without_overflow(id, &[Kind::I32]).is_some() =>
             {
                 plain(node.op)
             }

@@ -4,8 +4,9 @@ use std::{collections::HashMap, ops::Range};
 
 use super::{
     Kernel,
-    builder::{Builder, Counted},
+    builder::{Builder, Counted, Info},
     linear::{Atom, Interval},
+    variables::Variables,
 };
 use crate::compute::ir::{Id, Kind, LoopKind, Node, Op};
 
@@ -14,16 +15,16 @@ const SHORT_LOOP: i128 = 1 << 16;
 /// Nor need one that runs to its end anyway, if an array could be that long.
 const FINITE_LOOP: i128 = 1 << 31;
 
-/// The new kernel, and the bounds of each of its integers, apart from multiples of 2 to the power
-/// of its width. With `hoist`, checks may move out of loops.
-pub(super) fn optimise(source: &Kernel, hoist: bool) -> (Kernel, Vec<Option<Interval>>) {
+/// The new kernel, and what is known of each of its nodes. With `hoist`, checks may move out of
+/// loops.
+pub(super) fn optimise(source: &Kernel, hoist: bool) -> (Kernel, Vec<Info>) {
     let mut pass = Optimiser {
         source,
         ends: source.block_ends(),
         hoist,
         builder: Builder::new(source),
         moved: vec![Node::UNUSED; source.nodes.len()],
-        current: HashMap::new(),
+        current: Variables::default(),
         labels: HashMap::new(),
     };
     for id in source.ids().filter(|&id| source.node(id).belongs_to_kernel()) {
@@ -33,8 +34,8 @@ pub(super) fn optimise(source: &Kernel, hoist: bool) -> (Kernel, Vec<Option<Inte
     pass.run(source.ids());
     let Optimiser { mut builder, labels, .. } = pass;
     let order = builder.close().statements;
-    let ranges = order.iter().map(|&id| builder.info[id as usize].interval).collect();
-    (Kernel { nodes: builder.nodes, labels, ..source.clone() }.select(order), ranges)
+    let info = order.iter().map(|&id| builder.info[id as usize].clone()).collect();
+    (Kernel { nodes: builder.nodes, labels, ..source.clone() }.select(order), info)
 }
 
 struct Optimiser<'a> {
@@ -45,7 +46,7 @@ struct Optimiser<'a> {
     /// The new node for each of the source's.
     moved: Vec<Id>,
     /// The values that the source's variables are known to hold.
-    current: HashMap<Id, Id>,
+    current: Variables,
     labels: HashMap<Id, &'static str>,
 }
 
@@ -89,15 +90,17 @@ impl Optimiser<'_> {
                 return false;
             }
             Op::Variable => {
-                self.current.insert(id, node.args[0]);
+                self.current.set(id, node.args[0]);
                 builder.append(node)
             }
             Op::Assign => {
-                self.current.insert(old.args[0], node.args[1]);
+                self.current.set(old.args[0], node.args[1]);
                 builder.append(node)
             }
             Op::Snapshot => {
-                *self.current.entry(old.args[0]).or_insert_with(|| builder.append(node))
+                let value = self.current.get(old.args[0]).unwrap_or_else(|| builder.append(node));
+                self.current.set(old.args[0], value);
+                value
             }
             _ => builder.value(node),
         };
@@ -113,13 +116,19 @@ impl Optimiser<'_> {
         self.inside(block).map(|id| self.source.node(id))
     }
 
-    /// What is known of variables before a block, less those that it assigns.
-    fn unchanged_by(&self, block: Id) -> HashMap<Id, Id> {
-        let mut unchanged = self.current.clone();
-        for node in self.nodes_inside(block).filter(|node| node.op == Op::Assign) {
-            unchanged.remove(&node.args[0]);
-        }
-        unchanged
+    fn forget_assigned_in(&mut self, block: Id) {
+        let nodes = self.inside(block).map(|id| self.source.node(id));
+        nodes
+            .filter(|node| node.op == Op::Assign)
+            .for_each(|node| self.current.forget(node.args[0]));
+    }
+
+    /// Like [`run`](Self::run), for statements whose values cannot be used afterwards.
+    fn run_scoped(&mut self, statements: Range<Id>) -> bool {
+        let mark = self.current.mark();
+        let jumps = self.run(statements);
+        self.current.go_back_to(mark);
+        jumps
     }
 
     fn open(&mut self) {
@@ -144,20 +153,18 @@ impl Optimiser<'_> {
         if let Some(truth) = self.builder.decide(condition, 4) {
             return self.run(arms[usize::from(!truth)].1.clone());
         }
-        let (before, after) = (self.current.clone(), self.unchanged_by(id));
         let opener = Node::statement(Op::If, &[condition]);
         // The arms join the outer block only afterwards, as they may add to it what they hoist.
         let [(then, then_jumps), (otherwise, else_jumps)] = arms.map(|(truth, arm, last)| {
-            self.current = before.clone();
             self.open();
             self.builder.learn(condition, truth);
-            let jumps = self.run(arm);
+            let jumps = self.run_scoped(arm);
             self.builder.append(Node::statement(last, &[]));
             (self.builder.close().statements, jumps)
         });
         self.builder.append(opener);
         self.builder.block().statements.extend(then.into_iter().chain(otherwise));
-        self.current = after;
+        self.forget_assigned_in(id);
         if then_jumps != else_jumps {
             self.builder.learn(condition, else_jumps);
         }
@@ -168,12 +175,11 @@ impl Optimiser<'_> {
         if !self.nodes_inside(id).any(|node| node.op == Op::Break && node.args[0] == id) {
             return self.run(self.inside(id));
         }
-        let after = self.unchanged_by(id);
         self.open();
         self.moved[id as usize] = self.builder.append(Node::statement(Op::Block, &[]));
-        self.run(self.inside(id));
+        self.run_scoped(self.inside(id));
         self.close(Op::End);
-        self.current = after;
+        self.forget_assigned_in(id);
         false
     }
 
@@ -205,13 +211,11 @@ impl Optimiser<'_> {
     }
 
     fn loop_body(&mut self, id: Id, new: Id) {
-        self.current = self.unchanged_by(id);
-        let after = self.current.clone();
+        self.forget_assigned_in(id);
         if self.source.node(id).is_loop(LoopKind::User) {
             self.builder.append(Node::statement(Op::LeaveOnFault, &[new]));
         }
-        self.run(self.inside(id));
-        self.current = after;
+        self.run_scoped(self.inside(id));
     }
 
     fn open_counted(&mut self, id: Id, node: Node) -> Id {

@@ -15,6 +15,7 @@ impl Builder<'_> {
         let node = self.node(id);
         if let Some(linear) = self.as_sum(&node).filter(Linear::is_small) {
             self.info[id as usize].linear = linear;
+            self.info[id as usize].is_exact = true;
         } else if let Some(interval) = self.as_interval(&node) {
             // The result has these bounds as it is read one way or the other, unless it wraps.
             let kinds = [node.kind, node.kind.unsigned(), node.kind.signed()];
@@ -22,6 +23,7 @@ impl Builder<'_> {
                 let atom = Atom { node: id, signed: kind.is_signed() };
                 self.intervals.insert(atom, interval);
                 self.info[id as usize].linear = atom.into();
+                self.info[id as usize].is_exact = true;
             }
         }
         self.add_relations(id, &node);
@@ -120,7 +122,7 @@ impl Builder<'_> {
             Op::And => up_to([a, b].into_iter().filter_map(natural).map(|own| own.max).min()?),
             Op::Or | Op::Xor => {
                 let largest = natural(a)?.max.max(natural(b)?.max);
-                up_to((largest as u128 + 1).next_power_of_two() as i128 - 1)
+                up_to((largest.max(0) as u128 + 1).next_power_of_two() as i128 - 1)
             }
             _ => None,
         }

@@ -26,29 +26,42 @@ pub(super) fn analyse(kernel: &Kernel) -> Result<Vec<Variance>, u32> {
         kernel,
         values: vec![Variance::empty(); kernel.nodes.len()],
         private_arrays: vec![Variance::empty(); kernel.memories.len()],
+        changes: 0,
     };
-    loop {
-        let before = (analysis.values.clone(), analysis.private_arrays.clone());
-        analysis.pass()?;
-        if before.0 == analysis.values && before.1 == analysis.private_arrays {
-            return Ok(analysis.values);
-        }
-    }
+    analysis.run()?;
+    Ok(analysis.values)
 }
 
 struct Analysis<'a> {
     kernel: &'a Kernel,
     values: Vec<Variance>,
     private_arrays: Vec<Variance>,
+    /// How often a variable, an array or a loop has been found to vary in a new way.
+    changes: usize,
+}
+
+struct OpenBlock {
+    id: Id,
+    /// The variance of its control flow at this point.
+    control: Variance,
+    changes_before: usize,
+}
+
+/// Adds `more` to `known`, and counts 1 if that is news.
+fn widen(known: &mut Variance, more: Variance) -> usize {
+    let is_news = !known.contains(more);
+    *known |= more;
+    is_news.into()
 }
 
 impl Analysis<'_> {
-    fn pass(&mut self) -> Result<(), u32> {
-        // The open blocks, each with the variance of its control flow at this point.
-        let mut open = Vec::<(Id, Variance)>::new();
-        let mut last_site = 0;
-        for (id, node) in self.kernel.ids().zip(&self.kernel.nodes) {
-            let control = open.last().map_or(Variance::empty(), |block| block.1);
+    /// Goes through each loop again until that shows nothing new.
+    fn run(&mut self) -> Result<(), u32> {
+        let (mut open, mut next, mut last_site) = (Vec::<OpenBlock>::new(), 0, 0);
+        while let Some(node) = self.kernel.nodes.get(next as usize) {
+            let id = next;
+            next += 1;
+            let control = open.last().map_or(Variance::empty(), |block| block.control);
             let operands = Variance::from_iter(node.operands().map(|id| self.values[id as usize]));
             let [first, second, third] = node.args;
             let mut own = operands;
@@ -57,20 +70,30 @@ impl Analysis<'_> {
                 Op::Shared => own = Variance::OTHER,
                 Op::Atomic | Op::Faulted => own |= Variance::OTHER,
                 Op::Load => own |= self.contents(first),
-                Op::Assign => self.values[first as usize] |= operands | control,
+                Op::Assign => {
+                    self.changes += widen(&mut self.values[first as usize], operands | control);
+                }
                 Op::Store => {
-                    self.private_arrays[self.kernel.memory_of(first)] |= operands | control
+                    let array = &mut self.private_arrays[self.kernel.memory_of(first)];
+                    self.changes += widen(array, operands | control);
                 }
                 Op::Loop | Op::If | Op::Block => {
-                    let inside = control | operands | self.values[id as usize];
-                    open.push((id, inside));
+                    let control = control | operands | self.values[id as usize];
+                    open.push(OpenBlock { id, control, changes_before: self.changes });
                 }
-                Op::End => _ = open.pop(),
+                Op::End => {
+                    let block = open.pop().expect("blocks are whole");
+                    if self.kernel.node(block.id).op == Op::Loop
+                        && self.changes > block.changes_before
+                    {
+                        next = block.id;
+                    }
+                }
                 Op::Break | Op::Continue => {
-                    for (block, inside) in open.iter_mut().filter(|block| block.0 >= first) {
-                        *inside |= control;
-                        if self.kernel.node(*block).op == Op::Loop {
-                            self.values[*block as usize] |= control;
+                    for block in open.iter_mut().filter(|block| block.id >= first) {
+                        block.control |= control;
+                        if self.kernel.node(block.id).op == Op::Loop {
+                            self.changes += widen(&mut self.values[block.id as usize], control);
                         }
                     }
                 }

@@ -1,0 +1,6 @@
+//! The passes, without a device.
+
+mod draft;
+mod interpreter;
+mod passes;
+mod random;
