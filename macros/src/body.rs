@@ -6,7 +6,7 @@
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{
-    Attribute, Block, Expr, ItemFn, Local, PatType, Result, Stmt, Type, ext::IdentExt,
+    Attribute, Block, Expr, ExprMacro, ItemFn, Local, PatType, Result, Stmt, Type, ext::IdentExt,
     spanned::Spanned,
 };
 
@@ -56,6 +56,8 @@ pub fn describe(function: &ItemFn, parameters: &[&PatType]) -> Result<TokenStrea
         const _: () = { #hygiene_check };
         #declarations
         let _ = || #output {
+            // rustc checks no borrows in what cannot be reached, and so reports none twice.
+            loop {}
             #(let #patterns: #parameter_types = __safecl::any();)*
             #block
         };
@@ -226,8 +228,9 @@ impl Body {
             Stmt::Local(local) => self.local(local)?,
             Stmt::Expr(expr, _) => self.expr(expr)?,
             Stmt::Macro(call) => {
-                check_attributes(&call.attrs)?;
-                self.macro_call(&mut call.mac)?
+                let expr = ExprMacro { attrs: call.attrs.clone(), mac: call.mac.clone() };
+                *statement = Stmt::Expr(Expr::Macro(expr), call.semi_token);
+                return self.statement(statement);
             }
             Stmt::Item(item) => {
                 return refuse(item, "an item in an inner block", "move it to the function's top");

@@ -37,7 +37,7 @@ impl Body {
         let names = Vec::from_iter(path.segments.iter().map(|segment| &segment.ident));
         let tree = match names[..] {
             [name] if name == "Some" => quote!(Expr::Some(#arguments)),
-            [name] if let Some(closure) = self.scopes.variable(name) => {
+            [name] if let Some(closure) = self.scopes.closure(name) => {
                 quote!(Expr::CallClosure(&Expr::Variable(#closure), #arguments))
             }
             [.., module, name] if module == "array" && name == "from_fn" => {
@@ -124,7 +124,7 @@ impl Body {
                 return refuse(
                     &call.path,
                     "this macro",
-                    "there are `assert!`, `panic!` and `unreachable!`",
+                    "there are `assert!` and its kin, `matches!`, `panic!` and `unreachable!`",
                 );
             }
         };

@@ -1,7 +1,7 @@
 //! Expressions, apart from calls.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{
     Arm, BinOp, Expr, ExprBinary, ExprClosure, ExprIf, ExprStruct, Label, Lit, Pat, RangeLimits,
     Result, Stmt, UnOp, spanned::Spanned,
@@ -12,6 +12,7 @@ use crate::{
     pattern::{Position, member_name},
     refuse,
     scope::TargetKind,
+    shorthand::written_out,
 };
 
 /// A literal with its sign or cast. It stays in one piece, since `as` can decide a literal's type.
@@ -52,6 +53,10 @@ impl Body {
 
     pub fn expr(&mut self, expr: &mut Expr) -> Result<TokenStream> {
         check_no_attribute(expr)?;
+        if let Some(simpler) = written_out(expr)? {
+            *expr = simpler;
+            return self.expr(expr);
+        }
         if is_literal(expr) {
             return Ok(self.inferred_constant(expr));
         }
@@ -76,8 +81,8 @@ impl Body {
             Expr::Unary(unary) => {
                 let (variant, operand) = match unary.op {
                     UnOp::Deref(_) => (quote!(Deref), self.expr(&mut unary.expr)?),
-                    UnOp::Neg(_) => (quote!(Negate), self.operand(&mut unary.expr)?),
-                    _ => (quote!(Not), self.operand(&mut unary.expr)?),
+                    UnOp::Neg(_) => (quote!(Negate), self.unary_operand(&mut unary.expr)?),
+                    _ => (quote!(Not), self.unary_operand(&mut unary.expr)?),
                 };
                 quote!(Expr::#variant(&#operand))
             }
@@ -241,6 +246,15 @@ impl Body {
         if !is_literal {
             replace_with_call(expr, quote!(__safecl::operand), quote!(#expr));
         }
+        Ok(tree)
+    }
+
+    /// rustc would expect the operand of `-` to have the type of the result, even if it is a
+    /// reference. It expects nothing of the base of a field.
+    fn unary_operand(&mut self, expr: &mut Expr) -> Result<TokenStream> {
+        let span = expr.to_token_stream().into_iter().last().span();
+        let tree = self.operand(expr)?;
+        *expr = Expr::Verbatim(quote_spanned!(span=> (#expr,).0));
         Ok(tree)
     }
 

@@ -28,10 +28,11 @@ pub fn helper(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let companion = companion(function, &generics, quote!(#[doc(hidden)]))?;
     let names = (0..sig.inputs.len()).map(|index| format_ident!("_{index}"));
     Ok(quote! {
+        #[allow(unused_braces)]
         #function
         #companion
 
-        #[allow(warnings, clippy::all, clippy::pedantic)]
+        #[allow(warnings, unused, clippy::all, clippy::pedantic)]
         impl #declared #name #used #bounds {
             #[doc(hidden)]
             #vis fn call<#(#lifetimes),*>(self, #(#names: #types),*) #output {
@@ -74,14 +75,20 @@ pub fn kernel(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
     let summary = format!("Gives the OpenCL C of the kernel [`{name}()`].");
     let companion = companion(function, &sig.generics, quote!(#[doc = #summary]))?;
     let queue = Ident::new("queue", Span::mixed_site());
+    // A generic kernel's sizes are checked where it is used, which `cargo check` does not do.
+    let check = sig.generics.params.is_empty().then(|| {
+        quote_spanned!(name.span()=> const _: () = ::safecl::compute::private::check_sizes::<#name>();)
+    });
     Ok(quote! {
+        #check
+
         #(#attrs)*
-        #[allow(clippy::too_many_arguments)]
+        #[allow(clippy::too_many_arguments, clippy::missing_errors_doc, clippy::used_underscore_binding)]
         #vis fn #name #declared (#queue: &::safecl::Queue, #(#names: #arguments),*)
             -> ::safecl::Result<()> #bounds
         {
             {
-                #[allow(dead_code, clippy::needless_pass_by_value)]
+                #[allow(dead_code, unused_braces, clippy::needless_pass_by_value)]
                 #sig #block
             }
             #private::launch::<#name #used>(#queue, #first_name, #values)
@@ -89,7 +96,7 @@ pub fn kernel(options: TokenStream, function: &ItemFn) -> Result<TokenStream> {
 
         #companion
 
-        #[allow(dead_code)]
+        #[allow(dead_code, clippy::missing_errors_doc)]
         impl #declared #name #used #bounds {
             /// The OpenCL C that the kernel becomes on this queue.
             #vis fn source(queue: &::safecl::Queue) -> ::safecl::Result<::std::string::String> {
@@ -134,7 +141,7 @@ fn companion(function: &ItemFn, generics: &Generics, docs: TokenStream) -> Resul
             #vis const MARKER: ::core::marker::PhantomData<Self> = ::core::marker::PhantomData;
         }
 
-        #[allow(warnings, clippy::all, clippy::pedantic)]
+        #[allow(warnings, unused, clippy::all, clippy::pedantic)]
         impl #declared ::safecl::compute::private::Described for #name #used #bounds {
             fn describe() -> ::safecl::compute::private::Instance {
                 #description

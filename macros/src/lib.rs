@@ -13,6 +13,7 @@ mod expression;
 mod function;
 mod pattern;
 mod scope;
+mod shorthand;
 
 use proc_macro::TokenStream;
 use quote::quote;
@@ -32,7 +33,8 @@ fn expand(
     item: TokenStream,
     expand: impl FnOnce(&ItemFn) -> syn::Result<proc_macro2::TokenStream>,
 ) -> TokenStream {
-    let expanded = syn::parse(item.clone()).and_then(|function| expand(&function));
+    let tokens = shorthand::with_visible_brackets(item.clone().into());
+    let expanded = syn::parse2(tokens).and_then(|function| expand(&function));
     // The item stays after an error, so that editors still see it.
     let keep = |error: syn::Error| {
         let (error, item) = (error.into_compile_error(), proc_macro2::TokenStream::from(item));

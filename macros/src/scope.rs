@@ -60,12 +60,20 @@ impl Scopes {
     pub fn variable(&mut self, name: &Ident) -> Option<usize> {
         let mut found = self.variables.iter().rev().filter(|(n, _)| n.unraw() == name.unraw());
         let id = found.next()?.1;
-        let message = format!("a macro gives `{name}` two meanings in this kernel; rename one");
-        self.hygiene_check.extend(match found.next() {
-            Some(_) => quote!(::core::assert!(#name == #id, #message);),
-            None => TokenStream::new(),
-        });
+        if found.next().is_some() {
+            self.confirm(name, id);
+        }
         Some(id)
+    }
+
+    /// A variable that is called. Its name is always doubtful, as a function may have it too.
+    pub fn closure(&mut self, name: &Ident) -> Option<usize> {
+        self.variable(name).inspect(|&id| self.confirm(name, id))
+    }
+
+    fn confirm(&mut self, name: &Ident, id: usize) {
+        let message = format!("a macro gives `{name}` two meanings in this kernel; rename one");
+        self.hygiene_check.extend(quote!(::core::assert!(#name == #id, #message);));
     }
 
     pub fn push_target(&mut self, kind: TargetKind, label: Option<&Lifetime>) -> Result<usize> {

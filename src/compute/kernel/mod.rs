@@ -25,7 +25,7 @@ pub use self::{
 #[doc(hidden)]
 pub mod private {
     pub use super::{
-        launch::{KernelFunction, Translations, launch, source},
+        launch::{KernelFunction, Translations, check_sizes, launch, source},
         syntax::*,
     };
 

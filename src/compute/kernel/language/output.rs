@@ -37,6 +37,8 @@ pub enum Block<const W: usize, const H: usize = 1> {}
 
 /// Each work-item owns `W` by `H` elements that lie a group's size apart, so that neighbouring
 /// work-items write neighbouring elements. The range is as for a [`Block`].
+///
+/// A group's places are dealt out among all its work-items, so those outside the range may own some.
 #[derive(Clone, Copy, Debug)]
 pub enum Strided<const W: usize, const H: usize = 1> {}
 

@@ -91,6 +91,11 @@ const fn definition<K: KernelFunction>() -> Definition {
     }
 }
 
+/// Fails to compile if the attribute's `group` or `halo` does not suit the kernel.
+pub const fn check_sizes<K: KernelFunction>() {
+    definition::<K>();
+}
+
 #[allow(missing_docs, reason = "hidden from users")]
 #[inline]
 pub fn launch<'a, K: KernelFunction>(
