@@ -172,7 +172,7 @@ pub(super) fn element_type(element: &ElementType, size: usize) -> Result<Type, S
             Type::Vector(kind(scalar).ok_or_else(unusable)?, lanes)
         }
         Shape::Array(part, len) => Type::Array(element_type(part, part.size())?.into(), len),
-        Shape::Struct(fields) => {
+        Shape::Struct(fields) if ![TUPLE, OPTION].contains(&element.name()) => {
             let mut end = 0usize;
             let fields = fields.iter().map(|field| {
                 let ty = element_type(field.element, field.element.size())?;

@@ -2,7 +2,7 @@
 
 use super::{Flow, Lowering, Site, Stop, reached};
 use crate::compute::{
-    ir::{Id, Kind, LoopKind, Memory, Node, Op, Variance, evaluate},
+    ir::{Id, Kind, LoopKind, Memory, Node, Op, Storage, Variance, evaluate},
     trace::Fragment,
 };
 
@@ -25,11 +25,19 @@ impl Lowering {
         self.mistake.take().map_or(Ok(()), |mistake| Err(Stop::Refused(mistake.into())))
     }
 
+    /// An array that a closed block was to fill may never have been written.
+    fn is_usable(&self, id: Id) -> bool {
+        let node = self.node(id);
+        let starts_unwritten = node.op == Op::Memory
+            && matches!(
+                self.kernel.memories[node.args[0] as usize].storage,
+                Storage::Local { .. } | Storage::Private { zeroed: false, .. }
+            );
+        self.in_scope[id as usize] || (node.belongs_to_kernel() && !starts_unwritten)
+    }
+
     pub(super) fn push(&mut self, node: Node) -> Id {
-        if node
-            .operands()
-            .any(|id| !self.in_scope[id as usize] && !self.node(id).belongs_to_kernel())
-        {
+        if node.operands().any(|id| !self.is_usable(id)) {
             self.note_mistake(
                 "a reference that was made in a branch or a loop cannot leave it; pass its index out instead",
             );

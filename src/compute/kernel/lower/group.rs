@@ -112,6 +112,8 @@ impl Lowering {
             _ => return self.unsupported("this tile"),
         }
         let element = self.kernel.memories[number].element.clone();
+        // An address of its own keeps the view within the block that writes it.
+        let id = self.push(self.node(id));
         Ok(self.dense_grid(id, element, shape))
     }
 
@@ -176,7 +178,8 @@ impl Lowering {
         let Some(array) = tile else {
             return self.refuse("the closure of `fill` never gives a value");
         };
-        Ok(self.dense_grid(array.id, array.ty, &shape))
+        let id = self.push(self.node(array.id));
+        Ok(self.dense_grid(id, array.ty, &shape))
     }
 
     /// Has the group as a whole visit each position of `shape` once.
