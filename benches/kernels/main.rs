@@ -12,11 +12,13 @@ mod support;
 
 mod align;
 mod bfs;
+mod blas;
 mod case;
 mod heat;
 mod hotspot;
 mod kmeans;
 mod launch;
+mod matmul;
 mod nbody;
 mod paths;
 mod sharpen;
@@ -27,6 +29,7 @@ use safecl::{Context, Device, Queue, Result};
 use support::{has_option, wanted};
 
 const CASES: &[Case] = &[
+    matmul::CASE,
     nbody::CASE,
     heat::CASE,
     kmeans::CASE,
@@ -47,6 +50,9 @@ fn main() -> Result<()> {
     println!("{}", queue.device());
     if !cases.is_empty() {
         compare(&queue, &cases)?;
+    }
+    if wanted("libraries") {
+        matmul::beside_libraries(&queue)?;
     }
     if wanted("launch") {
         launch::run(&queue)?;
