@@ -11,7 +11,7 @@ use crate::compute::kernel::syntax::{Expr, Instance, Pattern};
 impl Frame {
     pub fn new(instance: Instance, caller: Option<Rc<Self>>) -> Rc<Self> {
         let variables = vec![None; instance.syntax.variables].into();
-        Rc::new(Self { instance, caller, variables, constants: Default::default() })
+        Rc::new(Self { instance, caller, variables })
     }
 }
 

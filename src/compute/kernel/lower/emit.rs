@@ -167,10 +167,10 @@ impl Lowering {
     pub(super) fn site(&mut self, message: &'static str, has_index: bool) -> u32 {
         let site =
             Site { file: self.frame.instance.syntax.file, line: self.line, message, has_index };
-        self.sites.iter().position(|&known| known == site).unwrap_or_else(|| {
+        *self.site_numbers.entry(site).or_insert_with(|| {
             self.sites.push(site);
-            self.sites.len() - 1
-        }) as u32
+            self.sites.len() as u32 - 1
+        })
     }
 
     /// Reports a fault unless `condition` holds.

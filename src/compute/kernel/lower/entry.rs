@@ -1,22 +1,15 @@
-//! The frame around a kernel's body: its parameters, and which work-items run it.
+//! The frame around a kernel's body: which work-items run it.
 
 use std::collections::HashMap;
 
 use super::{
-    Flow, Frame, Lowered, Lowering, Refusal, Stop,
-    grid::Grid,
-    image::Image,
-    output::Out,
-    place::Address,
-    reached,
+    Flow, Frame, Lowered, Lowering, Refusal, Stop, reached,
     value::{Object, Value},
 };
 use crate::compute::{
-    ir::{Id, Kernel, Kind, LoopKind, Memory, Node, Op, Sharing, Storage, Type},
+    ir::{Id, Kernel, Kind, LoopKind, Node, Op},
     kernel::{
-        signature::{
-            Arrangement, LOOP_PROBE, ParameterType, Places, SIZE_BITS, SMALL_SIZE_BITS, Target,
-        },
+        signature::{Arrangement, LOOP_PROBE, ParameterType, Target},
         syntax::Instance,
     },
 };
@@ -52,6 +45,7 @@ pub(crate) fn lower(
         literals: HashMap::new(),
         mistake: None,
         sites: Vec::new(),
+        site_numbers: HashMap::new(),
         line: instance.syntax.line,
         frame: Frame::new(instance, None),
         labels: Vec::new(),
@@ -59,7 +53,7 @@ pub(crate) fn lower(
         nesting: 0,
         steps: 0,
         private_bytes: 0,
-        constant_bytes: 0,
+        constants: Default::default(),
         item: WorkItem::default(),
         kernel_block: Node::UNUSED,
     };
@@ -73,24 +67,6 @@ pub(crate) fn lower(
 }
 
 impl Lowering {
-    fn size_bits(&self) -> u32 {
-        if self.target.is_small { SMALL_SIZE_BITS } else { SIZE_BITS }
-    }
-
-    /// The next argument word.
-    fn word(&mut self, kind: Kind, bits: Option<u32>, is_length: bool) -> Id {
-        self.kernel.argument_words += 1;
-        let number = self.kernel.argument_words as u32 - 1;
-        self.op(Op::Argument, kind, &[number, bits.unwrap_or(Node::UNUSED), is_length.into()])
-    }
-
-    fn lengths(&mut self, name: &'static str, count: usize) -> Vec<Id> {
-        let words =
-            Vec::from_iter((0..count).map(|_| self.word(Kind::U64, Some(self.size_bits()), true)));
-        self.kernel.labels.extend(words.iter().map(|&word| (word, name)));
-        words
-    }
-
     fn kernel(
         &mut self,
         parameters: &[(&'static str, ParameterType)],
@@ -182,115 +158,6 @@ impl Lowering {
         reached(self.enter(self.frame.clone(), syntax.parameters, &syntax.body, arguments))?;
         self.close(self.kernel_block, Op::End);
         Ok(())
-    }
-
-    /// A work-item outside the range gets an empty slice.
-    fn own_chunk(&mut self, first: &Grid) -> Grid {
-        let (item, (len, pitch), zero) = (self.item.clone(), first.axes[0], self.size(0));
-        let index = self.flatten(&item.position, &item.range);
-        let axes = vec![(self.choose(item.inside, len, zero), pitch)];
-        Grid { offset: self.apply(Op::Mul, index, len), axes, ..first.clone() }
-    }
-
-    fn parameter(&mut self, name: &'static str, ty: &ParameterType) -> Flow<Value> {
-        let Arrangement { axes: range_axes, group, halo } = self.arrangement;
-        Ok(match *ty {
-            ParameterType::Value(ref ty, ref is_size) => {
-                let (mut is_size, is_small) = (is_size.iter(), self.target.is_small);
-                self.assemble(ty, &mut |this, kind| {
-                    let is_bounded = is_size.next() == Some(&true) && is_small;
-                    this.word(kind, is_bounded.then_some(SMALL_SIZE_BITS), false)
-                })?
-            }
-            ParameterType::Input { ref element, axes } => {
-                self.buffer(name, element, axes, Sharing::ReadOnly).into()
-            }
-            ParameterType::Atomics { ref element, axes } => {
-                self.buffer(name, element, axes, Sharing::Atomic).into()
-            }
-            ParameterType::Chunk { ref element } => {
-                self.buffer(name, element, 1, Sharing::Owned).into()
-            }
-            ParameterType::Out { ref element, places } => {
-                match places {
-                    Places::Block(block) | Places::Strided(block)
-                        if block[range_axes..].iter().any(|&len| len != 1) =>
-                    {
-                        return self.refuse(format!(
-                            "the places of `{name}` have more axes than the range"
-                        ));
-                    }
-                    Places::Block(_) => {}
-                    _ if group.is_none() => {
-                        return self
-                            .refuse(format!("`{name}` needs a kernel that takes a `Group`"));
-                    }
-                    Places::Strided(_) if halo != [0; 3] => {
-                        return self
-                            .refuse(format!("`{name}` cannot be strided in groups with a halo"));
-                    }
-                    _ => {}
-                }
-                Object::Out(Out {
-                    grid: self.buffer(name, element, range_axes, Sharing::Owned),
-                    places,
-                })
-                .into()
-            }
-            ParameterType::Texture { channel, axes } => {
-                let (memory, shape) =
-                    (self.image(name, channel, axes, Sharing::ReadOnly), self.lengths("len", axes));
-                Object::Image(Image { memory, channel, shape: Some(shape) }).into()
-            }
-            ParameterType::OutImage { .. } if range_axes != 2 => {
-                return self.refuse(format!("`{name}` needs a range of two axes"));
-            }
-            ParameterType::OutImage { channel } => Object::Image(Image {
-                memory: self.image(name, channel, 2, Sharing::Owned),
-                channel,
-                shape: None,
-            })
-            .into(),
-            ParameterType::Random => {
-                Object::Random([(); 2].map(|()| self.word(Kind::U64, None, false))).into()
-            }
-        })
-    }
-
-    fn buffer(
-        &mut self,
-        name: &'static str,
-        element: &Type,
-        axes: usize,
-        sharing: Sharing,
-    ) -> Grid {
-        let storage = Storage::Global { start: self.kernel.argument_words as u32 };
-        self.kernel.argument_words += 1;
-        let id = self.add_memory(Memory { name, element: element.clone(), storage, sharing });
-        let (lengths, pitches) = (
-            self.lengths("len", axes),
-            [vec![self.size(1)], self.lengths("pitch", axes - 1)].concat(),
-        );
-        Grid {
-            array: Address {
-                id,
-                ty: element.clone(),
-                valid: self.truth(true),
-                writable: sharing == Sharing::Owned,
-            },
-            offset: self.size(0),
-            axes: lengths.into_iter().zip(pitches).collect(),
-            is_atomic: sharing == Sharing::Atomic,
-        }
-    }
-
-    fn image(&mut self, name: &'static str, channel: Kind, axes: usize, sharing: Sharing) -> Id {
-        self.add_memory(Memory {
-            name,
-            element: Type::Vector(channel, 4),
-            storage: Storage::Image { axes },
-            sharing,
-        })
     }
 
     /// llvmpipe lets a work-item make 65,535 iterations in all, and then ends every loop after one.

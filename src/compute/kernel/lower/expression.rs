@@ -244,19 +244,4 @@ impl Lowering {
             None => self.unsupported("this operation"),
         }
     }
-
-    pub(super) fn constant(&mut self, index: usize) -> Flow<Value> {
-        let frame = self.frame.clone();
-        if let Some(known) = frame.constants.borrow().get(&index) {
-            return Ok(known.clone());
-        }
-        let Some(constant) = frame.instance.constants.get(index) else {
-            return self.unsupported("this constant");
-        };
-        let ty = constant.ty.0.clone().or_else(|reason| self.refuse(reason))?;
-        let mut words = constant.words.iter().copied();
-        let value =
-            self.assemble(&ty, &mut |this, kind| this.literal(kind, words.next().unwrap_or(0)))?;
-        Ok(frame.constants.borrow_mut().entry(index).or_insert(value).clone())
-    }
 }

@@ -7,6 +7,7 @@
 mod atomic;
 mod call;
 mod collective;
+mod constant;
 mod control;
 mod emit;
 mod entry;
@@ -18,6 +19,7 @@ mod iterator;
 mod method;
 mod operator;
 mod output;
+mod parameter;
 mod pattern;
 mod place;
 mod slot;
@@ -25,7 +27,7 @@ mod value;
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
-use self::{entry::WorkItem, place::Place, slot::Slot, value::Value};
+use self::{constant::Constants, entry::WorkItem, place::Place, slot::Slot};
 pub(super) use self::{entry::lower, method::is_built_in_name};
 use super::{
     signature::{Arrangement, Target},
@@ -34,7 +36,7 @@ use super::{
 use crate::compute::ir::{Id, Kernel, Node};
 
 /// A place in the user's code, and what has gone wrong if it is blamed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Site {
     pub file: &'static str,
     pub line: u32,
@@ -71,7 +73,6 @@ struct Frame {
     instance: Instance,
     caller: Option<Rc<Frame>>,
     variables: RefCell<Vec<Option<Place>>>,
-    constants: RefCell<HashMap<usize, Value>>,
 }
 
 /// A block or a loop that can be left.
@@ -96,6 +97,7 @@ struct Lowering {
     /// The first mistake that was found where none could be returned.
     mistake: Option<Refusal>,
     sites: Vec<Site>,
+    site_numbers: HashMap<Site, u32>,
     line: u32,
     frame: Rc<Frame>,
     /// Those of the current function or closure.
@@ -105,7 +107,7 @@ struct Lowering {
     nesting: usize,
     steps: usize,
     private_bytes: usize,
-    constant_bytes: usize,
+    constants: Constants,
     item: WorkItem,
     /// The block that a panic leaves.
     kernel_block: Id,

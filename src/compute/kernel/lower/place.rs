@@ -5,10 +5,7 @@ use super::{
     slot::{SHORT_ARRAY, Slot, Stored},
     value::{Form, MAX_PARTS, Object, Value},
 };
-use crate::compute::ir::{Id, Kind, LoopKind, Memory, Op, Sharing, Storage, Type};
-
-/// Every device has this much constant memory.
-const MAX_CONSTANT_BYTES: usize = 64 << 10;
+use crate::compute::ir::{Id, Kind, LoopKind, Op, Type};
 
 #[derive(Clone)]
 pub(super) enum Place {
@@ -284,42 +281,5 @@ impl Lowering {
         let copy = self.private_array(None, ty, false)?;
         self.store(&copy, &value)?;
         Ok(Address { writable: false, ..copy })
-    }
-
-    /// Whether a value is an array of literals, which needs no copy for each work-item.
-    pub(super) fn constant_table(&mut self, value: &Value, ty: &Type) -> Flow<Option<Address>> {
-        let Type::Array(element, len @ 1..) = ty else { return Ok(None) };
-        if ty.size() > MAX_CONSTANT_BYTES {
-            return self.refuse(format!(
-                "a table may have at most {MAX_CONSTANT_BYTES} bytes; use a buffer"
-            ));
-        }
-        let Some(words) = value.leaves().into_iter().map(|id| self.known(id)).collect() else {
-            return Ok(None);
-        };
-        let storage = Storage::Constant { len: *len, words };
-        let same = |memory: &Memory| {
-            memory.element == **element
-                && matches!((&memory.storage, &storage), (Storage::Constant { words: a, .. }, Storage::Constant { words: b, .. }) if a == b)
-        };
-        let id = match self.kernel.memories.iter().position(same) {
-            Some(number) => self.statement(Op::Memory, &[number as u32]),
-            None => {
-                self.constant_bytes += ty.size().next_multiple_of(128);
-                if self.constant_bytes > MAX_CONSTANT_BYTES {
-                    return self.refuse(format!(
-                        "the tables have more than {MAX_CONSTANT_BYTES} bytes; use a buffer"
-                    ));
-                }
-                let element = Type::clone(element);
-                self.add_memory(Memory {
-                    name: "table",
-                    element,
-                    storage,
-                    sharing: Sharing::ReadOnly,
-                })
-            }
-        };
-        Ok(Some(Address { id, ty: ty.clone(), valid: self.truth(true), writable: false }))
     }
 }
