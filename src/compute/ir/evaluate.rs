@@ -20,6 +20,7 @@ pub(crate) fn evaluate(node: &Node, operand: impl Fn(u32) -> Option<(Kind, u64)>
         *value = kind.integer(bits);
     }
     let [a, b, c] = values;
+    let (kind, bits) = operand(node.args[0])?;
     let shift = b as u32 & (node.kind.bits() - 1);
     let result = match node.op {
         Op::Select => [c, b][usize::from(a != 0)],
@@ -42,6 +43,8 @@ pub(crate) fn evaluate(node: &Node, operand: impl Fn(u32) -> Option<(Kind, u64)>
         Op::Not => !a,
         Op::Shl => a << shift,
         Op::Shr => a >> shift,
+        Op::CountOnes => bits.count_ones().into(),
+        Op::LeadingZeros => (bits.leading_zeros() - (64 - kind.bits())).into(),
         _ => return None,
     };
     Some(node.kind.truncate(result as u64))

@@ -1,6 +1,6 @@
 //! What each operation must give, computed on the host.
 
-use crate::compute::ir::{Kind, Op};
+use crate::compute::ir::{self, Kind, Node, Op};
 
 /// The bits that `op` makes of its operands' bits, or `None` if OpenCL leaves a device some
 /// freedom. The first operand has the type `operand`.
@@ -11,7 +11,13 @@ pub(super) fn evaluate(op: Op, result: Kind, operand: Kind, [a, b, c]: [u64; 3])
         _ if operand.is_float() => {
             float(op, operand, [a, b, c].map(|bits| to_float(operand, bits)))
         }
-        _ => Some(from_integer(result, integer(op, operand, a, b))),
+        _ => {
+            // The second operand of these is a count, whatever the type of the first.
+            let second =
+                if matches!(op, Op::Shl | Op::Shr | Op::Pow) { Kind::U32 } else { operand };
+            let operands = [(operand, a), (second, second.truncate(b))];
+            ir::evaluate(&Node::new(op, result, &[0, 1]), |id| Some(operands[id as usize]))
+        }
     }
 }
 
@@ -20,13 +26,9 @@ pub(super) fn is_same(kind: Kind, a: u64, b: u64) -> bool {
     a == b || (kind.is_float() && to_float(kind, a).is_nan() && to_float(kind, b).is_nan())
 }
 
-pub(super) fn to_integer(kind: Kind, bits: u64) -> i128 {
-    i128::from(bits) - 2 * i128::from(bits & kind.sign_bit())
-}
-
 /// Wraps around.
 pub(super) fn from_integer(kind: Kind, value: i128) -> u64 {
-    value as u64 & (u64::MAX >> (64 - kind.bits()))
+    kind.truncate(value as u64)
 }
 
 pub(super) fn to_float(kind: Kind, bits: u64) -> f64 {
@@ -46,36 +48,9 @@ fn cast(from: Kind, to: Kind, bits: u64) -> u64 {
             let max = min + (1 << to.bits()) - 1;
             from_integer(to, (to_float(from, bits) as i128).clamp(min, max))
         }
-        (false, Kind::F32) => (to_integer(from, bits) as f32).to_bits().into(),
-        (false, Kind::F64) => (to_integer(from, bits) as f64).to_bits(),
-        (false, _) => from_integer(to, to_integer(from, bits)),
-    }
-}
-
-fn integer(op: Op, kind: Kind, a_bits: u64, b_bits: u64) -> i128 {
-    let (a, b) = (to_integer(kind, a_bits), to_integer(kind, b_bits));
-    let shift = b_bits as u32 % kind.bits();
-    match op {
-        Op::Less => (a < b).into(),
-        Op::LessOrEqual => (a <= b).into(),
-        Op::Equal => (a == b).into(),
-        Op::Add => a + b,
-        Op::Sub => a - b,
-        Op::Mul => a.wrapping_mul(b),
-        Op::Div => a.checked_div(b).unwrap_or(0),
-        Op::Rem => a.checked_rem(b).unwrap_or(a),
-        Op::Neg => -a,
-        Op::Abs => a.abs(),
-        Op::Pow => a.wrapping_pow(b_bits as u32),
-        Op::And => a & b,
-        Op::Or => a | b,
-        Op::Xor => a ^ b,
-        Op::Not => !a,
-        Op::Shl => a << shift,
-        Op::Shr => a >> shift,
-        Op::CountOnes => a_bits.count_ones().into(),
-        Op::LeadingZeros => (a_bits.leading_zeros() - (64 - kind.bits())).into(),
-        _ => unreachable!("{op:?} of integers is not checked"),
+        (false, Kind::F32) => (from.integer(bits) as f32).to_bits().into(),
+        (false, Kind::F64) => (from.integer(bits) as f64).to_bits(),
+        (false, _) => from_integer(to, from.integer(bits)),
     }
 }
 
