@@ -250,14 +250,16 @@ impl Optimiser<'_> {
     fn close_counted(&mut self, id: Id, counter: Id) {
         let depth = self.builder.blocks.len() - 1;
         let counted = self.builder.block().counted.take().expect("the loop is open");
-        let iterations = self.builder.at_depth(depth - 1, |outer| {
-            // After a failed check the loop does not run at all.
-            let [mut end, start, _] = outer.node(counter).args;
-            for passed in counted.hoisted {
-                end = outer.op(Op::Select, outer.kind(end), &[passed, end, start]);
+        let (iterations, is_guarded) = self.builder.at_depth(depth - 1, |outer| {
+            // After a failed check the loop does not run at all. It keeps its bounds, so that it
+            // can still be unrolled.
+            let always = outer.literal(Kind::Bool, 1);
+            let both = |all, passed| outer.op(Op::And, Kind::Bool, &[all, passed]);
+            let passed = counted.hoisted.into_iter().fold(always, both);
+            if passed != always {
+                outer.append(Node::statement(Op::If, &[passed]));
             }
-            outer.nodes[counter as usize].args[0] = end;
-            outer.bounds(&(counted.last - counted.first)).max
+            (outer.bounds(&(counted.last - counted.first)).max, passed != always)
         });
         if counted.bounded_by_array
             || iterations < SHORT_LOOP
@@ -268,6 +270,9 @@ impl Optimiser<'_> {
             blocks[depth].statements.retain(|&statement| nodes[statement as usize] != marker);
         }
         self.close(Op::End);
+        if is_guarded {
+            self.builder.append(Node::statement(Op::End, &[]));
+        }
     }
 
     /// Copies the loop over a row twice: see [`loops`](super::loops).

@@ -16,7 +16,7 @@ impl Builder<'_> {
         if let Some(linear) = self.as_sum(&node).filter(Linear::is_small) {
             self.info[id as usize].linear = linear;
             self.info[id as usize].is_exact = true;
-        } else if let Some(interval) = self.as_interval(&node) {
+        } else if let Some(interval) = self.of_choices(&node).or_else(|| self.as_interval(&node)) {
             // The result has these bounds as it is read one way or the other, unless it wraps.
             let kinds = [node.kind, node.kind.unsigned(), node.kind.signed()];
             if let Some(kind) = kinds.into_iter().find(|&kind| interval.fits(kind)) {
@@ -77,8 +77,24 @@ impl Builder<'_> {
         }
     }
 
+    /// The bounds of a `Select`. Each choice counts only where it is taken, so that
+    /// `if x > 0 { x - 1 } else { x }` is known not to wrap.
+    fn of_choices(&mut self, node: &Node) -> Option<Interval> {
+        let &Node { op: Op::Select, args: [condition, then, otherwise], .. } = node else {
+            return None;
+        };
+        let [then, otherwise] = [(true, then), (false, otherwise)].map(|(truth, choice)| {
+            self.blocks.push(Default::default());
+            self.learn(condition, truth);
+            let bounds = self.bounds(&self.congruent(choice));
+            self.close();
+            bounds
+        });
+        Some(Interval { min: then.min.min(otherwise.min), max: then.max.max(otherwise.max) })
+    }
+
     fn as_interval(&self, node: &Node) -> Option<Interval> {
-        let [a, b, c] = node.args;
+        let [a, b, _] = node.args;
         let up_to = |max: i128| Some(Interval { min: 0, max });
         let congruent = |id| self.bounds(&self.congruent(id));
         let natural = |id| Some(self.bounds(&self.own_value(id))).filter(|own| own.min >= 0);
@@ -97,13 +113,6 @@ impl Builder<'_> {
                 Some(Interval {
                     min: products.into_iter().min()?,
                     max: products.into_iter().max()?,
-                })
-            }
-            Op::Select => {
-                let (then, otherwise) = (congruent(b), congruent(c));
-                Some(Interval {
-                    min: then.min.min(otherwise.min),
-                    max: then.max.max(otherwise.max),
                 })
             }
             Op::Div | Op::Shr => {

@@ -73,7 +73,6 @@ impl Lowering {
 
     /// The number of items. It stops at 2⁶⁴ - 1, which no kernel lives to see.
     fn iterator_len(&mut self, iter: &Iter) -> Flow<Id> {
-        let zero = self.size(0);
         Ok(match iter {
             &Iter::Range { start, end, inclusive } => {
                 let Some(end) = end else { return Ok(self.literal(Kind::U64, u64::MAX)) };
@@ -101,12 +100,17 @@ impl Lowering {
             | Iter::Map(inner, _) => self.iterator_len(inner)?,
             Iter::StepBy(inner, step) => {
                 let len = self.iterator_len(inner)?;
-                let (has_items, one) = (self.compare(Op::Less, zero, len), self.size(1));
-                let at_least_one = self.larger(len, one);
-                let last = self.apply(Op::Sub, at_least_one, one);
+                // Rounding up is cheaper, and ranges nearly always show that it cannot wrap.
+                let spare = self.apply_to(Op::Sub, *step, 1);
+                let rounded = self.apply(Op::Add, len, spare);
+                let (fits, count) = (
+                    self.compare(Op::LessOrEqual, len, rounded),
+                    self.apply(Op::Div, rounded, *step),
+                );
+                let last = self.apply_to(Op::Sub, len, 1);
                 let steps = self.apply(Op::Div, last, *step);
-                let count = self.apply(Op::Add, steps, one);
-                self.choose(has_items, count, zero)
+                let count_of_many = self.apply_to(Op::Add, steps, 1);
+                self.choose(fits, count, count_of_many)
             }
             Iter::Skip(inner, count) => {
                 let len = self.iterator_len(inner)?;

@@ -36,6 +36,25 @@ fn a_branch_removes_only_the_checks_that_it_proves() {
 }
 
 #[test]
+fn a_choice_is_bounded_by_its_condition() {
+    for (least, checks) in [(1, 0), (0, 1)] {
+        let found = count(Op::Check, |draft, input, id| {
+            let index = draft.apply_to(Op::Rem, id, 16);
+            let (least, len) = (draft.size(least), draft.size(16));
+            let has_earlier = draft.add(Op::LessOrEqual, &[least, index]);
+            let earlier = draft.apply_to(Op::Sub, index, 1);
+            let chosen = draft.op(Op::Select, Kind::U64, &[has_earlier, earlier, index]);
+            let is_long = draft.add(Op::LessOrEqual, &[len, input.len]);
+            draft.add(Op::If, &[is_long]);
+            draft.checked(input, chosen);
+            draft.end();
+            id
+        });
+        assert_eq!(found, checks, "from {least} on");
+    }
+}
+
+#[test]
 fn a_check_leaves_a_loop_that_runs_to_its_end() {
     for breaks in [false, true] {
         let kernel = finished(|draft, input, id| {
