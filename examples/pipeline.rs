@@ -72,8 +72,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     progress.finish_and_clear();
 
-    let profile = queues.iter().map(Queue::take_profile).collect::<Result<Profile, _>>()?;
-    profile.write_trace(File::create(&trace_path)?)?;
-    println!("{profile}\n\nwrote {trace_path}");
+    println!("squared {CHUNKS} chunks of {CHUNK_LEN} numbers on {}", compute.device());
+    match queues.iter().map(Queue::take_profile).collect::<Result<Profile, _>>() {
+        Err(safecl::Error::Unsupported(reason)) => println!("wrote no trace: {reason}"),
+        profile => {
+            let profile = profile?;
+            profile.write_trace(File::create(&trace_path)?)?;
+            println!("\n{profile}\n\nwrote {trace_path}");
+        }
+    }
     Ok(())
 }
