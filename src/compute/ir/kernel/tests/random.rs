@@ -275,7 +275,11 @@ fn compare(seed: u64) -> [u64; 2] {
     let Ok(finished) = written.finish() else { return counts };
     for launch in launches {
         let Some(before) = run(&written, &launch, STEPS) else { continue };
-        let after = run(&finished, &launch, 20 * STEPS).expect("it still ends");
+        let Some(after) = run(&finished, &launch, 20 * STEPS) else {
+            // A loop that is skipped for its fault leaves other values, and so other loops run longer.
+            assert!(before.faulted, "it no longer ends");
+            continue;
+        };
         assert_eq!(before.faulted, after.faulted, "with {:?}", launch.arguments);
         assert!(before.faulted || before == after, "{before:?} became {after:?}");
         counts[usize::from(before.faulted)] += 1;
