@@ -46,6 +46,9 @@ driver_table! {
     /// The words of sub-group shuffles that follow each other get mixed up.
     #[cfg(feature = "algorithms")]
     mixes_up_shuffles = d.is(Pocl);
+    /// A load that is not volatile may be repeated after a barrier, when its memory has changed.
+    #[cfg(feature = "kernels")]
+    repeats_loads = d.is(Pocl) && d.release.is_none_or(|v| v.major >= 7);
     /// A build that starts during another moves to a thread that runs kernels, and blocks it until
     /// the first has ended. The optimiser has also hung, and only while builds overlapped.
     parallel_builds_hang = d.is_intel_cpu_runtime();

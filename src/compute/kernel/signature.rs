@@ -84,6 +84,7 @@ pub(super) struct Target {
     pub vectorises_outer_loops: bool,
     pub has_shuffles: bool,
     pub limits_loops: bool,
+    pub repeats_loads: bool,
     /// Whether the driver reports data races, intended or not.
     pub is_simulator: bool,
     /// Whether every size of the launch is at most 2 to the [`SMALL_SIZE_BITS`].

@@ -93,7 +93,7 @@ impl Declarations {
             }
             (&Storage::Private { len, zeroed }, _) => {
                 let zeros = if zeroed { " = {0}" } else { "" };
-                self.inside.push(format!("{element} {name}[{}]{zeros};", len.max(1)));
+                self.inside.push(format!("{qualifier}{element} {name}[{}]{zeros};", len.max(1)));
             }
             (Storage::Constant { len, words }, _) => {
                 let whole = Type::Array(memory.element.clone().into(), *len);

@@ -27,6 +27,9 @@ pub(crate) struct KernelStyle<'a> {
     pub reports_once: bool,
     /// Whether the compiler may repeat a load after a barrier, when the memory may have changed.
     pub repeats_loads: bool,
+    /// Whether the spare lanes of a vector run too, as on llvmpipe. They load only zeros, and so
+    /// can keep a loop going after every work-item has left it.
+    pub runs_spare_lanes: bool,
 }
 
 impl Kernel {
@@ -103,14 +106,16 @@ impl Printer<'_> {
         let kernel = self.kernel;
         for (number, memory) in kernel.memories.iter().enumerate() {
             let is_used = kernel.nodes.contains(&Node::statement(Op::Memory, &[number as u32]));
-            let is_output = memory.sharing == Sharing::Owned
-                && matches!(memory.storage, Storage::Global { .. });
+            let is_written = memory.sharing != Sharing::ReadOnly;
             let volatile = memory.sharing == Sharing::Atomic
-                || (is_output && self.style.repeats_loads && kernel.has(Op::Barrier));
+                || (is_written && self.style.repeats_loads && kernel.has(Op::Barrier));
             let name = self.declarations.memory(memory, is_used, volatile, &mut self.body.names);
             self.memories.push(name);
         }
         self.declarations.inside.iter().for_each(|line| self.body.line(line));
+        if let Some([width, ..]) = kernel.group.filter(|_| self.style.runs_spare_lanes) {
+            self.body.line(&format!("if (get_local_id(0) >= {width}) return;"));
+        }
         if kernel.has(Op::Check) {
             self.body.line("uint fault = 0;");
         }

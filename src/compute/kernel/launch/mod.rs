@@ -127,6 +127,7 @@ fn target(queue: &Queue, plan: &Plan, is_small: bool) -> Target {
         vectorises_outer_loops: queue.device().driver() == Driver::Intel,
         has_shuffles: plan.warps == Warps::Ptx,
         limits_loops: plan.limits_loops,
+        repeats_loads: queue.device().bugs().repeats_loads,
         is_simulator: queue.device().is_simulator(),
         is_small,
     }

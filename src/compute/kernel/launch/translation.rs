@@ -177,7 +177,8 @@ impl Translation {
             lines: &self.lines,
             opaque,
             reports_once: self.target.is_simulator,
-            repeats_loads: self.target.is_cpu,
+            runs_spare_lanes: self.target.limits_loops,
+            repeats_loads: self.target.repeats_loads,
         })
     }
 }
