@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use crate::lock::Lock;
-
 /// A safe kernel met a bad index, or a failed assertion. Its results cannot be trusted, so this
 /// poisons the context.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -19,27 +17,6 @@ pub struct KernelFault {
     pub message: &'static str,
     /// The bad index and the length, if the kernel was compiled with debug assertions.
     pub index_and_len: Option<(u64, u64)>,
-}
-
-/// Every operation that can fail, of all the kernels that have been translated.
-static SITES: Lock<Vec<KernelFault>> = Lock::new(Vec::new());
-
-impl KernelFault {
-    /// Numbers a kernel's sites in order, and gives the first number, which is never 0.
-    #[cfg(feature = "kernels")]
-    pub(crate) fn register(own: Vec<Self>) -> u64 {
-        let mut sites = SITES.lock();
-        let first = sites.len() as u64 + 1;
-        sites.extend(own);
-        first
-    }
-
-    /// The fault that a kernel's record tells of. `record` is the site, the index and the length.
-    pub(crate) fn from_record([site, index, len]: [u64; 3]) -> Option<Self> {
-        let sites = SITES.lock();
-        let fault = sites.get(site.checked_sub(1)? as usize)?.clone();
-        Some(Self { index_and_len: fault.index_and_len.map(|_| (index, len)), ..fault })
-    }
 }
 
 impl fmt::Display for KernelFault {

@@ -32,6 +32,7 @@ mod platform;
 mod process;
 mod program;
 mod queue;
+mod raw;
 mod svm;
 mod user_event;
 
@@ -44,7 +45,7 @@ pub(crate) use self::{
     callback::{DeferredCleanUp, as_callback, check_not_in_callback, clean_up, in_callback},
     device::{DeviceId, Partition},
     enqueue::{EnqueueArgs, EventRef},
-    handle::{Handle, Kind, Raw, kind},
+    handle::{Handle, Kind, kind},
     image::{Colour, HostPixels, Region},
     info::InfoValue,
     kernel::{RawArgument, WorkSizes, run_and_read},
@@ -52,6 +53,7 @@ pub(crate) use self::{
     memory::{Direction, Mapping, RectLayout},
     platform::PlatformId,
     process::{DriverInUse, exit},
+    raw::Raw,
 };
 use self::{
     enqueue::enqueue,

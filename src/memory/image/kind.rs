@@ -2,10 +2,9 @@
 
 use std::fmt::Debug;
 
-use super::Image;
 use crate::{ffi::sys, memory::Extent};
 
-/// The dimensions of an [`Image`].
+/// The dimensions of an [`Image`](super::Image).
 pub trait ImageKind: sealed::Kind + Send + Sync + 'static {
     /// A size or position in pixels, with x first and an array's layer last.
     type Size: Extent + Debug + PartialEq + Send + Sync;
@@ -27,20 +26,6 @@ pub(super) mod sealed {
 #[inline]
 pub(super) fn padded(extent: impl Extent, missing: usize) -> [usize; 3] {
     extent.padded(missing)
-}
-
-macro_rules! kinds {
-    ($(
-        $(#[$doc:meta])+
-        $alias:ident, $kind:ident, $opencl:literal, $code:ident,
-        $size:ty = [$($axis:ident $query:ident $limit:ident),+];
-    )+) => {$(
-        $(#[$doc])+
-        #[doc = concat!("Kernels take it as `", $opencl, "`.")]
-        pub type $alias<P> = Image<P, $kind>;
-
-        kind!($alias, $kind, $opencl, $code, $size = [$($axis $query $limit),+]);
-    )+};
 }
 
 macro_rules! kind {
@@ -71,38 +56,41 @@ kind! {
     usize = [x CL_IMAGE_WIDTH CL_DEVICE_IMAGE_MAX_BUFFER_SIZE]
 }
 
-kinds! {
-    /// A row of pixels.
+kind! {
     Image1d, Dim1, "image1d_t", CL_MEM_OBJECT_IMAGE1D,
-    usize = [x CL_IMAGE_WIDTH CL_DEVICE_IMAGE2D_MAX_WIDTH];
+    usize = [x CL_IMAGE_WIDTH CL_DEVICE_IMAGE2D_MAX_WIDTH]
+}
 
-    /// Rows of pixels, of size `[width, layers]`.
+kind! {
     Image1dArray, Dim1Array, "image1d_array_t", CL_MEM_OBJECT_IMAGE1D_ARRAY,
     [usize; 2] = [
         x CL_IMAGE_WIDTH CL_DEVICE_IMAGE2D_MAX_WIDTH,
         layer CL_IMAGE_ARRAY_SIZE CL_DEVICE_IMAGE_MAX_ARRAY_SIZE
-    ];
+    ]
+}
 
-    /// A picture of size `[width, height]`.
+kind! {
     Image2d, Dim2, "image2d_t", CL_MEM_OBJECT_IMAGE2D,
     [usize; 2] = [
         x CL_IMAGE_WIDTH CL_DEVICE_IMAGE2D_MAX_WIDTH,
         y CL_IMAGE_HEIGHT CL_DEVICE_IMAGE2D_MAX_HEIGHT
-    ];
+    ]
+}
 
-    /// Pictures of size `[width, height, layers]`.
+kind! {
     Image2dArray, Dim2Array, "image2d_array_t", CL_MEM_OBJECT_IMAGE2D_ARRAY,
     [usize; 3] = [
         x CL_IMAGE_WIDTH CL_DEVICE_IMAGE2D_MAX_WIDTH,
         y CL_IMAGE_HEIGHT CL_DEVICE_IMAGE2D_MAX_HEIGHT,
         layer CL_IMAGE_ARRAY_SIZE CL_DEVICE_IMAGE_MAX_ARRAY_SIZE
-    ];
+    ]
+}
 
-    /// A volume of size `[width, height, depth]`.
+kind! {
     Image3d, Dim3, "image3d_t", CL_MEM_OBJECT_IMAGE3D,
     [usize; 3] = [
         x CL_IMAGE_WIDTH CL_DEVICE_IMAGE3D_MAX_WIDTH,
         y CL_IMAGE_HEIGHT CL_DEVICE_IMAGE3D_MAX_HEIGHT,
         z CL_IMAGE_DEPTH CL_DEVICE_IMAGE3D_MAX_DEPTH
-    ];
+    ]
 }

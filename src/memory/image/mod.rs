@@ -21,13 +21,10 @@ mod transfer;
 use self::kind::Dim1Buffer;
 pub use self::{
     format::{ChannelOrder, ChannelType, ImageFormat},
-    kind::{
-        Dim1, Dim1Array, Dim2, Dim2Array, Dim3, Image1d, Image1dArray, Image2d, Image2dArray,
-        Image3d, ImageKind,
-    },
+    kind::{Dim1, Dim1Array, Dim2, Dim2Array, Dim3, ImageKind},
     linear::Image1dBuffer,
     mapped::MappedImage,
-    object::Image,
+    object::{Image, Image1d, Image1dArray, Image2d, Image2dArray, Image3d},
     pixel::Pixel,
     sampler::{Addressing, Coordinates, Filter, Sampler},
 };

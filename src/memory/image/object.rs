@@ -4,7 +4,10 @@
 
 use std::{ffi::c_void, fmt, marker::PhantomData};
 
-use super::{ImageFormat, ImageKind, Pixel, description, kind::padded, supported};
+use super::{
+    Dim1, Dim1Array, Dim2, Dim2Array, Dim3, ImageFormat, ImageKind, Pixel, description,
+    kind::padded, supported,
+};
 use crate::{
     context::Context,
     error::{Error, Result},
@@ -36,7 +39,22 @@ pub struct Image<P, K> {
     types: PhantomData<(P, K)>,
 }
 
-assert_send_sync!(super::Image2d<super::pixel::R<f32>>);
+/// A row of pixels. Kernels take it as `image1d_t`.
+pub type Image1d<P> = Image<P, Dim1>;
+
+/// Rows of pixels, of size `[width, layers]`. Kernels take it as `image1d_array_t`.
+pub type Image1dArray<P> = Image<P, Dim1Array>;
+
+/// A picture of size `[width, height]`. Kernels take it as `image2d_t`.
+pub type Image2d<P> = Image<P, Dim2>;
+
+/// Pictures of size `[width, height, layers]`. Kernels take it as `image2d_array_t`.
+pub type Image2dArray<P> = Image<P, Dim2Array>;
+
+/// A volume of size `[width, height, depth]`. Kernels take it as `image3d_t`.
+pub type Image3d<P> = Image<P, Dim3>;
+
+assert_send_sync!(Image2d<super::pixel::R<f32>>);
 
 impl<P: Pixel, K: ImageKind> Image<P, K> {
     /// An image with a copy of `pixels`, in which x runs fastest.

@@ -9,6 +9,6 @@ mod grain;
 mod slice;
 
 pub use self::{
-    grain::{Coarse, Fine, FineSvm, Grain, Svm},
-    slice::SharedSlice,
+    grain::{Coarse, Fine, Grain},
+    slice::{FineSvm, SharedSlice, Svm},
 };

@@ -4,7 +4,7 @@
 
 use std::{ffi::c_void, fmt, marker::PhantomData, ptr::dangling_mut};
 
-use super::Grain;
+use super::{Coarse, Fine, Grain};
 use crate::{
     context::Context,
     element::{Element, type_of},
@@ -41,7 +41,27 @@ pub struct SharedSlice<T, G> {
     types: PhantomData<(T, G)>,
 }
 
-assert_send_sync!(super::Svm<f32>, super::FineSvm<f32>);
+/// Coarse-grained shared memory, which the host [maps](SharedSlice::map_host) to use. Needs
+/// [`Capabilities::SVM`].
+pub type Svm<T> = SharedSlice<T, Coarse>;
+
+/// Fine-grained shared memory, which the host also uses [directly](SharedSlice::as_slice). Needs
+/// [`Capabilities::SVM_FINE_GRAIN`].
+///
+/// ```
+/// use safecl::{Capabilities, FineSvm};
+/// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
+///
+/// if queue.device().capabilities().contains(Capabilities::SVM_FINE_GRAIN) {
+///     let mut numbers = FineSvm::filled(&queue, 2, 1u32)?;
+///     numbers.as_mut_slice()?[0] = 5;
+///     assert_eq!(numbers.as_slice()?, [5, 1]);
+/// }
+/// # Ok::<(), safecl::Error>(())
+/// ```
+pub type FineSvm<T> = SharedSlice<T, Fine>;
+
+assert_send_sync!(Svm<f32>, FineSvm<f32>);
 
 impl<T: Element, G: Grain> SharedSlice<T, G> {
     /// Shared memory with a copy of `values`.

@@ -2,8 +2,11 @@
 
 use std::{collections::VecDeque, fmt, panic::resume_unwind, sync::mpsc::Receiver, thread};
 
-use super::{jobs::JobLimit, worker::Message};
+use super::jobs::JobLimit;
 use crate::{device::Device, error::Error, logging::report};
+
+/// A job's number and result, or a worker's panic.
+pub(super) type Message<R> = thread::Result<(u64, Result<R, DeviceError>)>;
 
 /// An error on one device of a [`QueuePool`](crate::QueuePool).
 #[derive(Clone, Debug, thiserror::Error)]

@@ -7,17 +7,13 @@ use std::{
         atomic::{AtomicUsize, Ordering::Relaxed},
         mpsc::Sender,
     },
-    thread,
 };
 
-use super::{DeviceError, jobs::JobSource};
+use super::{DeviceError, jobs::JobSource, results::Message};
 use crate::{
     error::{Error, Result},
     queue::Queue,
 };
-
-/// A job's number and result, or a worker's panic.
-pub(super) type Message<R> = thread::Result<(u64, Result<R, DeviceError>)>;
 
 /// What the workers share.
 pub(super) struct Workers<I> {

@@ -7,6 +7,7 @@
 
 #![allow(unsafe_code)]
 
+mod sites;
 #[cfg(all(test, feature = "kernels"))]
 mod tests;
 
