@@ -6,7 +6,7 @@ use crate::{
     device::{Capabilities, Device, Version},
     element::ElementType,
     error::{Error, Requirement, Result},
-    ffi::{Calls, Handle, Kind, kind},
+    ffi::{Handle, Kind, kind},
     runtime::{ContextState, PoolStats},
 };
 
@@ -59,11 +59,7 @@ impl Context {
         }
 
         let ids: Vec<_> = distinct.iter().map(Device::id).collect();
-        let mut platform = first.platform().id;
-        if distinct.iter().any(|device| device.bugs().runs_commands_inline) {
-            platform = platform.serialized(Calls::All);
-        }
-        let create = || Handle::create_context(platform, &ids);
+        let create = |platform| Handle::create_context(platform, &ids);
         ContextState::new(distinct.clone(), create).map(Self)
     }
 
@@ -85,7 +81,7 @@ impl Context {
     /// What the memory pool holds, and how often it has helped.
     ///
     /// The memory of a dropped [`Buffer`](crate::Buffer) goes to its context's pool, and later
-    /// buffers of about that size reuse it.
+    /// buffers of about that size reuse it. A forked child has no pool, and gets zeros.
     pub fn pool_stats(&self) -> PoolStats {
         self.0.pool.stats()
     }
@@ -97,9 +93,9 @@ impl Context {
     }
 
     /// Empties the context's caches: the pool, idle staging and scratch memory, the kernels that
-    /// the crate has built for itself, the sub-buffers of views, and
-    /// the events and [profile records](crate::queue::Profile::omitted) of finished commands. It
-    /// may wait for commands that use them.
+    /// the crate has built for itself, the sub-buffers of views, and the events and
+    /// [profile records](crate::queue::Profile::omitted) of finished commands. It may wait for
+    /// commands that use them.
     pub fn trim(&self) {
         self.0.trim();
     }

@@ -26,6 +26,16 @@ impl Handle<kind::Context> {
         }
     }
 
+    /// Takes a reference to a context that other code made.
+    ///
+    /// # Safety
+    ///
+    /// `raw` must be a live context of `platform`.
+    pub(crate) unsafe fn retain_context(platform: PlatformId, raw: *mut c_void) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { Self::retain(platform.api, raw) }
+    }
+
     /// The devices of a context that other code made.
     ///
     /// # Safety

@@ -35,12 +35,13 @@ impl Context {
         // SAFETY: a context keeps its devices alive.
         let devices = ids.iter().map(|id| unsafe { Device::from_raw(id.0) });
         let devices = devices.collect::<Result<Vec<_>>>()?;
-        let first =
-            devices.first().ok_or_else(|| Error::invalid_input("the context has no device"))?;
+        if devices.is_empty() {
+            return Err(Error::invalid_input("the context has no device"));
+        }
         devices.iter().try_for_each(|device| device.require_version("computing", Version::V1_2))?;
-        let api = first.api();
         // SAFETY: the caller vouches for the context.
-        ContextState::new(devices, || unsafe { Handle::retain(api, raw) }).map(Self)
+        ContextState::new(devices, |platform| unsafe { Handle::retain_context(platform, raw) })
+            .map(Self)
     }
 }
 

@@ -4,7 +4,7 @@ use std::{
     collections::HashMap,
     sync::{
         Arc, OnceLock,
-        atomic::{AtomicBool, Ordering},
+        atomic::{AtomicBool, AtomicU64, Ordering},
     },
 };
 
@@ -15,7 +15,7 @@ use super::{
 use crate::{
     device::Device,
     error::{Error, PoisonCause, Result},
-    ffi::{self, DriverInUse, Handle, exit, kind},
+    ffi::{self, Calls, DriverInUse, Handle, PlatformId, exit, kind},
     fork,
     lock::Lock,
     logging::{log_notices, report},
@@ -26,6 +26,8 @@ pub(crate) type ImageFormats = Arc<[([u32; 2], KernelAccess)]>;
 
 /// What everything in one context shares.
 pub(crate) struct ContextState {
+    /// No other context of the process has it, even after this one has ended.
+    pub(crate) id: u64,
     /// The first failure, if there has been one.
     failure: OnceLock<PoisonCause>,
     /// A kernel has had its first launch since the last wait, on a driver that crashes at exit.
@@ -51,14 +53,22 @@ pub(crate) struct ContextState {
 }
 
 impl ContextState {
-    /// `create` must give a context of `devices`, of which there is at least one.
+    /// `create` must give a context of `devices`, of which there is at least one. It is given their
+    /// platform, which is set up to make calls one at a time if a device needs that.
     pub(crate) fn new(
         devices: Vec<Device>,
-        create: impl FnOnce() -> Result<Handle<kind::Context>>,
+        create: impl FnOnce(PlatformId) -> Result<Handle<kind::Context>>,
     ) -> Result<Arc<Self>> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+
         let in_use = devices[0].bugs().crashes_at_exit.then(DriverInUse::new).transpose()?;
-        let handle = create()?;
+        let mut platform = devices[0].platform().id;
+        if devices.iter().any(|device| device.bugs().runs_commands_inline) {
+            platform = platform.serialized(Calls::All);
+        }
+        let handle = create(platform)?;
         Ok(Arc::new(Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             failure: OnceLock::new(),
             compiling: AtomicBool::new(false),
             kernels: KernelCache::default(),

@@ -202,7 +202,12 @@ fn run_programs(devices: &[Device], seeds: u64) {
     for seed in 0..seeds {
         println!("seed {seed}");
         let mut random = Rng::with_seed(seed);
-        let queue = Queue::new(&Context::with_devices(devices).unwrap()).unwrap();
+        let mut context = Context::with_devices(devices).unwrap();
+        if seed % 3 == 2 {
+            // SAFETY: the context is alive.
+            context = unsafe { Context::from_raw(context.as_raw()) }.unwrap();
+        }
+        let queue = Queue::new(&context).unwrap();
         let mix = kernel(&queue, MIX, "mix_in");
         let pairs: Vec<_> = (0..6).map(|_| RwLock::new(Pair::new(&queue, &mut random))).collect();
         std::thread::scope(|scope| {

@@ -60,8 +60,7 @@ impl Unit {
             return build().map(Arc::new);
         }
         let mut hasher = Xxh3Default::new();
-        // No other context can have this address while a program of this one is alive.
-        (Arc::as_ptr(&context.0), &self.source.text, &self.options, &self.cache).hash(&mut hasher);
+        (context.0.id, &self.source.text, &self.options, &self.cache).hash(&mut hasher);
         builds.get_or_build(hasher.digest128(), || build().map(Arc::new))
     }
 
