@@ -246,6 +246,40 @@ fn headers_that_all_include_each_other_cost_one_probe_and_are_put_in_once() {
 }
 
 #[test]
+fn a_field_that_is_named_like_something_else_in_the_source_costs_no_failed_build() {
+    crate::element_struct! {
+        struct Point { x: f32, y: f32 }
+    }
+    let fake = Fake::start();
+    let (context, builds) = counting_builds(&fake);
+    let text = "typedef struct { float re, im; } Complex; struct Other { int y; };
+        kernel void pair(Complex x) {}";
+    let program = builder(ProgramCache::off()).source("pair.cl", text).build(&context).unwrap();
+    *builds.lock().unwrap() = 0;
+    program.kernel("pair").unwrap().typed::<(Point,)>().unwrap();
+    assert_eq!(*builds.lock().unwrap(), 1);
+}
+
+#[test]
+fn a_cycle_whose_macro_keeps_changing_is_refused_after_few_probes() {
+    let fake = Fake::start();
+    let (context, builds) = counting_builds(&fake);
+    let header = "#undef NEXT
+        #ifdef ODD
+        #undef ODD
+        #define NEXT \"a.h\"
+        #else
+        #define ODD
+        #define NEXT \"b.h\"
+        #endif
+        #include NEXT";
+    let main = builder(ProgramCache::off()).source("cycle.cl", "#include \"a.h\"");
+    let error = main.header("a.h", header).header("b.h", header).build(&context).unwrap_err();
+    assert!(error.to_string().contains("include cycle: a.h -> b.h -> a.h"), "{error}");
+    assert!(*builds.lock().unwrap() <= 20, "{builds:?}");
+}
+
+#[test]
 fn threads_that_want_the_same_program_build_it_once() {
     let fake = Fake::start();
     let (context, builds) = counting_builds(&fake);

@@ -2,12 +2,13 @@
 //!
 //! Drivers report a parameter's type by name. Built-in names need nothing more. The meaning of any
 //! other name is asked of the compiler with a probe program, when an argument is first passed for
-//! it. No C is parsed here, so macros and conditions hide nothing.
+//! it. The source only suggests what to ask, so macros and conditions hide nothing.
 
 mod argument;
 mod check;
 mod compare;
 mod device_type;
+mod members;
 mod probe;
 mod scalars;
 mod scope;

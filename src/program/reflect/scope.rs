@@ -5,6 +5,7 @@ use std::{cell::OnceCell, collections::BTreeSet, ops::Bound};
 
 use super::{
     device_type::{DeviceType, Member, Record},
+    members::{Declarations, Members},
     probe::{self, Answer, Answers, IMAGE, SCALARS},
     scalars,
     words::{Words, is_padding},
@@ -17,17 +18,20 @@ use crate::{
 
 /// Longer lists slow the compiler, so they are made only when a larger struct is passed.
 const USUAL_STRUCT_BYTES: usize = 1024;
+/// A saved binary gets no more members once it has this many answers.
+const MAX_SAVED_ANSWERS: usize = 4096;
 
 pub(super) struct Scope {
     /// `None` for a saved binary, which has only answers.
     unit: Option<Unit>,
     words: OnceCell<Words>,
+    declarations: OnceCell<Declarations>,
     pub(super) answers: Answers,
 }
 
 impl Scope {
     pub(super) fn new(unit: Option<Unit>, answers: Answers) -> Self {
-        Self { unit, words: OnceCell::new(), answers }
+        Self { unit, words: OnceCell::new(), declarations: OnceCell::new(), answers }
     }
 
     pub(super) fn words(&self) -> &Words {
@@ -35,6 +39,14 @@ impl Scope {
             Some(Unit { source, .. }) => Words::of(&source.text, source.unknown.is_none()),
             None => Words::of(&[], true),
         })
+    }
+
+    fn members(&self, path: &str) -> Members<'_> {
+        let source = self.unit.as_ref().map(|unit| &unit.source);
+        let read = || Declarations::of(source.map_or(&[], |source| &source.text));
+        let mut members = self.declarations.get_or_init(read).members(path);
+        members.are_all &= source.is_some_and(|source| source.unknown.is_none());
+        members
     }
 
     fn answer(&self, question: &str) -> Option<Answer> {
@@ -74,6 +86,34 @@ impl Scope {
                 (questions, max_bytes) = ([question].into(), size);
             }
             self.answers.extend(probe::ask(context, unit, Vec::from_iter(questions), max_bytes));
+        }
+    }
+
+    /// Asks about every member that the source shows, with one build for each level of nesting. A
+    /// saved binary needs that, as it has no compiler to ask once it meets the Rust types.
+    pub(super) fn learn_all_members(&mut self, context: &Context) {
+        let Some(unit) = &self.unit else { return };
+        loop {
+            let paths = self.answers.keys().filter(|path| !path.contains(SCALARS));
+            let questions: Vec<_> = (paths.flat_map(|path| self.paths_in(path)))
+                .filter(|question| !self.answers.contains_key(question))
+                .take(MAX_SAVED_ANSWERS.saturating_sub(self.answers.len()))
+                .collect();
+            if questions.is_empty() {
+                return;
+            }
+            self.answers.extend(probe::ask(context, unit, questions, USUAL_STRUCT_BYTES));
+        }
+    }
+
+    /// The paths of an array's element, or of a struct's members.
+    fn paths_in(&self, path: &str) -> Vec<String> {
+        match self.kind(path).filter(|kind| kind.simple_type().is_none()) {
+            Some(kind) if kind.is_array() == Some(true) => vec![format!("{path}[0]")],
+            Some(_) => {
+                self.members(path).names.iter().map(|name| format!("{path}.{name}")).collect()
+            }
+            None => Vec::new(),
         }
     }
 
@@ -122,10 +162,12 @@ impl Scope {
     /// The names that a member of `path` may have if it is the Rust field `name`.
     fn spellings<'a>(&'a self, path: &str, name: &'a str) -> Vec<&'a str> {
         let is_refused = self.answers.get(&format!("{path}.{name}")) == Some(&None);
-        if self.words().may_have(name) && !is_refused {
+        let members = self.members(path);
+        let may_be_member = |word: &str| !members.are_all || members.names.contains(word);
+        if self.words().may_have(name) && may_be_member(name) && !is_refused {
             return vec![name];
         }
-        self.words().alike(name).filter(|_| !is_padding(name)).collect()
+        self.words().alike(name).filter(|word| may_be_member(word) && !is_padding(name)).collect()
     }
 
     /// The answered questions that start with `prefix`, without it.

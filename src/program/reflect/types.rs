@@ -57,6 +57,7 @@ impl Types {
         let mut meanings = Vec::new();
         for scope in self.scopes.lock().iter_mut() {
             scope.learn(context, &self.names, &everything);
+            scope.learn_all_members(context);
             for (name, meaning) in self.names.iter().filter_map(|n| Some((n, scope.meaning(n)?))) {
                 if meanings.iter().any(|(other, theirs)| *other == name && *theirs != meaning) {
                     disputed.extend(root(name));

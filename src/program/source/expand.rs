@@ -18,6 +18,8 @@ use crate::{
     program::diagnostics::FileId,
 };
 
+/// Clang's own limit.
+const MAX_DEPTH: usize = 200;
 const MAX_INCLUDES: usize = 1 << 16;
 /// The bytes of repeated headers that are put in just in case the compiler reaches them.
 const SPARE_BYTES: usize = 1 << 20;
@@ -49,13 +51,15 @@ pub(super) struct Sources<'a> {
     inputs: Vec<Rc<File>>,
     /// By the site that includes the file, the file, and the directive's offset in it.
     sites: HashMap<(Site, FileId, usize), Site>,
+    /// How deep includes may be nested.
+    pub(super) max_depth: usize,
 }
 
 impl<'a> Sources<'a> {
     pub(super) fn open(inputs: &[Input<'_>], headers: &'a Headers) -> Result<Self> {
         let mut files = Files::new(inputs, headers);
         let inputs = inputs.iter().map(|input| files.open(input)).collect::<Result<_>>()?;
-        Ok(Self { files, inputs, sites: HashMap::new() })
+        Ok(Self { files, inputs, sites: HashMap::new(), max_depth: MAX_DEPTH })
     }
 
     /// The text starts with `head`.
@@ -231,7 +235,8 @@ impl Writer<'_, '_> {
             }
             _ => (None, false),
         };
-        let target = Target::of(&mut self.sources.files, &self.open_files, directive, expansion);
+        let Sources { files, max_depth, .. } = &mut *self.sources;
+        let target = Target::of(files, &self.open_files, directive, expansion, *max_depth);
         let guard = if let Target::Header(header) = &target { header.guard() } else { None };
 
         // A macro is reported outside the guard, which is known only while the macro is.

@@ -8,9 +8,6 @@ use super::{
 };
 use crate::error::Error;
 
-/// Clang's own limit.
-const MAX_DEPTH: usize = 200;
-
 /// An `#include`, as reached through one chain of other includes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Site(pub(super) usize);
@@ -49,6 +46,7 @@ impl Target {
         open_files: &[Rc<File>],
         directive: &Directive,
         expansion: Option<&str>,
+        max_depth: usize,
     ) -> Self {
         let file = open_files.last().expect("a directive is in a file");
         let invalid = |message| Self::Invalid(file.clone(), directive.operand, message);
@@ -66,7 +64,7 @@ impl Target {
             Ok(None) => Self::DriverHeader,
             Ok(Some(header)) => match header.scan.unbalanced {
                 Some((offset, message)) => Self::Invalid(header, offset, message.into()),
-                None if open_files.len() >= MAX_DEPTH => invalid(too_deep(open_files, &header)),
+                None if open_files.len() >= max_depth => invalid(too_deep(open_files, &header)),
                 None => Self::Header(header),
             },
         }
@@ -78,7 +76,7 @@ fn too_deep(open_files: &[Rc<File>], header: &File) -> String {
         Some(open_files[..end].iter().position(|earlier| earlier.id == file.id)?..=end)
     });
     let Some(cycle) = first.filter(|_| open_files.iter().any(|open| open.id == header.id)) else {
-        return format!("includes are nested more than {MAX_DEPTH} deep");
+        return format!("includes are nested more than {} deep", open_files.len());
     };
     let names: Vec<_> = open_files[cycle].iter().map(|file| &*file.name).collect();
     format!("include cycle: {}; add an include guard", names.join(" -> "))

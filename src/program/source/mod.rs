@@ -23,7 +23,7 @@ pub use self::define::DefineValue;
 pub(super) use self::{
     define::define_lines,
     probe::{PROBE_KERNEL, code_probe, flatten, reported_code},
-    scan::{blank_comments, is_word_byte},
+    scan::{blank_comments, is_word_byte, tokens},
 };
 use super::diagnostics::SourceMap;
 

@@ -17,6 +17,9 @@ use crate::error::{Error, Result};
 /// Takes a buffer of bytes, with one work-item for each, and fills it with text and then zeros.
 pub(in crate::program) const PROBE_KERNEL: &str = "safecl_probe";
 const MAX_PROBES: usize = 256;
+/// A cycle whose macro keeps changing gains only a level with each probe. So a program that needs
+/// more probes than this may nest its includes only this deep.
+const MAX_PROBED_DEPTH: usize = 16;
 
 /// The program as one text. `run` builds a probe, and returns what its kernel writes on each device.
 pub(in crate::program) fn flatten(
@@ -32,7 +35,10 @@ pub(in crate::program) fn flatten(
 
     let (head, tail) = template();
     let mut mode = Mode::Probe;
-    for _ in 0..MAX_PROBES {
+    for probes in 0..MAX_PROBES {
+        if probes == MAX_PROBED_DEPTH {
+            sources.max_depth = MAX_PROBED_DEPTH;
+        }
         let mut probe = sources.expand(mode, &answers, head)?;
         probe.source.append("<include probe>", tail);
         let reports = match run(std::mem::take(&mut probe.source)) {

@@ -55,6 +55,31 @@ pub(in crate::program) fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
 }
 
+/// Words, and single characters of anything else. Literals are left out.
+pub(in crate::program) fn tokens(code: &str) -> impl Iterator<Item = &str> {
+    let mut rest = code;
+    std::iter::from_fn(move || {
+        loop {
+            rest = rest.trim_ascii_start();
+            let (&first, after) = rest.as_bytes().split_first()?;
+            if let b'"' | b'\'' = first {
+                let mut escaped = false;
+                let end = after.iter().position(|&byte| {
+                    let ends = byte == b'\n' || (byte == first && !escaped);
+                    escaped = byte == b'\\' && !escaped;
+                    ends
+                });
+                rest = end.map_or("", |end| &rest[end + 2..]);
+                continue;
+            }
+            let length = rest.bytes().take_while(|&byte| is_word_byte(byte)).count().max(1);
+            let token;
+            (token, rest) = rest.split_at(length);
+            return Some(token);
+        }
+    })
+}
+
 /// `text` with spaces for its comments and line splices, so that offsets stay and lines are logical
 /// ones; and the start of a comment that never ends.
 pub(in crate::program) fn blank_comments(text: &[u8]) -> (Vec<u8>, Option<usize>) {

@@ -23,6 +23,7 @@ element_struct! {
     #[repr(align(16))]
     struct Aligned { v: [f32; 4] }
     struct Path { count: u32, points: [Point; 2] }
+    struct SwappedPath { count: u32, points: [Swapped; 2] }
     struct WholePath { count: u32, points: [Whole; 2] }
     #[repr(packed)]
     struct Packed { r#type: u8, value: u32 }
@@ -237,17 +238,20 @@ fn a_struct_with_a_pointer_is_checked_by_name() {
 }
 
 #[test]
-fn a_saved_binary_knows_the_scalars_and_the_names_that_were_checked() {
+fn a_saved_binary_knows_the_scalars_and_the_names_of_members() {
     let empty = Empty::new(
-        &format!("{PAIR} {POINT} PAIR(float, pair)"),
-        &["point(global Point* p)", "pair_(pair p)"],
+        &format!(
+            "{PAIR} {POINT} PAIR(float, pair) struct Path {{ uint count; Point points[2]; }};"
+        ),
+        &["point(global Point* p)", "pair_(pair p)", "path(global struct Path* p)"],
     );
-    empty.buffer::<Point>("point").unwrap();
     let bytes = empty.program.to_binary().unwrap();
     // SAFETY: the bytes are from `to_binary`.
     let program = unsafe { Program::from_binary(empty.queue.context(), &bytes) }.unwrap();
     let empty = Empty { program, ..empty };
     assert_refused(empty.buffer::<Swapped>("point"), &["`y` is at byte 0"]);
+    assert_refused(empty.buffer::<SwappedPath>("path"), &["field `points`, field `y` is at"]);
+    empty.buffer::<Path>("path").unwrap();
     assert_refused(empty.pass("pair_", (2.0f64,)), &["2 x float"]);
     empty.pass("pair_", (Renamed { re: 0.0, im: 0.0 },)).unwrap();
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::call_graph::CallGraph;
-use crate::program::source::{blank_comments, is_word_byte};
+use crate::program::source::{blank_comments, is_word_byte, tokens};
 
 /// What follows these may look like a call without being one.
 const UNEVALUATED: [&str; 9] = [
@@ -119,29 +119,4 @@ pub(super) fn may_recurse<'a>(texts: impl Iterator<Item = &'a [u8]>) -> bool {
         graph.calls.entry(found.name).or_default().extend(found.calls);
     }
     graph.find_cycle().is_some()
-}
-
-/// Words, and single characters of anything else. Literals are left out.
-fn tokens(code: &str) -> impl Iterator<Item = &str> {
-    let mut rest = code;
-    std::iter::from_fn(move || {
-        loop {
-            rest = rest.trim_ascii_start();
-            let (&first, after) = rest.as_bytes().split_first()?;
-            if let b'"' | b'\'' = first {
-                let mut escaped = false;
-                let end = after.iter().position(|&byte| {
-                    let ends = byte == b'\n' || (byte == first && !escaped);
-                    escaped = byte == b'\\' && !escaped;
-                    ends
-                });
-                rest = end.map_or("", |end| &rest[end + 2..]);
-                continue;
-            }
-            let length = rest.bytes().take_while(|&byte| is_word_byte(byte)).count().max(1);
-            let token;
-            (token, rest) = rest.split_at(length);
-            return Some(token);
-        }
-    })
 }
