@@ -1,15 +1,18 @@
 //! The histogram of floats, in bins of equal width.
 //!
 //! Float arithmetic gives an item's bin only roughly. So that estimate picks the nearest edge, and
-//! an exact comparison with the edge settles which side the item is on.
+//! an exact comparison with the edge decides which side the item is on.
 
 use std::ops::Range;
 
-use super::{count::count, edges::Edges};
+use super::{
+    count::count,
+    edges::{Edges, smallest_normal},
+};
 use crate::{
     compute::{
         iter::{Chain, Iter},
-        number::{digits, float, from_ordinal},
+        number::{digits, float},
         trace::{Expr, Float, Table},
     },
     error::{Error, Result},
@@ -75,7 +78,6 @@ impl<T: Float + Into<f64>, C: Chain<Item = Expr<T>>> Iter<C> {
 fn search_steps<T: Float + Into<f64>>(bins: usize, width: f64, scale: f64) -> u32 {
     let rounding = 8.0 * bins as f64 * 0.5f64.powi(digits::<T>() as i32);
     // The difference or the scale may be subnormal, and a device may flush it to zero.
-    let smallest_normal: f64 = from_ordinal::<T>(1 << (digits::<T>() - 1)).into();
-    let error = rounding + smallest_normal * scale + smallest_normal * width;
+    let error = rounding + smallest_normal::<T>() * scale + smallest_normal::<T>() * width;
     ((2.0 * (error + 0.5)).ceil() as u64).next_power_of_two().ilog2().max(1)
 }
