@@ -56,16 +56,6 @@ impl RawQueue {
         Ok(self.track(event))
     }
 
-    /// A marker that holds `object` for as long as it is itself held.
-    pub(crate) fn marker_holding(
-        self: &Arc<Self>,
-        object: Arc<dyn Send + Sync>,
-    ) -> Result<Arc<TrackedEvent>> {
-        let mut marker = self.marker()?;
-        Arc::get_mut(&mut marker).expect("a new event is not shared")._held = Some(object);
-        Ok(marker)
-    }
-
     /// `handle` must be the event of a command that has just been enqueued here.
     pub(crate) fn track(self: &Arc<Self>, handle: Handle<kind::Event>) -> Arc<TrackedEvent> {
         let number = self.events.fetch_add(1, SeqCst);
@@ -90,21 +80,12 @@ pub(crate) struct TrackedEvent {
     flushed: AtomicBool,
     /// A wait has seen it succeed. Polling does not set this, as it does not synchronise memory.
     awaited: AtomicBool,
-    /// An object that earlier commands may be using.
-    _held: Option<Arc<dyn Send + Sync>>,
 }
 
 impl TrackedEvent {
     /// An event from no queue of ours, which somebody else must flush.
     pub(crate) fn foreign(handle: Handle<kind::Event>) -> Self {
-        Self {
-            handle,
-            queue: None,
-            number: 0,
-            flushed: false.into(),
-            awaited: false.into(),
-            _held: None,
-        }
+        Self { handle, queue: None, number: 0, flushed: false.into(), awaited: false.into() }
     }
 
     /// Whether `queue` runs new commands after this one without being told to.

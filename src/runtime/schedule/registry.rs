@@ -38,8 +38,14 @@ struct Members {
 struct Member {
     queue: Arc<RawQueue>,
     /// Commands that have not been seen to succeed, oldest first.
-    watched: VecDeque<Arc<TrackedEvent>>,
+    watched: VecDeque<Watched>,
     profiler: Option<Arc<Profiler>>,
+}
+
+struct Watched {
+    event: Arc<TrackedEvent>,
+    /// An object that this command, or one before it in the list, may be using.
+    held: Option<Arc<dyn Send + Sync>>,
 }
 
 impl QueueRegistry {
@@ -96,24 +102,37 @@ impl QueueRegistry {
 
     /// Keeps `event` until it has ended, so that a failure is noticed even if nobody waits for it.
     pub(crate) fn watch(&self, queue: &Arc<RawQueue>, event: Arc<TrackedEvent>) -> Result<()> {
+        self.update(queue, |member| member.push(Watched { event, held: None }))
+    }
+
+    /// Keeps `object` until the commands that are on `queue` now have ended.
+    pub(crate) fn hold(&self, queue: &Arc<RawQueue>, object: Arc<dyn Send + Sync>) -> Result<()> {
+        // All the commands of an out-of-order queue are watched, so it needs no marker. On PoCL,
+        // thousands of markers there take minutes.
+        let marker = queue.in_order.then(|| queue.marker()).transpose()?;
+        self.update(queue, |member| {
+            let last = marker.or_else(|| Some(member.watched.back()?.event.clone()));
+            last.map_or(Ok(()), |event| member.push(Watched { event, held: Some(object) }))
+        })
+    }
+
+    /// Does nothing if the queue has left, since its work is finished then.
+    fn update(
+        &self,
+        queue: &Arc<RawQueue>,
+        change: impl FnOnce(&mut Member) -> Result<()>,
+    ) -> Result<()> {
         let mut members = self.members.lock();
         self.watching.store(true, SeqCst);
-        members.queues.iter_mut().filter(|member| Arc::ptr_eq(&member.queue, queue)).try_for_each(
-            |member| {
-                // Sweeping only a full list keeps this linear.
-                let full = member.watched.len() == member.watched.capacity();
-                let retired =
-                    if full && !queue.in_order { member.sweep() } else { member.retire() };
-                member.watched.push_back(event.clone());
-                retired
-            },
-        )
+        let member = members.queues.iter_mut().find(|member| Arc::ptr_eq(&member.queue, queue));
+        member.map_or(Ok(()), change)
     }
 
     pub(crate) fn watched(&self, queue: &Arc<RawQueue>) -> Vec<Arc<TrackedEvent>> {
         let members = self.members.lock();
         let member = members.queues.iter().find(|member| Arc::ptr_eq(&member.queue, queue));
-        member.map_or_else(Vec::new, |member| member.watched.iter().cloned().collect())
+        let watched = member.into_iter().flat_map(|member| &member.watched);
+        watched.map(|watched| watched.event.clone()).collect()
     }
 
     /// Forgets the watched commands that have succeeded, and reports one that has failed.
@@ -137,15 +156,24 @@ impl QueueRegistry {
 }
 
 impl Member {
+    fn push(&mut self, watched: Watched) -> Result<()> {
+        // Sweeping only a full list keeps this linear.
+        let full = self.watched.len() == self.watched.capacity();
+        let retired = if full && !self.queue.in_order { self.sweep() } else { self.retire() };
+        self.watched.push_back(watched);
+        retired
+    }
+
     /// Like [`retire`](Self::retire), and also past a command that is still running.
     fn sweep(&mut self) -> Result<()> {
-        self.watched.retain(|event| !matches!(event.poll(), Ok(true)));
+        self.watched
+            .retain(|Watched { event, held }| held.is_some() || !matches!(event.poll(), Ok(true)));
         self.watched.reserve(self.watched.len());
         self.retire()
     }
 
     fn retire(&mut self) -> Result<()> {
-        while let Some(oldest) = self.watched.front() {
+        while let Some(Watched { event: oldest, .. }) = self.watched.front() {
             if !oldest.was_awaited() && !oldest.poll()? {
                 break;
             }

@@ -35,10 +35,10 @@ impl<K: Kind + Send + Sync> Drop for Retained<K> {
         let (handle, context) = (self.handle.clone(), self.context.clone());
         ffi::clean_up(move || {
             for queue in context.queues.all() {
-                context.poison_on_error(match queue.marker_holding(handle.clone()) {
-                    Ok(marker) => context.queues.watch(&queue, marker),
-                    Err(_) => queue.finish(),
-                });
+                if context.queues.hold(&queue, handle.clone()).is_err() {
+                    // This poisons the context if a command has failed.
+                    let _ = context.finish(&queue);
+                }
             }
         });
     }

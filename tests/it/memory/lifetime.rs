@@ -1,11 +1,11 @@
 //! Everything that a command uses may be dropped before the command runs.
 
 use safecl::{
-    Addressing, Buffer, Coordinates, Filter, Image1dBuffer, Image2d, Sampler, UserEvent,
+    Addressing, Buffer, Coordinates, Filter, Image1dBuffer, Image2d, Queue, Sampler, UserEvent,
     pixel::Rgba,
 };
 
-use crate::support::{kernel, queue};
+use crate::support::{kernel, queue, second_queue, within_a_minute};
 
 const SOURCE: &str = "
 kernel void gather(global uint* out, read_only image1d_buffer_t row, read_only image2d_t picture,
@@ -17,7 +17,11 @@ kernel void gather(global uint* out, read_only image1d_buffer_t row, read_only i
 
 #[test]
 fn a_launch_keeps_its_kernel_and_arguments_alive() {
-    let queue = queue();
+    drop_before_the_launch_runs(queue());
+    drop_before_the_launch_runs(second_queue(&queue()));
+}
+
+fn drop_before_the_launch_runs(queue: Queue) {
     let objects = |value: u32, addressing| {
         let row = Buffer::filled(&queue, 2, [value; 4]).unwrap();
         (
@@ -44,4 +48,22 @@ fn a_launch_keeps_its_kernel_and_arguments_alive() {
     let _others = objects(7, Addressing::Clamp);
     gate.complete().unwrap();
     assert_eq!(out.to_vec(&queue).unwrap(), [1, 2, 3]);
+}
+
+#[test]
+fn thousands_of_samplers_come_and_go_beside_an_out_of_order_queue() {
+    within_a_minute(|| {
+        let queue = second_queue(&queue());
+        let mut x = Buffer::<u32>::zeroed(&queue, 1).unwrap();
+        // SAFETY: the event is set below, before any wait.
+        let gate = unsafe { UserEvent::new(queue.context()) }.unwrap();
+        queue.wait_for(gate.event()).unwrap();
+        x.fill(&queue, 7).unwrap();
+        for _ in 0..5000 {
+            Sampler::new(queue.context(), Coordinates::Pixels, Addressing::Clamp, Filter::Nearest)
+                .unwrap();
+        }
+        gate.complete().unwrap();
+        assert_eq!(x.to_vec(&queue).unwrap(), [7]);
+    });
 }
