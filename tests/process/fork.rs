@@ -61,7 +61,14 @@ fn a_forked_child_gets_errors_and_exits() {
                 x.iter().sum(&queue).err(),
                 #[cfg(feature = "algorithms")]
                 x.sort(&queue).err(),
+                #[cfg(feature = "algorithms")]
+                queue.limit_group_size(1).err(),
             ];
+            let context = queue.context();
+            context.set_pool_limit(1);
+            context.set_transfer_threads(1);
+            context.trim();
+            assert_eq!(context.pool_stats(), Default::default());
             assert!(errors.iter().all(|error| matches!(error, Some(Error::Forked))), "{errors:?}");
             drop((x, kernel, pinned, queue));
             if last {

@@ -112,8 +112,7 @@ impl Queue {
             let missing = Requirement::Feature(needs.to_owned());
             return Err(self.device().unsupported("this strategy", missing));
         }
-        self.replan(strategy, Plan::of(self).max_group);
-        Ok(())
+        self.replan(strategy, Plan::of(self).max_group)
     }
 
     /// Makes the algorithms on this queue use at most `limit` work-items in a group, as they would
@@ -130,12 +129,13 @@ impl Queue {
         if limit == 0 {
             return Err(Error::invalid_input("a group size limit must be at least 1"));
         }
-        self.replan(self.strategy(), limit);
-        Ok(())
+        self.replan(self.strategy(), limit)
     }
 
-    fn replan(&self, strategy: Strategy, group_limit: usize) {
+    fn replan(&self, strategy: Strategy, group_limit: usize) -> Result<()> {
+        crate::fork::check()?;
         let plan = Plan::new(self.device(), strategy, group_limit);
         *self.state.plan.lock() = Some(plan);
+        Ok(())
     }
 }

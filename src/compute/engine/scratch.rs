@@ -112,6 +112,16 @@ mod tests {
     }
 
     #[test]
+    fn idle_blocks_make_room_when_memory_runs_out() {
+        let queue = queue();
+        let context = &queue.context().0;
+        drop(take(&queue, 1000));
+        let once_there_is_room = || Ok((context.scratch.idle_bytes() == 0).then_some(()));
+        assert_eq!(once_there_is_room().unwrap(), None);
+        context.allocate_on_host(1, once_there_is_room).unwrap();
+    }
+
+    #[test]
     fn idle_blocks_are_bounded_and_end_with_a_trim_or_their_queue() {
         let queue = queue();
         let context = queue.context().clone();

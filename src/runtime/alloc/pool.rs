@@ -8,6 +8,7 @@ use std::{collections::VecDeque, sync::Arc};
 use crate::{
     device::Device,
     error::{Error, OutOfMemory},
+    fork,
     lock::Lock,
     logging::report,
     runtime::{Block, QueueRegistry, RawQueue, Usage},
@@ -75,11 +76,17 @@ impl Pool {
     }
 
     pub(crate) fn stats(&self) -> PoolStats {
+        if fork::is_child() {
+            return PoolStats::default();
+        }
         let free = self.free.lock();
         PoolStats { held_blocks: free.blocks.len(), ..free.stats }
     }
 
     pub(crate) fn set_limit(&self, bytes: u64) {
+        if fork::is_child() {
+            return;
+        }
         self.free.lock().stats.limit = bytes;
         self.shrink_to(bytes);
     }
@@ -158,7 +165,7 @@ impl Pool {
     /// Ends the use of a block, keeping it if one is given and there is room.
     pub(crate) fn give_back(&self, capacity: usize, block: Option<(Block, Usage)>) {
         // Another thread of the parent may have held the lock at the fork.
-        if crate::fork::is_child() {
+        if fork::is_child() {
             return;
         }
         let mut free = self.free.lock();

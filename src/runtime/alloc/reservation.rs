@@ -106,6 +106,9 @@ impl ContextState {
 
     fn make_room(&self, bytes: usize) -> Result<()> {
         report!(Warning, "out of memory for {bytes} bytes; emptying the pool and trying again");
+        // Scratch blocks go back to the pool, so they are released first.
+        #[cfg(feature = "algorithms")]
+        self.scratch.clear();
         self.pool.shrink_to(0);
         self.staging.trim();
         // The driver frees memory once its commands are done.

@@ -53,7 +53,9 @@ impl Staging {
 
     pub(crate) fn set_threads(&self, threads: usize) {
         self.threads.store(threads.clamp(1, MAX_THREADS), Relaxed);
-        self.trim();
+        if !crate::fork::is_child() {
+            self.trim();
+        }
     }
 
     pub(crate) fn trim(&self) {
