@@ -186,6 +186,6 @@ kernel void slow_increment(global uint* x, uint iterations) {
 }";
 
 /// Enough iterations of [`SLOW_INCREMENT`] for a missing wait to show.
-pub fn slow_turns() -> u32 {
+pub fn slow_iterations() -> u32 {
     if is_simulator() { 2 } else { 20_000 }
 }

@@ -78,7 +78,7 @@ fn counts_past_the_end_leave_all_or_nothing() {
     assert_eq!(range(0..u64::MAX).rev().take(1).sum(queue).unwrap(), u64::MAX - 1);
 }
 
-/// The item before the first would be 0, and its loop 2^32 turns long.
+/// The item before the first would be 0, and its loop 2^32 iterations long.
 #[test]
 fn loops_do_not_run_for_items_that_do_not_exist() {
     if crate::support::cuts_loops_short() {

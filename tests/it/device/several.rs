@@ -8,7 +8,7 @@ use safecl::{
 
 use crate::support::{
     SLOW_INCREMENT, assert_refused, assert_unsupported, device, in_new_process, kernel, queue_with,
-    skip, slow_turns,
+    skip, slow_iterations,
 };
 
 /// Increments a buffer on each device of one context in turn.
@@ -28,7 +28,7 @@ fn pass_around(devices: &[Device]) {
     for queue in queues.iter().cycle().take(4) {
         queue.migrate((&x, &empty, &x)).unwrap();
         // SAFETY: each work-item touches its own element.
-        unsafe { increment.launch(queue, 64, (&mut x, slow_turns())).unwrap() };
+        unsafe { increment.launch(queue, 64, (&mut x, slow_iterations())).unwrap() };
         if devices[0].capabilities().contains(Capabilities::IMAGES) {
             let image = image.as_ref().unwrap();
             queue.migrate((image,)).unwrap();

@@ -10,7 +10,7 @@ use safecl::{
 
 use crate::support::{
     Ptr, SLOW_INCREMENT, assert_refused, c_function, in_new_process, is_simulator, kernel, queue,
-    queue_with, second_queue, slow_turns,
+    queue_with, second_queue, slow_iterations,
 };
 
 /// Enqueues a copy of `bytes` bytes as a C library would, and returns its status.
@@ -164,7 +164,7 @@ fn foreign_commands_are_ordered_between_the_crates_own() {
         let (from, to) = (x.as_raw(), y.as_raw());
         for (round, panics) in [(1, false), (2, true), (3, false)] {
             // SAFETY: each work-item touches its own element.
-            unsafe { increment.launch(&queue, len, (&mut x, slow_turns())).unwrap() };
+            unsafe { increment.launch(&queue, len, (&mut x, slow_iterations())).unwrap() };
             let copy = |raw| {
                 assert_eq!(c_copy(raw, from, to, 4 * len), 0);
                 assert!(!panics, "after enqueuing");

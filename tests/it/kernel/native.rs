@@ -7,7 +7,7 @@ use safecl::{Buffer, Capabilities, Error, Queue};
 
 use crate::support::{
     SLOW_INCREMENT, assert_poisoned, assert_refused, is_simulator, kernel, queue_with,
-    second_queue, slow_turns, within_a_minute,
+    second_queue, slow_iterations, within_a_minute,
 };
 
 pub fn native_queue() -> Option<Queue> {
@@ -21,8 +21,9 @@ fn a_closure_runs_between_the_kernels_around_it() {
     let increment = kernel(&queue, SLOW_INCREMENT, "slow_increment");
     let mut x = Buffer::<u32>::zeroed(&queue, 256).unwrap();
     // SAFETY: each work-item touches its own element.
-    let increment =
-        |x: &mut Buffer<u32>| unsafe { increment.launch(&queue, 256, (x, slow_turns())).unwrap() };
+    let increment = |x: &mut Buffer<u32>| unsafe {
+        increment.launch(&queue, 256, (x, slow_iterations())).unwrap()
+    };
     increment(&mut x);
     let task = other.run_native((&mut x,), |(x,)| {
         x.iter_mut().for_each(|element| *element *= 10);
@@ -129,7 +130,7 @@ fn what_a_closure_drops_is_freed_afterwards() {
     let mut busy = Buffer::<u32>::zeroed(&other, 256).unwrap();
     let increment = kernel(&other, SLOW_INCREMENT, "slow_increment");
     // SAFETY: each work-item touches its own element.
-    unsafe { increment.launch(&other, 256, (&mut busy, slow_turns())).unwrap() };
+    unsafe { increment.launch(&other, 256, (&mut busy, slow_iterations())).unwrap() };
     let host: Arc<[u32]> = Arc::new([7]);
     let writing = busy.slice_mut(..1).unwrap().start_write(&other, host.clone()).unwrap();
     let mut awaited = Some(busy.slice_mut(..1).unwrap().start_write(&other, host.clone()).unwrap());

@@ -4,7 +4,7 @@ use safecl::{
 };
 
 use crate::support::{
-    SLOW_INCREMENT, assert_refused, kernel, queue_with, second_queue, slow_turns,
+    SLOW_INCREMENT, assert_refused, kernel, queue_with, second_queue, slow_iterations,
 };
 
 fn coarse() -> Option<Queue> {
@@ -58,7 +58,7 @@ fn the_host_sees_fine_memory_only_after_its_kernels() {
         shared.as_mut_slice().unwrap().fill(10 * round);
         // SAFETY: each work-item touches its own element.
         unsafe {
-            increment.launch(queues.last().unwrap(), 256, (&mut shared, slow_turns())).unwrap()
+            increment.launch(queues.last().unwrap(), 256, (&mut shared, slow_iterations())).unwrap()
         };
         assert_eq!(shared.as_slice().unwrap(), [10 * round + 1; 256]);
         queues.push(second_queue(&queues[0]));
@@ -75,7 +75,7 @@ fn memory_is_freed_only_after_its_commands() {
         let mut shared = Svm::<u32>::zeroed(queue, 1024).unwrap();
         // SAFETY: each work-item touches its own element.
         let event =
-            unsafe { increment.launch_with_event(queue, 1024, (&mut shared, slow_turns())) }
+            unsafe { increment.launch_with_event(queue, 1024, (&mut shared, slow_iterations())) }
                 .unwrap();
         drop(shared);
         assert!(event.is_complete().unwrap());

@@ -88,8 +88,8 @@ fn threads_can_share_a_queue_even_out_of_order() {
     for queue in &shared {
         let len = if is_simulator() { 300 } else { 150_000u32 };
         let work = |first: u32| {
-            for turn in 0..5 {
-                let items = first + turn..len;
+            for round in 0..5 {
+                let items = first + round..len;
                 let sums = range(items.clone()).scan(queue, |a, b| a + b).unwrap();
                 let expected = running(items, u32::plus).into_iter().fold(0, u32::plus);
                 assert_eq!(sums.iter().sum(queue).unwrap(), expected);
