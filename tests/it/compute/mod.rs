@@ -4,6 +4,8 @@ mod collect;
 mod engine;
 mod histogram;
 mod iter;
+#[cfg(feature = "kernels")]
+mod kernel;
 mod large;
 mod merge;
 mod misuse;
