@@ -11,7 +11,7 @@ mod submit;
 mod timing;
 mod waiter;
 
-#[cfg(feature = "algorithms")]
+#[cfg(feature = "kernels")]
 pub(crate) use self::faults::CheckedLaunch;
 pub(crate) use self::{
     event::{RawQueue, TrackedEvent},
