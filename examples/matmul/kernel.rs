@@ -31,18 +31,19 @@ pub fn multiply(group: Group<2>, c: Out<f32, Strided<OWN, OWN>>, a: &Grid<f32>, 
     let ([x, y], [local_x, local_y]) = (c.position_at([0, 0]), group.local_position());
     let from_a = |term: usize| gather(|row| a.get_or([term + local_x, y + row], 0.0));
     let from_b = |term: usize| gather(|column| b.get_or([x + column, term + local_y], 0.0));
-    let (mut a_tile, mut low_tile, mut high_tile) = (group.tile(), group.tile(), group.tile());
+    let (mut a_low, mut a_high) = (group.tile(), group.tile());
+    let (mut b_low, mut b_high) = (group.tile(), group.tile());
 
     let mut sums = [[0.0; OWN]; OWN];
     let (mut next_a, mut next_b) = (from_a(0), from_b(0));
     for term in (0..a.width()).step_by(16) {
-        let left = a_tile.share(next_a);
-        let (low, high) = (low_tile.share(next_b.0), high_tile.share(next_b.1));
+        let (a_low, a_high) = (a_low.share(next_a.0), a_high.share(next_a.1));
+        let (b_low, b_high) = (b_low.share(next_b.0), b_high.share(next_b.1));
         // These reads are under way while the tiles are multiplied.
         (next_a, next_b) = (from_a(term + 16), from_b(term + 16));
         for k in 0..16 {
-            let left = spread(left[[k, local_y]].0, left[[k, local_y]].1);
-            let right = spread(low[[local_x, k]], high[[local_x, k]]);
+            let left = spread(a_low[[k, local_y]], a_high[[k, local_y]]);
+            let right = spread(b_low[[local_x, k]], b_high[[local_x, k]]);
             for (row, left) in sums.iter_mut().zip(left) {
                 for (sum, right) in row.iter_mut().zip(right) {
                     *sum = f32::mul_add(left, right, *sum);

@@ -11,7 +11,7 @@ pub(crate) fn evaluate(node: &Node, operand: impl Fn(u32) -> Option<(Kind, u64)>
     if node.op == Op::Literal {
         return node.literal_bits();
     }
-    if node.op < Op::Bounded || node.op == Op::Shared || node.kind.is_float() {
+    if node.op < Op::Bounded || node.op == Op::WithVariance || node.kind.is_float() {
         return None;
     }
     let mut values = [0; 3];
@@ -33,6 +33,7 @@ pub(crate) fn evaluate(node: &Node, operand: impl Fn(u32) -> Option<(Kind, u64)>
         Op::Mul | Op::PlainMul => a.wrapping_mul(b),
         Op::Div | Op::PlainDiv => a.checked_div(b).unwrap_or(0),
         Op::Rem | Op::PlainRem => a.checked_rem(b).unwrap_or(a),
+        Op::FlatIndex => a.wrapping_mul(b).wrapping_add(c),
         Op::Neg => -a,
         Op::Abs => a.abs(),
         Op::Pow => a.wrapping_pow(b as u32),

@@ -77,8 +77,7 @@ pub(crate) enum Op {
     ImageWrite,
     /// Its site.
     Barrier,
-    /// A word, the lane of the warp to take it from, and the [`Variance`](super::Variance) of the
-    /// result.
+    /// A word, and the lane of the warp to take it from.
     Shuffle,
     /// A condition; the index and the length to report, if any; and the site to report if the
     /// condition fails. The work-item goes on either way.
@@ -98,8 +97,8 @@ pub(crate) enum Op {
     Lane,
     /// The first operand, which is known to be less than the second.
     Bounded,
-    /// The operand, which shares out work that any work-item could do.
-    Shared,
+    /// The operand, and the [`Variance`](super::Variance) that it is to be taken to have.
+    WithVariance,
     /// `Less` of an index and a length, which is expected to hold.
     InBounds,
     /// C's own operators, where they are known to be defined.
@@ -108,6 +107,9 @@ pub(crate) enum Op {
     PlainMul,
     PlainDiv,
     PlainRem,
+    /// `a * b + c` as part of an address. It is computed only where that address is used, which is
+    /// where it is known not to overflow.
+    FlatIndex,
 
     Select,
     Cast,
@@ -201,7 +203,7 @@ impl Op {
         match self {
             Literal | Captured | Parameter | Field | TableLen | Argument | GlobalId | GroupId
             | LocalId | Memory | Barrier => 0,
-            Member | Lane | RequireUniform => 1,
+            Member | Lane | RequireUniform | WithVariance => 1,
             Loop | Atomic | ImageRead | Shuffle | Check => 2,
             _ => 3,
         }

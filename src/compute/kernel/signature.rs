@@ -89,4 +89,6 @@ pub(super) struct Target {
     pub is_simulator: bool,
     /// Whether every size of the launch is at most 2 to the [`SMALL_SIZE_BITS`].
     pub is_small: bool,
+    /// Whether checks may be left to the host, as preconditions of the launch.
+    pub has_preconditions: bool,
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{
-    Kernel, Sharing,
+    Kernel, Precondition, Sharing,
     linear::{Atom, Interval, Linear},
     root_memory,
 };
@@ -17,6 +17,7 @@ pub(super) struct Builder<'a> {
     /// What is known of an atom beyond its type.
     pub intervals: HashMap<Atom, Interval>,
     pub blocks: Vec<Block>,
+    pub preconditions: Vec<Precondition>,
 }
 
 #[derive(Clone)]
@@ -64,7 +65,14 @@ pub(super) struct Counted {
 impl<'a> Builder<'a> {
     pub fn new(source: &'a Kernel) -> Self {
         let blocks = vec![Block::default()];
-        Self { source, nodes: Vec::new(), info: Vec::new(), intervals: HashMap::new(), blocks }
+        Self {
+            source,
+            nodes: Vec::new(),
+            info: Vec::new(),
+            intervals: HashMap::new(),
+            blocks,
+            preconditions: Vec::new(),
+        }
     }
 
     pub fn node(&self, id: Id) -> Node {

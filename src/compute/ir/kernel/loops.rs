@@ -28,7 +28,10 @@ impl Builder<'_> {
         // Only the first fault is reported, so one check of a condition is enough.
         let key = Node::statement(Op::Check, &[condition]);
         let is_repeat = self.blocks.iter().any(|block| block.values.contains_key(&key));
-        if !self.is_true(condition) && !is_repeat && self.hoist_check(condition, check).is_none() {
+        if self.is_true(condition) || is_repeat {
+            return;
+        }
+        if self.leave_to_host(condition).or_else(|| self.hoist_check(condition, check)).is_none() {
             let id = self.append(check);
             self.block().values.insert(key, id);
         }
@@ -122,7 +125,7 @@ impl Builder<'_> {
     }
 
     /// A guess at the value of `sum` for a work-item in the middle of a large range.
-    fn in_the_middle(&self, sum: &Linear) -> i128 {
+    pub fn in_the_middle(&self, sum: &Linear) -> i128 {
         let typical = |&(atom, factor): &(Atom, i128)| {
             let (node, Interval { min, max }) = (self.node(atom.node), self.interval_of(atom));
             factor

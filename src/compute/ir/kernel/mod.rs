@@ -12,6 +12,7 @@ mod linear;
 mod loops;
 mod narrow;
 mod optimise;
+mod preconditions;
 mod ranges;
 mod rewrite;
 #[cfg(test)]
@@ -21,7 +22,7 @@ mod variables;
 
 use std::collections::HashMap;
 
-pub(crate) use self::{formula::Formula, uniformity::Variance};
+pub(crate) use self::{formula::Formula, preconditions::Precondition, uniformity::Variance};
 use super::{
     node::{Id, Node, Op},
     types::Type,
@@ -37,6 +38,8 @@ pub(crate) struct Kernel {
     pub argument_words: usize,
     /// The size of its groups, if it relies on that.
     pub group: Option<[usize; 3]>,
+    /// What the host must check before each launch. With `None`, nothing may be left to it.
+    pub preconditions: Option<Vec<Precondition>>,
 }
 
 /// An array that a kernel uses.

@@ -112,9 +112,9 @@ impl Narrower<'_> {
                 (Op::And | Op::Or | Op::Xor, Some(kind)) => {
                     return self.retyped(node, node.op, kind);
                 }
-                (Op::Bounded | Op::Shared, Some(kind)) => {
-                    let op = if node.op == Op::Shared { node.op } else { Op::Cast };
-                    return Node::new(op, kind, &[self.operand(a, kind)]);
+                (Op::WithVariance, Some(kind)) => return self.retyped(node, node.op, kind),
+                (Op::Bounded, Some(kind)) => {
+                    return Node::new(Op::Cast, kind, &[self.operand(a, kind)]);
                 }
                 (Op::Select, Some(kind)) => {
                     let operands =

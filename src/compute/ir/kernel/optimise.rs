@@ -35,7 +35,8 @@ pub(super) fn optimise(source: &Kernel, hoist: bool) -> (Kernel, Vec<Info>) {
     let Optimiser { mut builder, labels, .. } = pass;
     let order = builder.close().statements;
     let info = order.iter().map(|&id| builder.info[id as usize].clone()).collect();
-    (Kernel { nodes: builder.nodes, labels, ..source.clone() }.select(order), info)
+    let preconditions = source.preconditions.as_ref().map(|_| builder.preconditions);
+    (Kernel { nodes: builder.nodes, labels, preconditions, ..source.clone() }.select(order), info)
 }
 
 struct Optimiser<'a> {

@@ -63,7 +63,7 @@ impl Builder<'_> {
                 Some(factor) => scaled(b, factor),
                 None => scaled(a, self.congruent(b).as_constant()?),
             },
-            Op::Shared => Some(self.congruent(a)),
+            Op::WithVariance => Some(self.congruent(a)),
             Op::Bounded => {
                 self.bounds(&self.congruent(a)).fits(node.kind).then(|| self.congruent(a))
             }

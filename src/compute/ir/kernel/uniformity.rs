@@ -67,7 +67,7 @@ impl Analysis<'_> {
             let mut own = operands;
             match node.op {
                 Op::GlobalId | Op::LocalId => own = Variance::from_bits_retain(1 << first),
-                Op::Shared => own = Variance::OTHER,
+                Op::WithVariance => own = Variance::from_bits_retain(second),
                 Op::Atomic | Op::Faulted => own |= Variance::OTHER,
                 Op::Load => own |= self.contents(first),
                 Op::Assign => {
@@ -107,7 +107,7 @@ impl Analysis<'_> {
                 }
                 Op::Barrier if !control.is_empty() => return Err(first),
                 Op::Shuffle if !control.is_empty() => return Err(last_site),
-                Op::Shuffle => own = Variance::from_bits_retain(third),
+                Op::Shuffle => own = Variance::all(),
                 _ => {}
             }
             self.values[id as usize] |= own;

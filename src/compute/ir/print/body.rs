@@ -179,7 +179,7 @@ impl<'a> Body<'a> {
             Op::PlainDiv => (Op::Div, " / "),
             Op::PlainRem => (Op::Rem, " % "),
             Op::InBounds => (Op::Less, ""),
-            Op::Bounded | Op::Shared => (Op::Cast, ""),
+            Op::Bounded | Op::WithVariance => (Op::Cast, ""),
             op => (op, ""),
         };
         if !symbol.is_empty() && !self.opaque {

@@ -161,6 +161,10 @@ impl Printer<'_> {
             Op::Memory | Op::Element | Op::Member => self.address(id, node),
             Op::Pack => body.refer(id, format!("{}, {}", body.text(a), body.text(b))),
             Op::Lane => body.refer(id, format!("{}.s{b:x}", body.text(a))),
+            Op::FlatIndex => {
+                let [along, pitch, rest] = node.args.map(|operand| body.operand(operand));
+                body.refer(id, format!("{along} * {pitch} + {rest}"));
+            }
             Op::Load => self.load(id, node),
             Op::Store => {
                 let value = match self.types[&a] {

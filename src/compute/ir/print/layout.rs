@@ -11,7 +11,10 @@ const MOST_OPERATIONS: usize = 8192;
 
 /// Whether a node is only ever text within others.
 fn is_always_inlined(op: Op) -> bool {
-    matches!(op, Op::Literal | Op::Memory | Op::Element | Op::Member | Op::Pack | Op::Lane)
+    matches!(
+        op,
+        Op::Literal | Op::Memory | Op::Element | Op::Member | Op::Pack | Op::Lane | Op::FlatIndex
+    )
 }
 
 /// Whether the text of an operation mentions each operand once.
@@ -20,7 +23,9 @@ fn is_simple(kernel: &Kernel, node: &Node) -> bool {
         Op::Cast => node.kind.is_float() || !kernel.node(node.args[0]).kind.is_float(),
         Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Neg | Op::Abs => node.kind.is_float(),
         Op::PlainAdd | Op::PlainSub | Op::PlainMul | Op::PlainDiv | Op::PlainRem => true,
-        Op::Less | Op::InBounds | Op::LessOrEqual | Op::Equal | Op::Select | Op::Shared => true,
+        Op::Less | Op::InBounds | Op::LessOrEqual | Op::Equal | Op::Select | Op::WithVariance => {
+            true
+        }
         Op::And | Op::Or | Op::Xor | Op::Not | Op::Shr | Op::Snapshot | Op::Load | Op::Faulted => {
             true
         }
@@ -45,8 +50,16 @@ pub(super) fn inlined(kernel: &Kernel, opaque: bool) -> HashSet<Id> {
         let host = match users[id][..] {
             [user] => printed_in[user].filter(|_| {
                 let user = &kernel.nodes[user];
-                let takes_text =
-                    [Op::Assign, Op::Variable, Op::If, Op::Store, Op::Element, Op::Pack, Op::Check];
+                let takes_text = [
+                    Op::Assign,
+                    Op::Variable,
+                    Op::If,
+                    Op::Store,
+                    Op::Element,
+                    Op::Pack,
+                    Op::Check,
+                    Op::FlatIndex,
+                ];
                 takes_text.contains(&user.op) || is_simple(kernel, user)
             }),
             _ => None,

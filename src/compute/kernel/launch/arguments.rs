@@ -17,7 +17,7 @@ pub struct Arguments<'a> {
     pub(super) range: [usize; 3],
     pub(super) words: SmallVec<[u64; 128]>,
     pub(super) objects: SmallVec<[Arg<'a>; 32]>,
-    /// The largest length or pitch, and the largest `usize` value.
+    /// The largest length, pitch or extent of a grid, and the largest `usize` value.
     pub(super) largest_length: u64,
     pub(super) largest_value: u64,
     /// How many parameters have their arguments, the range included.
@@ -52,6 +52,8 @@ impl<'a> Arguments<'a> {
         self.words.push((span.offset / size_of::<T>() + start) as u64);
         self.lengths(&shape[..axes]);
         self.lengths(&pitches[1..axes]);
+        let extent = (shape[axes - 1] as u64).saturating_mul(pitches[axes - 1] as u64);
+        self.largest_length = self.largest_length.max(extent);
     }
 
     #[inline]

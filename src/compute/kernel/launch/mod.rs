@@ -130,6 +130,7 @@ fn target(queue: &Queue, plan: &Plan, is_small: bool) -> Target {
         repeats_loads: queue.device().bugs().repeats_loads,
         is_simulator: queue.device().is_simulator(),
         is_small,
+        has_preconditions: true,
     }
 }
 
@@ -153,7 +154,12 @@ fn enqueue(
     }
     let is_small = arguments.largest_length.max(arguments.largest_value) <= 1 << SMALL_SIZE_BITS;
     let target = target(queue, &plan, is_small);
-    let translation = translations.get((generics, target), definition).map_err(Error::Launch)?;
+    let translate =
+        |target| translations.get((generics, target), definition).map_err(Error::Launch);
+    let mut translation = translate(target)?;
+    if !translation.kernel.preconditions.iter().flatten().all(|one| one.holds(&arguments.words)) {
+        translation = translate(Target { has_preconditions: false, ..target })?;
+    }
     if items == 0 {
         let accesses =
             Vec::from_iter(arguments.objects.iter().filter_map(|arg| arg.value.access()));

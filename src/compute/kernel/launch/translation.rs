@@ -132,7 +132,8 @@ impl Definition {
         if lowered.has_loops && target.vectorises_outer_loops && has_long_loop(&lowered.kernel) {
             lowered = translate(false)?;
         }
-        let Lowered { kernel, sites, has_loops } = lowered;
+        let Lowered { mut kernel, sites, has_loops } = lowered;
+        kernel.group = self.preferred_group.filter(|_| !has_loops);
         let kernel = kernel.finish().map_err(|site| {
             let site = sites[site as usize];
             Refusal { file: site.file, line: site.line, message: site.message.to_owned() }

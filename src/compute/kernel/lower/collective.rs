@@ -206,17 +206,34 @@ impl Lowering {
         let (width, total) = (segment.len.min(WARP), self.new_slot(None, value)?);
         let lane = self.apply_to(Op::Rem, self.item.local_index, WARP);
         let in_segment = self.apply_to(Op::Rem, lane, width);
+        // The order of an operator's operands does not matter, so pairs of lanes can swap values
+        // and both keep the result.
+        let swaps = whole && matches!(combine, Combine::Operator(_));
         for distance in distances(width) {
             let (distance, own) = (self.size(distance), self.read_slot(&total)?);
-            let source = self.apply(Op::Sub, lane, distance);
-            let earlier = self.shuffle(&own, source, Variance::all());
-            let has_earlier = self.compare(Op::LessOrEqual, distance, in_segment);
-            self.when(has_earlier, |this| this.prepend(combine, earlier, &total))?;
+            let (source, takes) = match swaps {
+                true => (self.apply(Op::Xor, lane, distance), self.truth(true)),
+                false => (
+                    self.apply(Op::Sub, lane, distance),
+                    self.compare(Op::LessOrEqual, distance, in_segment),
+                ),
+            };
+            let other = self.shuffle(&own, source);
+            self.when(takes, |this| this.prepend(combine, other, &total))?;
         }
-        let (own, warps) = (self.read_slot(&total)?, segment.len / WARP);
+        let (mut own, warps) = (self.read_slot(&total)?, segment.len / WARP);
+        if warps <= 1 && !whole {
+            return Ok(own);
+        }
         if warps <= 1 {
-            let last = self.apply_to(Op::Or, lane, width - 1);
-            return Ok(if whole { self.shuffle(&own, last, segment.variance) } else { own });
+            if !swaps {
+                let last = self.apply_to(Op::Or, lane, width - 1);
+                own = self.shuffle(&own, last);
+            }
+            let variance = segment.variance.bits();
+            return Ok(
+                own.map_leaves(&mut |id| self.op(Op::WithVariance, self.kind(id), &[id, variance]))
+            );
         }
         let totals = self.scratch(value, self.group_len() / WARP)?;
         let [warp, first] =
@@ -240,7 +257,7 @@ impl Lowering {
     }
 
     /// The value that another lane of the warp has.
-    fn shuffle(&mut self, value: &Value, lane: Id, variance: Variance) -> Value {
+    fn shuffle(&mut self, value: &Value, lane: Id) -> Value {
         let lane = self.cast(lane, Kind::U32);
         value.map_leaves(&mut |number| {
             let kind = self.kind(number);
@@ -249,7 +266,7 @@ impl Lowering {
             for shift in (0..kind.bits() as usize).step_by(32) {
                 let part = self.apply_to(Op::Shr, bits, shift);
                 let word = self.cast(part, Kind::U32);
-                let word = self.op(Op::Shuffle, Kind::U32, &[word, lane, variance.bits()]);
+                let word = self.op(Op::Shuffle, Kind::U32, &[word, lane]);
                 let word = self.cast(word, kind.unsigned());
                 let part = self.apply_to(Op::Shl, word, shift);
                 result = self.apply(Op::Or, result, part);

@@ -40,7 +40,10 @@ pub(crate) fn lower(
         target,
         arrangement,
         debug,
-        kernel: Kernel { group: arrangement.group, ..Kernel::default() },
+        kernel: Kernel {
+            preconditions: target.has_preconditions.then(Vec::new),
+            ..Kernel::default()
+        },
         in_scope: Vec::new(),
         literals: HashMap::new(),
         mistake: None,

@@ -12,6 +12,7 @@ use crate::compute::ir::{Id, Kind, Op, Type};
 pub(super) struct Grid {
     /// The address of the array that it lies in, with the type of an element.
     pub array: Address,
+    /// Zero if there are several axes.
     pub offset: Id,
     /// The length of each axis, and how far apart its elements are.
     pub axes: Vec<(Id, Id)>,
@@ -55,13 +56,25 @@ impl Lowering {
 
     /// The address at `position`, which must be inside the grid wherever `inside` holds.
     pub(super) fn grid_address(&mut self, grid: &Grid, position: &[Id], inside: Id) -> Address {
-        let index = grid.axes.iter().zip(position).rev().fold(
-            grid.offset,
-            |index, (&(_, pitch), &along)| {
-                let step = self.apply(Op::Mul, along, pitch);
-                self.apply(Op::Add, index, step)
-            },
-        );
+        let index = match (&grid.axes[..], position) {
+            // The launch has checked that every element of the grid has an index that fits.
+            ([_, later @ ..], [first, rest @ ..])
+                if self.target.is_small
+                    && later.iter().any(|axis| self.known(axis.1).is_none()) =>
+            {
+                let first = self.cast(*first, Kind::I32);
+                later.iter().zip(rest).fold(first, |index, (&(_, pitch), &along)| {
+                    let [along, pitch] = [along, pitch].map(|id| self.cast(id, Kind::I32));
+                    self.op(Op::FlatIndex, Kind::I32, &[along, pitch, index])
+                })
+            }
+            (axes, _) => {
+                axes.iter().zip(position).rev().fold(grid.offset, |index, (axis, &along)| {
+                    let step = self.apply(Op::Mul, along, axis.1);
+                    self.apply(Op::Add, index, step)
+                })
+            }
+        };
         let id = self.statement(Op::Element, &[grid.array.id, index]);
         Address { id, valid: self.all([grid.array.valid, inside]), ..grid.array.clone() }
     }

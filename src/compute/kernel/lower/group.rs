@@ -188,7 +188,9 @@ impl Lowering {
         shape: &[Id],
         visit: &mut dyn FnMut(&mut Self, &[Id]) -> Flow<()>,
     ) -> Flow<()> {
-        let own = self.op(Op::Shared, Kind::U64, &[self.item.local_index]);
+        // Any work-item could do any position, so what follows does not count as depending on its own.
+        let own =
+            self.op(Op::WithVariance, Kind::U64, &[self.item.local_index, Variance::OTHER.bits()]);
         let zero = self.size(0);
         // A CPU runs a group's work-items one after another, so one of them may as well do it all.
         if self.target.is_cpu {

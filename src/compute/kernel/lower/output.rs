@@ -78,6 +78,8 @@ impl Lowering {
             let (corner, step) = match (out.places, self.arrangement.group) {
                 (Places::Strided(_), Some(size)) => {
                     let origin = self.apply_to(Op::Mul, item.group[axis], size[axis] * block[axis]);
+                    // The launch has no group whose places all lie outside.
+                    let origin = self.apply(Op::Bounded, origin, len);
                     (self.apply(Op::Add, origin, item.local[axis]), size[axis])
                 }
                 _ => {

@@ -273,9 +273,12 @@ fn compare(seed: u64) -> [u64; 2] {
     let ((written, launches), mut counts) = (generate(seed), [0; 2]);
     // A group may be refused for a barrier under varying control.
     let Ok(finished) = written.finish() else { return counts };
+    let assuming = Kernel { preconditions: Some(Vec::new()), ..written.clone() }.finish().unwrap();
     for launch in launches {
+        let holds = assuming.preconditions.iter().flatten().all(|one| one.holds(&launch.arguments));
+        let finished = if holds && seed.is_multiple_of(2) { &assuming } else { &finished };
         let Some(before) = run(&written, &launch, STEPS) else { continue };
-        let Some(after) = run(&finished, &launch, 20 * STEPS) else {
+        let Some(after) = run(finished, &launch, 20 * STEPS) else {
             // A loop that is skipped for its fault leaves other values, and so other loops run longer.
             assert!(before.faulted, "it no longer ends");
             continue;
