@@ -42,11 +42,11 @@ pub struct SharedSlice<T, G> {
 }
 
 /// Coarse-grained shared memory, which the host [maps](SharedSlice::map_host) to use. Needs
-/// [`Capabilities::SVM`].
+/// [`Capabilities::SVM`](crate::Capabilities::SVM).
 pub type Svm<T> = SharedSlice<T, Coarse>;
 
 /// Fine-grained shared memory, which the host also uses [directly](SharedSlice::as_slice). Needs
-/// [`Capabilities::SVM_FINE_GRAIN`].
+/// [`Capabilities::SVM_FINE_GRAIN`](crate::Capabilities::SVM_FINE_GRAIN).
 ///
 /// ```
 /// use safecl::{Capabilities, FineSvm};
