@@ -8,9 +8,9 @@ use std::{
     time::Duration,
 };
 
-use safecl::{Buffer, Capabilities, Device, Queue};
+use safecl::{Buffer, Capabilities, Device, DeviceKind, Queue};
 
-use crate::{Case, cases, new_kernel, queue};
+use crate::{Case, SKIPPED, cases, new_kernel, queue};
 
 pub fn cases() -> impl Iterator<Item = Case> {
     let returning = cases![|output| is_clean(output, 0);
@@ -56,6 +56,14 @@ pub fn queue_between_handlers() -> Queue {
         let queue = queue();
         libc::atexit(later);
         queue
+    }
+}
+
+fn skip_on_a_gpu(queue: &Queue, reason: &str) {
+    let device = queue.device();
+    if device.kind() == DeviceKind::Gpu && device.platform().name() != "Oclgrind" {
+        eprintln!("{reason}");
+        exit(SKIPPED);
     }
 }
 
@@ -156,7 +164,8 @@ fn exit_that_makes_another_thread_crash() {
         // SAFETY: this stands in for the compiler's crash.
         thread::spawn(|| unsafe { libc::abort() });
     }
-    let _queue = queue_between_handlers();
+    let queue = queue_between_handlers();
+    skip_on_a_gpu(&queue, "a GPU's driver may be left to the ordinary exit");
     // SAFETY: the handler may run on any thread.
     unsafe { libc::atexit(crash_another_thread) };
     // This puts the crate's handler in front, as a build does when it ends.
@@ -166,6 +175,7 @@ fn exit_that_makes_another_thread_crash() {
 
 fn exit_during_an_endless_kernel() {
     let (queue, (enqueued, launch)) = (queue_between_handlers(), mpsc::channel());
+    skip_on_a_gpu(&queue, "an endless kernel would block the GPU for other programs");
     // Oclgrind runs the kernel within the flush.
     thread::spawn(move || start_kernel(&queue, "while (!x[0]);", || enqueued.send(()).unwrap()));
     launch.recv().unwrap();

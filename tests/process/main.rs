@@ -13,6 +13,9 @@ use std::process::{Command, Output};
 
 use safecl::{Context, Device, Kernel, Program, Queue};
 
+/// The status of a case that does not apply to the device. It says why on stderr.
+const SKIPPED: i32 = 77;
+
 struct Case {
     name: &'static str,
     /// Runs in the new process.
@@ -70,6 +73,10 @@ fn main() {
     for Case { name, check, .. } in cases {
         let mut child = Command::new(std::env::current_exe().unwrap());
         let output = child.env("SAFECL_TEST_CASE", name).output().unwrap();
+        if output.status.code() == Some(SKIPPED) {
+            eprint!("SKIPPED {name}: {}", String::from_utf8_lossy(&output.stderr));
+            continue;
+        }
         assert!(check(&output), "{name}: {output:?}");
         println!("test {name} ... ok");
     }
