@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::{
     Expr, ExprLit, ExprPath, Ident, Lit, Macro, PathArguments, Result, Token, parse_quote,
-    punctuated::Punctuated, spanned::Spanned,
+    parse_quote_spanned, punctuated::Punctuated, spanned::Spanned,
 };
 
 use crate::{
@@ -93,6 +93,9 @@ impl Body {
         let Expr::MethodCall(call) = expr else { unreachable!("the caller matched a method call") };
         let (method, name) = (call.method.clone(), call.method.to_string());
         self.require_built_in(&method);
+        if let Some(last) = call.args.last_mut() {
+            self.name_to_closure(&name, last);
+        }
         let (receiver, arguments) = (self.expr(&mut call.receiver)?, self.all(&mut call.args)?);
         let ty = match TYPED_BY_RESULT.contains(&&*name).then(|| self.infer_type(expr)) {
             Some(ty) => quote!(::core::option::Option::Some(#ty)),
@@ -100,6 +103,22 @@ impl Body {
         };
         let tree = quote!(Expr::Method { receiver: &#receiver, name: #name, arguments: #arguments, ty: #ty });
         Ok(located(method.span(), tree))
+    }
+
+    /// A function is no value in a kernel, so a method that takes one gets a closure that calls it.
+    fn name_to_closure(&mut self, method: &str, argument: &mut Expr) {
+        let Expr::Path(function) = argument else { return };
+        let span = function.span();
+        let parameters = match method {
+            "map" | "map_or" | "is_some_and" => quote_spanned!(span=> __first),
+            "fold" | "reduce" | "scan" | "exclusive_scan" => {
+                quote_spanned!(span=> __first, __second)
+            }
+            _ => return,
+        };
+        if function.path.get_ident().and_then(|name| self.scopes.variable(name)).is_none() {
+            *argument = parse_quote_spanned!(span=> |#parameters| #function(#parameters));
+        }
     }
 
     fn require_built_in(&mut self, name: &Ident) {

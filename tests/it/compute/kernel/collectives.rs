@@ -37,9 +37,9 @@ macro_rules! results {
         fn $name($group: Group<2>, seed: u64) -> [u64; 7] {
             let (members, own) = ($members, affine(seed));
             [
-                packed(members.reduce(own, |a, b| then(a, b))),
-                packed(members.scan(own, |a, b| then(a, b))),
-                packed(members.exclusive_scan(own, START, |a, b| then(a, b))),
+                packed(members.reduce(own, then)),
+                packed(members.scan(own, then)),
+                packed(members.exclusive_scan(own, START, then)),
                 members.broadcast(seed, $group.size()[0] - 1),
                 members.sum((seed % 16) as f32) as u64,
                 u64::from(members.any(seed % 16 == 0)),

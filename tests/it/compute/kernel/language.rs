@@ -173,10 +173,11 @@ fn data(n: u32) -> [i32; 12] {
     inner.0 ^= 6;
     let mean = mapped(&mut long, |value| value * 2 + signed);
     let negated: i32 = -copy.get(i).unwrap_or(&signed);
+    let largest = copy.map(i32::abs).into_iter().fold(0, i32::max);
     let chained = copy.iter().zip(&long).enumerate().skip(1).take(i % 6);
     [
         i32::from(sign) * i32::from(low + high),
-        first * 1000 + last,
+        first * 1000 + last + largest,
         grid[1][1] + grid[0][2] * 50,
         centre.y() as i32 * 100 + tags[2],
         a * 100 + b,

@@ -63,6 +63,11 @@ fn host_function(_: Item, out: Out<u32>) {
 }
 
 #[kernel]
+fn host_function_by_name(_: Item, out: Out<[u32; 2]>) {
+    out.set([1, 2].map(on_the_host)); //~ this function is host code
+}
+
+#[kernel]
 fn host_method(_: Item, out: Out<u32>, n: u32) {
     let text = n.to_string(); //~ `to_string` cannot be called in a kernel
 }
