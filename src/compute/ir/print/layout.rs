@@ -97,7 +97,7 @@ pub(super) fn unrolled(kernel: &Kernel) -> HashSet<Id> {
                 size = MOST_OPERATIONS + 1;
             }
             size = size.saturating_add(before);
-        } else {
+        } else if !is_always_inlined(node.op) {
             let cost = if node.op == Op::Barrier { MOST_OPERATIONS + 1 } else { node.op.cost() };
             size = size.saturating_add(cost);
         }
