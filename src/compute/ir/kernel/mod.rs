@@ -53,7 +53,7 @@ pub(crate) struct Memory {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Storage {
-    /// A buffer, and the argument word that has the index of its first element.
+    /// A buffer, and the argument word that has the offset of its first element in bytes.
     Global { start: u32 },
     /// An image with this many axes.
     Image { axes: usize },

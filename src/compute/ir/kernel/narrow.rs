@@ -113,7 +113,8 @@ impl Narrower<'_> {
                     return self.retyped(node, node.op, kind);
                 }
                 (Op::WithVariance, Some(kind)) => return self.retyped(node, node.op, kind),
-                (Op::Bounded, Some(kind)) => {
+                // Cutting an index down to a `uint` would hide from a compiler how it grows.
+                (Op::Bounded, Some(kind @ Kind::I32)) => {
                     return Node::new(Op::Cast, kind, &[self.operand(a, kind)]);
                 }
                 (Op::Select, Some(kind)) => {

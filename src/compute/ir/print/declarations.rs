@@ -74,7 +74,9 @@ impl Declarations {
         match (&memory.storage, memory.local_len(&[])) {
             (Storage::Global { start }, _) => {
                 self.parameters.push(format!("global {qualifier}{element}*{restrict} {name}"));
-                self.inside.push(format!("{name} += arguments.word[{start}];"));
+                // A compiler would add an offset in elements to every index, in 64 bits.
+                let moved = format!("(global {qualifier}char*){name} + arguments.word[{start}]");
+                self.inside.push(format!("{name} = (global {qualifier}{element}*)({moved});"));
             }
             (Storage::Image { axes }, _) => {
                 let access = if memory.sharing == Sharing::ReadOnly { "read" } else { "write" };

@@ -49,7 +49,7 @@ impl<'a> Arguments<'a> {
         let Placement { span, start, shape, pitches, .. } = *placement;
         assert!(span.offset.is_multiple_of(size_of::<T>()), "a view starts at a whole element");
         self.objects.push(Arg::allocation(span, writes));
-        self.words.push((span.offset / size_of::<T>() + start) as u64);
+        self.words.push((span.offset + start * size_of::<T>()) as u64);
         self.lengths(&shape[..axes]);
         self.lengths(&pitches[1..axes]);
         let extent = (shape[axes - 1] as u64).saturating_mul(pitches[axes - 1] as u64);
