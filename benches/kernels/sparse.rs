@@ -26,7 +26,7 @@ fn multiply(
 ) {
     let [lane, row] = group.position();
     let mut sum = 0.0;
-    if group.is_inside() {
+    if row < group.range()[1] {
         for k in (starts[row] as usize + lane..starts[row + 1] as usize).step_by(LANES) {
             sum = values[k].mul_add(vector[columns[k] as usize], sum);
         }

@@ -30,6 +30,8 @@ pub(crate) struct KernelStyle<'a> {
     /// Whether the spare lanes of a vector run too, as on llvmpipe. They load only zeros, and so
     /// can keep a loop going after every work-item has left it.
     pub runs_spare_lanes: bool,
+    /// Whether a variable that lives across a barrier is kept in memory, as on a CPU.
+    pub spills_at_barriers: bool,
 }
 
 impl Kernel {
@@ -49,7 +51,14 @@ impl Kernel {
 
     pub(crate) fn source(&self, style: KernelStyle<'_>) -> String {
         let is_bulky = Routines::are_many(&self.nodes);
+        let unrolled = layout::unrolled(self);
+        // Updating a variable in memory on every iteration costs more than a branch that is never taken.
+        let reports_at_once = style.spills_at_barriers
+            && self.has(Op::Barrier)
+            && !self.has(Op::Faulted)
+            && layout::checks_in_a_loop(self, &unrolled);
         let mut printer = Printer {
+            reports_at_once,
             kernel: self,
             style,
             body: Body::new(&self.nodes, is_bulky, style.opaque),
@@ -60,7 +69,6 @@ impl Kernel {
         printer.body.labels = self.labels.clone();
         printer.body.inlined = layout::inlined(self, style.opaque);
         printer.declare();
-        let unrolled = layout::unrolled(self);
         for id in 0..self.nodes.len() as Id {
             if !style.opaque && unrolled.contains(&id) {
                 printer.body.line("#pragma unroll");
@@ -97,6 +105,8 @@ struct Printer<'a> {
     body: Body<'a>,
     declarations: Declarations,
     memories: Vec<String>,
+    /// Whether a failed check writes the record itself, and not a variable that is reported at the end.
+    reports_at_once: bool,
     /// What each address points to.
     types: HashMap<Id, Type>,
 }
@@ -116,6 +126,9 @@ impl Printer<'_> {
         if let Some([width, ..]) = kernel.group.filter(|_| self.style.runs_spare_lanes) {
             self.body.line(&format!("if (get_local_id(0) >= {width}) return;"));
         }
+        if self.reports_at_once {
+            return;
+        }
         if kernel.has(Op::Check) {
             self.body.line("uint fault = 0;");
         }
@@ -131,7 +144,7 @@ impl Printer<'_> {
     fn report_fault(&mut self) {
         let site = format!("arguments.word[{}] + fault - 1", self.kernel.argument_words);
         let report = match self.has_details() {
-            _ if !self.kernel.has(Op::Check) => return,
+            _ if self.reports_at_once || !self.kernel.has(Op::Check) => return,
             true => format!("{{ REPORT_FAULT({site}, fault_index, fault_len) }}"),
             false if self.style.reports_once => format!("{{ REPORT_FAULT({site}, 0, 0) }}"),
             false => format!("fault_record[1] = {site};"),
@@ -262,6 +275,11 @@ impl Printer<'_> {
     fn check(&mut self, node @ Node { args: [condition, _, site], .. }: Node) {
         let (holds, line) = (self.body.operand(condition), self.style.lines[site as usize]);
         let text = match node.arg(1).map(|pack| self.kernel.node(pack).args) {
+            _ if self.reports_at_once => format!(
+                "if (!{holds}) {{ REPORT_FAULT(arguments.word[{}] + {site}, {}) }}",
+                self.kernel.argument_words,
+                node.arg(1).map_or("0, 0", |details| self.body.text(details))
+            ),
             Some([index, len, _]) => format!(
                 "if (!{holds} && !fault) fault = {}, fault_index = {}, fault_len = {};",
                 site + 1,

@@ -105,6 +105,17 @@ pub(super) fn unrolled(kernel: &Kernel) -> HashSet<Id> {
     unrolled
 }
 
+/// Whether a check stands in a loop that is not unrolled.
+pub(super) fn checks_in_a_loop(kernel: &Kernel, unrolled: &HashSet<Id>) -> bool {
+    let (ends, mut looped_until) = (kernel.block_ends(), 0);
+    (0..).zip(&kernel.nodes).any(|(id, node)| {
+        if node.op == Op::Loop && !unrolled.contains(&id) {
+            looped_until = ends[id as usize].max(looped_until);
+        }
+        node.op == Op::Check && id < looped_until
+    })
+}
+
 fn iterations(kernel: &Kernel, id: Id) -> Option<usize> {
     let node = Some(kernel.node(id)).filter(|node| node.op == Op::Loop)?;
     let bound = |arg| Some(node.kind.integer(kernel.node(node.arg(arg)?).literal_bits()?));

@@ -179,6 +179,7 @@ impl Translation {
             opaque,
             reports_once: self.target.is_simulator,
             runs_spare_lanes: self.target.limits_loops,
+            spills_at_barriers: self.target.is_cpu,
             repeats_loads: self.target.repeats_loads,
         })
     }
