@@ -1,7 +1,7 @@
 //! The cost of launching a safe kernel, beside bare C calls.
 //!
 //! A turn is 1,000 launches of one work-item, each with its four arguments set anew, and then a read
-//! of the result.
+//! of the result. Both sides give the size of a group, which a driver takes time to choose.
 
 use std::{ptr::null, time::Duration};
 
@@ -52,7 +52,7 @@ pub fn run(queue: &Queue) -> Result<()> {
                 set_arg(kernel, 1, &raw_x);
                 set_arg(kernel, 2, &2u32);
                 set_arg(kernel, 3, &3u32);
-                enqueue!(clEnqueueNDRangeKernel(raw_queue, kernel, 1, null(), &1, null()));
+                enqueue!(clEnqueueNDRangeKernel(raw_queue, kernel, 1, null(), &1, &1));
             }
         }
         bare_sum += 5 * LAUNCHES;

@@ -27,6 +27,6 @@ pub(crate) use self::{
 #[cfg(feature = "kernels")]
 pub(crate) use self::{
     kernel::{AtomicOp, Formula, Kernel, Memory, Sharing, Storage, Variance},
-    print::KernelStyle,
+    print::{KernelStyle, WORDS_IN_AN_ARGUMENT},
     types::Type,
 };

@@ -3,6 +3,14 @@
 use super::names::{Names, plain};
 use crate::compute::ir::{Kind, Memory, Sharing, Storage, Type};
 
+/// Plain values travel in vectors. Few arguments make a launch quick, and for a struct PoCL would
+/// allocate memory each time.
+pub(crate) const WORDS_IN_AN_ARGUMENT: usize = 8;
+
+pub(super) fn word(number: usize) -> String {
+    format!("words{}.s{}", number / WORDS_IN_AN_ARGUMENT, number % WORDS_IN_AN_ARGUMENT)
+}
+
 /// What stands before the kernel, in its parameter list, and at the top of its body.
 #[derive(Default)]
 pub(super) struct Declarations {
@@ -75,7 +83,7 @@ impl Declarations {
             (Storage::Global { start }, _) => {
                 self.parameters.push(format!("global {qualifier}{element}*{restrict} {name}"));
                 // A compiler would add an offset in elements to every index, in 64 bits.
-                let moved = format!("(global {qualifier}char*){name} + arguments.word[{start}]");
+                let moved = format!("(global {qualifier}char*){name} + {}", word(*start as usize));
                 self.inside.push(format!("{name} = (global {qualifier}{element}*)({moved});"));
             }
             (Storage::Image { axes }, _) => {

@@ -1,13 +1,13 @@
 //! Prints a whole kernel.
 //!
 //! Its parameters are its buffers and images, the work-group memory whose size is chosen at launch,
-//! the argument words, and the queue's fault record. The last word numbers its first site.
+//! the queue's fault record, and the argument words. The last word numbers its first site.
 
 use std::collections::HashMap;
 
 use super::{
     body::Body,
-    declarations::{Declarations, address_space, field_name, number},
+    declarations::{Declarations, WORDS_IN_AN_ARGUMENT, address_space, field_name, number, word},
     layout,
     names::plain,
     routines::Routines,
@@ -81,17 +81,17 @@ impl Kernel {
         if is_bulky {
             before += &Routines::default().define(&self.nodes, style.opaque);
         }
-        parameters.push("const Arguments arguments".to_owned());
         if self.needs_fault_record() {
             parameters.push("volatile global ulong* fault_record".to_owned());
         }
+        let vectors = (self.argument_words + 1).div_ceil(WORDS_IN_AN_ARGUMENT);
+        parameters
+            .extend((0..vectors).map(|k| format!("const ulong{WORDS_IN_AN_ARGUMENT} words{k}")));
         let group = self.group.map_or(String::new(), |[x, y, z]| {
             format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))\n")
         });
         format!(
-            "typedef struct {{ ulong word[{}]; }} Arguments;\n{before}\n\
-             {group}kernel void rust_{}_kernel(\n    {}\n) {{\n{}}}\n",
-            self.argument_words + 1,
+            "{before}\n{group}kernel void rust_{}_kernel(\n    {}\n) {{\n{}}}\n",
             plain(style.name),
             parameters.join(",\n    "),
             printer.body.source,
@@ -142,7 +142,7 @@ impl Printer<'_> {
     }
 
     fn report_fault(&mut self) {
-        let site = format!("arguments.word[{}] + fault - 1", self.kernel.argument_words);
+        let site = format!("{} + fault - 1", word(self.kernel.argument_words));
         let report = match self.has_details() {
             _ if self.reports_at_once || !self.kernel.has(Op::Check) => return,
             true => format!("{{ REPORT_FAULT({site}, fault_index, fault_len) }}"),
@@ -164,9 +164,9 @@ impl Printer<'_> {
                 body.refer(id, text);
             }
             Op::Argument if node.kind.is_float() => {
-                body.define(id, super::from_word(node.kind, &format!("arguments.word[{a}]")));
+                body.define(id, super::from_word(node.kind, &word(a as usize)));
             }
-            Op::Argument => body.define(id, format!("arguments.word[{a}]")),
+            Op::Argument => body.define(id, word(a as usize)),
             Op::GlobalId => body.define(id, format!("get_global_id({a})")),
             Op::GroupId => body.define(id, format!("get_group_id({a})")),
             // The remainder changes nothing, but shows the compiler how small the number is.
@@ -276,8 +276,8 @@ impl Printer<'_> {
         let (holds, line) = (self.body.operand(condition), self.style.lines[site as usize]);
         let text = match node.arg(1).map(|pack| self.kernel.node(pack).args) {
             _ if self.reports_at_once => format!(
-                "if (!{holds}) {{ REPORT_FAULT(arguments.word[{}] + {site}, {}) }}",
-                self.kernel.argument_words,
+                "if (!{holds}) {{ REPORT_FAULT({} + {site}, {}) }}",
+                word(self.kernel.argument_words),
                 node.arg(1).map_or("0, 0", |details| self.body.text(details))
             ),
             Some([index, len, _]) => format!(

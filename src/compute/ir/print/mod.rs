@@ -13,7 +13,7 @@ mod routines;
 
 pub(crate) use self::functions::struct_bytes;
 #[cfg(feature = "kernels")]
-pub(crate) use self::kernel::KernelStyle;
+pub(crate) use self::{declarations::WORDS_IN_AN_ARGUMENT, kernel::KernelStyle};
 use super::Kind;
 
 /// The value of type `kind` whose bits are the low ones of the `ulong` called `word`.

@@ -31,7 +31,7 @@ use super::{
 use crate::{
     compute::{
         engine::{ProgramInfo, build_cached},
-        ir::{Kind, Op, Storage},
+        ir::{Kind, Op, Storage, WORDS_IN_AN_ARGUMENT},
     },
     device::{Capabilities, Driver, Plan, Strategy, Warps},
     error::{Error, LaunchProblem, Requirement, Result},
@@ -183,9 +183,11 @@ fn enqueue(
 
     let sizes = range::work_sizes(definition, translation, &plan, limits.max_size, range);
     if translation.has_loops {
-        words.extend(sizes.part[..definition.arrangement.axes].iter().map(|&len| len as u64));
+        sizes.part[..definition.arrangement.axes].iter().for_each(|&len| words.push(len as u64));
     }
-    words.extend(target.limits_loops.then_some(LOOP_PROBE));
+    if target.limits_loops {
+        words.push(LOOP_PROBE);
+    }
     assert_eq!(
         words.len(),
         translation.kernel.argument_words,
@@ -193,9 +195,11 @@ fn enqueue(
         translation.name
     );
     words.push(translation.first_site);
+    words.resize(words.len().next_multiple_of(WORDS_IN_AN_ARGUMENT), 0);
 
     let record = translation.needs_fault_record.then(|| queue.state.fault_record()).transpose()?;
-    let mut all = SmallVec::<[Arg<'_>; 36]>::from_slice(objects);
+    let mut all = SmallVec::<[Arg<'_>; 36]>::new();
+    objects.iter().for_each(|&object| all.push(object));
     let mut local_bytes = u128::from(limits.local_mem_size);
     for &number in &translation.sized_at_launch {
         let memory = &translation.kernel.memories[number];
@@ -205,8 +209,12 @@ fn enqueue(
         check_local_memory(queue, local_bytes).map_err(refuse)?;
         all.push(Arg { ty: None, value: Value::Local { bytes } });
     }
-    all.push(Arg::bytes(bytemuck::cast_slice(words)));
-    all.extend(record.as_ref().map(Arg::fault_record));
+    if let Some(record) = &record {
+        all.push(Arg::fault_record(record));
+    }
+    for vector in words.chunks(WORDS_IN_AN_ARGUMENT) {
+        all.push(Arg::bytes(bytemuck::cast_slice(vector)));
+    }
     // SAFETY: the generated code checks every index that it cannot prove to be in bounds, writes
     // only places that the work-item owns or that are atomic, and has uniform barriers. The
     // arguments come from the same types as its parameters, and their shapes have been checked.
@@ -261,8 +269,10 @@ fn check_device(queue: &Queue, definition: &Definition, translation: &Translatio
         .memories
         .iter()
         .filter(|memory| matches!(memory.storage, Storage::Global { .. } | Storage::Image { .. }));
+    let words = [objects.count() + translation.sized_at_launch.len(), kernel.argument_words];
+    // The first lot has the fault record too, and the second the number of the first site.
     let bytes =
-        8 * (objects.count() + translation.sized_at_launch.len() + kernel.argument_words + 2);
+        words.iter().map(|count| 8 * (count + 1).next_multiple_of(WORDS_IN_AN_ARGUMENT)).sum();
     if bytes > MAX_ARGUMENT_BYTES {
         return Err(refuse(LaunchProblem::ArgumentBytes { bytes, limit: MAX_ARGUMENT_BYTES }));
     }

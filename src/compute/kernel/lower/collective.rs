@@ -151,7 +151,9 @@ impl Lowering {
         if self.target.is_cpu {
             let is_first = self.compare_to(Op::Equal, segment.position, 0);
             self.when(is_first, |this| {
-                this.run_through(&all, segment.first, segment.len, combine, true).map(drop)
+                let total = this.run_through(&all, segment.first, segment.len, combine, !whole)?;
+                let last = this.apply_to(Op::Add, segment.first, segment.len - 1);
+                this.put(&all, &[last], &total)
             })?;
             self.barrier();
         } else {
