@@ -94,7 +94,8 @@ impl Platform {
     pub fn devices(&self) -> Result<Vec<Device>> {
         fork::check()?;
         let _discovery = platform::DISCOVERY.lock();
-        let described = self.id.devices()?.into_iter().map(|id| Device::describe(self, id, None));
+        let described =
+            DeviceId::all(self.id)?.into_iter().map(|id| Device::describe(self, id, None));
         platform::skip_broken("device", described)
     }
 }

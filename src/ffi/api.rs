@@ -5,7 +5,7 @@
 use std::{fmt, sync::OnceLock};
 
 use super::{
-    call::{CallKind, Calls},
+    call::{CallKind, Calls, call_slowly},
     callback::in_callback,
     functions::{Callback, ConstPtr, Ptr, Sizes, Text},
     sys,
@@ -88,7 +88,8 @@ macro_rules! invoke {
             let describe = move |f: &mut fmt::Formatter<'_>| {
                 write!(f, concat!($(" ", stringify!($argument), "={:?}"),*), $($argument),*)
             };
-            $api.call_slowly((stringify!($name), KIND), &fmt::from_fn(describe), &mut { call })?
+            let function = (stringify!($name), KIND);
+            call_slowly($api.one_at_a_time, function, &fmt::from_fn(describe), &mut { call })?
         } else {
             call()
         }

@@ -3,7 +3,6 @@
 use std::{fmt, panic::resume_unwind, thread, time::Instant};
 
 use super::{
-    Api,
     callback::check_not_in_callback,
     process::{self, DriverInUse},
 };
@@ -48,48 +47,46 @@ impl CallKind {
     }
 }
 
-impl Api {
-    /// Makes a call with all the care that it may need.
-    #[cold]
-    pub(super) fn call_slowly<R: fmt::Debug>(
-        &self,
-        (name, kind): (&str, CallKind),
-        arguments: &dyn fmt::Display,
-        call: &mut dyn FnMut() -> R,
-    ) -> Result<R> {
-        check_not_in_callback()?;
-        report!(Trace, "{name}");
-        let (start, mut result) = (Instant::now(), None);
-        self.surround(kind, &mut || result = Some(call()))?;
-        let result = result.expect("the call was made");
-        report!(DebugTrace, "{name}({arguments} ) = {result:?} in {:?}", start.elapsed());
-        Ok(result)
-    }
+/// Makes a call with all the care that it may need.
+#[cold]
+pub(super) fn call_slowly<R: fmt::Debug>(
+    one_at_a_time: Option<Calls>,
+    (name, kind): (&str, CallKind),
+    arguments: &dyn fmt::Display,
+    call: &mut dyn FnMut() -> R,
+) -> Result<R> {
+    check_not_in_callback()?;
+    report!(Trace, "{name}");
+    let (start, mut result) = (Instant::now(), None);
+    surround(one_at_a_time, kind, &mut || result = Some(call()))?;
+    let result = result.expect("the call was made");
+    report!(DebugTrace, "{name}({arguments} ) = {result:?} in {:?}", start.elapsed());
+    Ok(result)
+}
 
-    fn surround(&self, kind: CallKind, call: &mut dyn FnMut()) -> Result<()> {
-        static ALL: Lock<()> = Lock::new(());
-        static BUILDS: Lock<()> = Lock::new(());
+fn surround(one_at_a_time: Option<Calls>, kind: CallKind, call: &mut dyn FnMut()) -> Result<()> {
+    static ALL: Lock<()> = Lock::new(());
+    static BUILDS: Lock<()> = Lock::new(());
 
-        let _in_use = (kind != CallKind::Ordinary).then(DriverInUse::new).transpose()?;
-        let _lock = match (self.one_at_a_time, kind) {
-            (Some(Calls::All), _) => Some(ALL.lock()),
-            (Some(Calls::Builds), CallKind::Build) => Some(BUILDS.lock()),
-            _ => None,
-        };
-        // A call that needs no context may be one to Oclgrind, before we know it by name.
-        let may_be_oclgrind = self.one_at_a_time == Some(Calls::All)
-            || matches!(kind, CallKind::StartUp | CallKind::NoContext);
-        let mut call = || {
-            if may_be_oclgrind && thread_is_ending() {
-                return on_new_thread(call);
-            }
-            call();
-            Ok(())
-        };
-        match kind {
-            CallKind::StartUp | CallKind::Build => process::while_loading(call),
-            CallKind::NoContext | CallKind::Ordinary => call(),
+    let _in_use = (kind != CallKind::Ordinary).then(DriverInUse::new).transpose()?;
+    let _lock = match (one_at_a_time, kind) {
+        (Some(Calls::All), _) => Some(ALL.lock()),
+        (Some(Calls::Builds), CallKind::Build) => Some(BUILDS.lock()),
+        _ => None,
+    };
+    // A call that needs no context may be one to Oclgrind, before we know it by name.
+    let may_be_oclgrind = one_at_a_time == Some(Calls::All)
+        || matches!(kind, CallKind::StartUp | CallKind::NoContext);
+    let mut call = || {
+        if may_be_oclgrind && thread_is_ending() {
+            return on_new_thread(call);
         }
+        call();
+        Ok(())
+    };
+    match kind {
+        CallKind::StartUp | CallKind::Build => process::while_loading(call),
+        CallKind::NoContext | CallKind::Ordinary => call(),
     }
 }
 

@@ -27,10 +27,21 @@ pub(crate) enum Partition {
 }
 
 impl DeviceId {
+    /// The root devices of `platform`; there may be none.
+    pub(crate) fn all(platform: PlatformId) -> Result<Vec<Self>> {
+        let api = platform.api;
+        // SAFETY: the platform is alive, and `list` passes room for `capacity` handles.
+        let listed = list(|capacity, ids, count| unsafe {
+            api.clGetDeviceIDs(platform.raw(), sys::CL_DEVICE_TYPE_ALL, capacity, ids, count)
+        })?;
+        // SAFETY: root devices live as long as their platform.
+        Ok(listed.into_iter().map(|raw| unsafe { Self::uncounted(api, raw) }).collect())
+    }
+
     /// # Safety
     ///
     /// `raw` must be a device of `api` that outlives the result.
-    pub(super) unsafe fn uncounted(api: &'static Api, raw: Raw) -> Self {
+    unsafe fn uncounted(api: &'static Api, raw: Raw) -> Self {
         Self { api, raw, _reference: None }
     }
 

@@ -5,7 +5,7 @@ use std::{
     ptr::NonNull,
 };
 
-use super::{Api, Calls, DeviceId, InfoValue, Raw, check_not_null, list, load, query, sys};
+use super::{Api, Calls, InfoValue, Raw, check_not_null, list, load, query};
 use crate::error::Result;
 
 /// A `cl_platform_id`, which lives as long as the process.
@@ -46,16 +46,6 @@ impl PlatformId {
         query(|size, value, needed| unsafe {
             self.api.clGetPlatformInfo(self.raw(), name, size, value, needed)
         })
-    }
-
-    /// The root devices; there may be none.
-    pub(crate) fn devices(self) -> Result<Vec<DeviceId>> {
-        // SAFETY: the platform is alive, and `list` passes room for `capacity` handles.
-        let listed = list(|capacity, ids, count| unsafe {
-            self.api.clGetDeviceIDs(self.raw(), sys::CL_DEVICE_TYPE_ALL, capacity, ids, count)
-        })?;
-        // SAFETY: root devices live as long as their platform.
-        Ok(listed.into_iter().map(|raw| unsafe { DeviceId::uncounted(self.api, raw) }).collect())
     }
 
     /// Needs OpenCL 1.2.

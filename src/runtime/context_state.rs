@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    KernelAccess, KernelCache, Pool, QueueRegistry, RawQueue, Staging, SubBufferCaches,
+    ImageFormats, KernelCache, Pool, QueueRegistry, RawQueue, Staging, SubBufferCaches,
     TrackedEvent, UnverifiedLaunches, Waiter,
 };
 use crate::{
@@ -20,9 +20,6 @@ use crate::{
     lock::Lock,
     logging::{log_notices, report},
 };
-
-/// The two codes of each format, and what kernels may do with it.
-pub(crate) type ImageFormats = Arc<[([u32; 2], KernelAccess)]>;
 
 /// What everything in one context shares.
 pub(crate) struct ContextState {

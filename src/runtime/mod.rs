@@ -14,6 +14,7 @@
 
 mod alloc;
 mod context_state;
+mod image_formats;
 mod kernel_cache;
 mod queue_state;
 mod schedule;
@@ -27,7 +28,8 @@ pub use self::{
 };
 pub(crate) use self::{
     alloc::*,
-    context_state::{ContextState, ImageFormats},
+    context_state::ContextState,
+    image_formats::{ImageFormats, KernelAccess},
     kernel_cache::{InternalKernel, KernelCache},
     queue_state::QueueState,
     schedule::*,

@@ -7,7 +7,6 @@ use std::{
     ops::Deref,
 };
 
-use super::traced::Traced;
 use crate::{
     compute::ir::{Function, Graph, Kind, Node, Op},
     error::AlgorithmError,
@@ -265,20 +264,16 @@ impl Trace {
         Self { outer: replace_recorder(Some(recorder)) }
     }
 
-    /// Records the C function `result name(parameters ENV_PARAMS)`, where `result` names a struct
-    /// of what `body` returns. `body` reads its parameters with [`Expr::parameter`] and
-    /// [`fields`](super::fields).
-    ///
-    /// [`Expr::parameter`]: super::Expr::parameter
-    pub(crate) fn function<R: Traced>(
+    /// Records a function whose `body` ends by recording what it returns.
+    pub(super) fn record_function(
         &self,
         result: &'static str,
         name: &'static str,
         parameters: &'static str,
-        body: impl FnOnce() -> R,
+        body: impl FnOnce(),
     ) {
         let first = with_recorder(|recorder| recorder.graph.nodes.len());
-        body().for_each_field(&mut |kind, field| _ = apply(Op::Return, kind, &[field]));
+        body();
         with_recorder(|recorder| {
             if !recorder.loops.is_empty() {
                 // The closure caught a panic from the body of a loop.

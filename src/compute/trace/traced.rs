@@ -4,10 +4,10 @@ use smallvec::SmallVec;
 
 use super::{
     primitive::Primitive,
-    recorder::{self, Handle},
+    recorder::{self, Handle, Trace},
     value::Expr,
 };
-use crate::compute::ir::Kind;
+use crate::compute::ir::{Kind, Op};
 
 /// An [`Expr`], or a tuple of up to eight `Traced` values.
 pub trait Traced: Copy + IntoTraced<Traced = Self> {
@@ -150,6 +150,24 @@ impl Traced for Nothing {
 
     fn host_from_words(_: &mut impl FnMut(Kind) -> u64) -> Self {
         Self
+    }
+}
+
+impl Trace {
+    /// Records the C function `result name(parameters ENV_PARAMS)`, where `result` names a struct
+    /// of what `body` returns. `body` reads its parameters with [`Expr::parameter`] and
+    /// [`fields`].
+    pub(crate) fn function<R: Traced>(
+        &self,
+        result: &'static str,
+        name: &'static str,
+        parameters: &'static str,
+        body: impl FnOnce() -> R,
+    ) {
+        self.record_function(result, name, parameters, || {
+            body()
+                .for_each_field(&mut |kind, field| _ = recorder::apply(Op::Return, kind, &[field]));
+        });
     }
 }
 

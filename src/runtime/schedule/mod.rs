@@ -10,6 +10,7 @@ mod retained;
 mod submit;
 mod timing;
 mod waiter;
+mod waiting;
 
 #[cfg(feature = "kernels")]
 pub(crate) use self::faults::CheckedLaunch;
@@ -19,9 +20,10 @@ pub(crate) use self::{
     ordering::Usage,
     profiler::Profiler,
     registry::QueueRegistry,
-    resource::{Access, KernelAccess, Resource},
+    resource::{Access, Resource},
     retained::Retained,
     submit::{Command, Completion},
-    waiter::{Waiter, Waiting},
+    waiter::Waiter,
+    waiting::Waiting,
 };
 pub use self::{profiler::CommandRecord, timing::Timing};

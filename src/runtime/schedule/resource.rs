@@ -11,7 +11,7 @@ use crate::{
     error::Result,
     ffi::{EnqueueArgs, Mapping, Raw},
     lock::Lock,
-    runtime::{Command, Completion, ContextState, QueueState, Usage},
+    runtime::{Command, Completion, ContextState, KernelAccess, QueueState, Usage},
 };
 
 pub(crate) struct Resource {
@@ -23,27 +23,6 @@ pub(crate) struct Resource {
     /// Kept here, since the guard that lends it to the user may be forgotten.
     mapping: Lock<Option<HostMapping>>,
     mapped: AtomicBool,
-}
-
-/// The access qualifiers under which kernels may take an image. Its format decides them.
-#[derive(Clone, Copy)]
-pub(crate) struct KernelAccess {
-    pub(crate) read_only: bool,
-    pub(crate) write_only: bool,
-    pub(crate) read_write: bool,
-}
-
-impl KernelAccess {
-    pub(crate) const ALL: Self = Self { read_only: true, write_only: true, read_write: true };
-
-    #[inline]
-    pub(crate) fn allows(self, reads: bool, writes: bool) -> bool {
-        match (reads, writes) {
-            (true, true) => self.read_write,
-            (_, true) => self.write_only,
-            (_, false) => self.read_only,
-        }
-    }
 }
 
 struct HostMapping {

@@ -7,22 +7,13 @@
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
-    task::{Poll, Waker},
+    task::Waker,
     thread::{self, Thread},
     time::{Duration, Instant},
 };
 
-use crate::{
-    device::DeviceKind,
-    error::Result,
-    lock::Lock,
-    logging::report,
-    runtime::{ContextState, TrackedEvent},
-};
+use crate::{lock::Lock, logging::report, runtime::TrackedEvent};
 
-/// For this long a future asks to be polled again at once. A sleep, however short, takes longer than
-/// a small command.
-const EAGER: Duration = Duration::from_micros(50);
 const SHORTEST_SLEEP: Duration = Duration::from_micros(10);
 const LONGEST_SLEEP: Duration = Duration::from_millis(1);
 /// How long an idle thread stays, so that a run of awaits does not start one each.
@@ -44,51 +35,26 @@ struct Sleeper {
     since: Instant,
 }
 
-/// A future's interest in one event. Dropping it withdraws the interest.
-pub(crate) struct Waiting {
-    pub(crate) event: Arc<TrackedEvent>,
-    first_polled: Option<Instant>,
-    registration: Option<u64>,
-    pub(crate) context: Arc<ContextState>,
-}
-
-impl Waiting {
-    pub(crate) fn new(context: Arc<ContextState>, event: Arc<TrackedEvent>) -> Self {
-        Self { event, first_polled: None, registration: None, context }
-    }
-
-    pub(crate) fn poll(&mut self, waker: &Waker) -> Poll<Result<()>> {
-        if self.context.is_ready(&self.event) || !self.arrange_wake(waker) {
-            // Polling alone does not make the command's writes visible.
-            return Poll::Ready(self.context.wait(&self.event));
-        }
-        Poll::Pending
-    }
-
-    /// Returns whether `waker` will be woken.
-    fn arrange_wake(&mut self, waker: &Waker) -> bool {
-        let since = *self.first_polled.get_or_insert_with(Instant::now);
-        if since.elapsed() < EAGER {
-            // A CPU's driver needs this core, if its thread was woken here.
-            if self.context.devices[0].kind() == DeviceKind::Cpu {
-                thread::yield_now();
-            }
-            waker.wake_by_ref();
-            return true;
-        }
-        // A waker's clone is user code, so it comes before the lock.
-        let waker = waker.clone();
-        let waiter = &self.context.waiter;
-        let mut sleepers = waiter.0.lock();
-        let id = *self.registration.get_or_insert_with(|| {
+impl Waiter {
+    /// Returns whether `waker` will be woken when `event` ends. It replaces the earlier waker of
+    /// the same `registration`.
+    pub(super) fn register(
+        self: &Arc<Self>,
+        registration: &mut Option<u64>,
+        event: &Arc<TrackedEvent>,
+        waker: Waker,
+        since: Instant,
+    ) -> bool {
+        let mut sleepers = self.0.lock();
+        let id = *registration.get_or_insert_with(|| {
             sleepers.next_id += 1;
             sleepers.next_id
         });
-        let sleeper = Sleeper { event: self.event.clone(), waker, since };
+        let sleeper = Sleeper { event: event.clone(), waker, since };
         let replaced = sleepers.entries.insert(id, sleeper);
         match &sleepers.thread {
             Some(thread) => thread.unpark(),
-            None => sleepers.thread = Waiter::spawn(waiter.clone()),
+            None => sleepers.thread = Self::spawn(self.clone()),
         }
         let watched = sleepers.thread.is_some();
         drop(sleepers);
@@ -96,20 +62,12 @@ impl Waiting {
         drop(replaced);
         watched
     }
-}
 
-impl Drop for Waiting {
-    fn drop(&mut self) {
-        if let Some(id) = self.registration
-            && !crate::fork::is_child()
-        {
-            let withdrawn = self.context.waiter.0.lock().entries.remove(&id);
-            drop(withdrawn);
-        }
+    pub(super) fn withdraw(&self, registration: u64) {
+        let withdrawn = self.0.lock().entries.remove(&registration);
+        drop(withdrawn);
     }
-}
 
-impl Waiter {
     fn spawn(waiter: Arc<Self>) -> Option<Thread> {
         let spawned =
             thread::Builder::new().name("safecl-waiter".into()).spawn(move || waiter.run());
