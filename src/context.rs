@@ -1,12 +1,10 @@
-#![allow(unsafe_code)]
-
 use std::{ffi::c_void, fmt, sync::Arc};
 
 use crate::{
     device::{Capabilities, Device, Version},
     element::ElementType,
     error::{Error, Requirement, Result},
-    ffi::{Handle, Kind, kind},
+    ffi::Handle,
     runtime::{ContextState, PoolStats},
 };
 
@@ -118,32 +116,6 @@ impl Context {
     /// What lives in a context may be used on any of its devices.
     pub(crate) fn require(&self, operation: &'static str, needed: Capabilities) -> Result<()> {
         self.devices().iter().try_for_each(|device| device.require(operation, needed))
-    }
-
-    /// Takes a reference to a foreign object, if its `context_query` names this context.
-    ///
-    /// # Safety
-    ///
-    /// `raw` must be null or a live object of kind `K`.
-    pub(crate) unsafe fn adopt<K: Kind>(
-        &self,
-        raw: *mut c_void,
-        context_query: u32,
-        noun: &str,
-    ) -> Result<Handle<K>> {
-        // SAFETY: the caller's promise.
-        unsafe { self.0.handle.adopt(raw, context_query, noun) }
-    }
-
-    /// Like [`adopt`](Self::adopt), for a `cl_mem` whose type must be `code`.
-    pub(crate) unsafe fn adopt_memory(
-        &self,
-        raw: *mut c_void,
-        code: u32,
-        name: &str,
-    ) -> Result<Handle<kind::Memory>> {
-        // SAFETY: the caller's promise.
-        unsafe { self.0.handle.adopt_memory(raw, code, name) }
     }
 
     /// Refuses to let a device's code see elements that its memory is not aligned for.

@@ -1,7 +1,5 @@
 //! OpenCL's vector types, with the size and alignment that they have on a device.
 
-#![allow(unsafe_code)]
-
 /// Declares the vectors of one scalar type, each as `Name width bytes`.
 macro_rules! vectors {
     ($rust:ty, $scalar:ident: $($name:ident $width:literal $bytes:literal),+) => {$(
@@ -29,8 +27,10 @@ macro_rules! vectors {
         }
 
         // SAFETY: the struct is an array of numbers that fills its whole size.
+        #[allow(unsafe_code)]
         unsafe impl bytemuck::Zeroable for $name {}
         // SAFETY: as above, so it has no padding and every bit pattern is valid.
+        #[allow(unsafe_code)]
         unsafe impl bytemuck::Pod for $name {}
 
         impl $crate::element::Declared for $name {}

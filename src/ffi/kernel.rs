@@ -1,19 +1,39 @@
 //! Kernels: creating and describing them, setting their arguments and enqueueing them.
 
-use std::{ffi::CString, ptr::null};
+use std::{ffi::CString, marker::PhantomData, ptr::null};
 
 use super::{DeviceId, EnqueueArgs, Handle, InfoValue, Raw, enqueue, kind, list, query, sys};
 use crate::error::{Error, Result};
+
+/// A borrowed memory object or sampler, or null, laid out as its C handle.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub(crate) struct ObjectRef<'a>(Raw, PhantomData<&'a ()>);
+
+impl ObjectRef<'_> {
+    pub(crate) const NULL: Self = Self(Raw::NULL, PhantomData);
+}
+
+impl<'a> From<&'a Handle<kind::Memory>> for ObjectRef<'a> {
+    #[inline(always)]
+    fn from(memory: &'a Handle<kind::Memory>) -> Self {
+        Self(Raw(memory.raw()), PhantomData)
+    }
+}
+
+impl<'a> From<&'a Handle<kind::Sampler>> for ObjectRef<'a> {
+    #[inline(always)]
+    fn from(sampler: &'a Handle<kind::Sampler>) -> Self {
+        Self(Raw(sampler.raw()), PhantomData)
+    }
+}
 
 /// An argument as the C API takes it.
 #[derive(Clone, Copy)]
 pub(crate) enum RawArgument<'a> {
     Bytes(&'a [u8]),
-    /// A memory object or a sampler, or null.
-    Object(Raw),
-    Local {
-        bytes: usize,
-    },
+    Object(ObjectRef<'a>),
+    Local { bytes: usize },
     Svm(Raw),
 }
 
@@ -119,7 +139,7 @@ impl Handle<kind::Kernel> {
     /// # Safety
     ///
     /// No other thread may set this kernel's arguments or enqueue it meanwhile. `argument` must be
-    /// of the kind that the parameter takes, and what it refers to must be alive.
+    /// of the kind that the parameter takes, and shared memory must be alive.
     #[inline(always)]
     pub(crate) unsafe fn set_argument(
         &self,
@@ -184,18 +204,15 @@ pub(crate) unsafe fn run_and_read(
     work_items: usize,
     bytes: usize,
 ) -> Result<Vec<u8>> {
-    let (api, kernel, mut host) = (context.api(), program.create_kernel(name)?, vec![0u8; bytes]);
+    let (kernel, mut host) = (program.create_kernel(name)?, vec![0u8; bytes]);
     let sizes = WorkSizes { dimensions: 1, global: [work_items, 1, 1], local: None, offset: None };
-    let (flags, start) =
-        (sys::CL_MEM_READ_WRITE | sys::CL_MEM_COPY_HOST_PTR, host.as_mut_ptr().cast());
+    let buffer = context.create_buffer_with(sys::CL_MEM_READ_WRITE, &host)?;
     let args = EnqueueArgs::new(queue, true);
-    // SAFETY: the kernel and the buffer are ours alone, `host` has `bytes` bytes, and the read blocks.
+    // SAFETY: the kernel and the buffer are ours alone, and the caller vouches for the device code.
     unsafe {
-        let buffer = api.clCreateBuffer(context.raw(), flags, bytes, start)?;
-        let buffer = Handle::<kind::Memory>::own(api, buffer);
-        kernel.set_argument(0, RawArgument::Object(Raw(buffer.raw())))?;
+        kernel.set_argument(0, RawArgument::Object((&buffer).into()))?;
         args.nd_range(&kernel, &sizes)?;
-        enqueue!(args.clEnqueueReadBuffer(buffer.raw(), args.blocking, 0, bytes, start))?;
     }
+    args.read_buffer(&buffer, &mut host)?;
     Ok(host)
 }

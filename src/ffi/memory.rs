@@ -1,7 +1,8 @@
 //! The calls on buffers and pipes.
 //!
 //! A command that touches only memory objects is safe, since drivers refuse a range that lies
-//! outside its object. One that touches the host's memory is not.
+//! outside its object. One that touches the host's memory is not, unless it borrows that memory and
+//! blocks.
 
 use std::ptr::{null, null_mut};
 
@@ -117,6 +118,15 @@ impl EnqueueArgs<'_> {
                     enqueue!(self.clEnqueueReadBuffer(buffer, blocking, offset, bytes, host))
                 }
             }
+        }
+    }
+
+    /// Fills `host` from the start of `buffer`. It always blocks.
+    pub(crate) fn read_buffer(mut self, buffer: &Memory, host: &mut [u8]) -> Result<()> {
+        self.blocking = sys::CL_TRUE;
+        // SAFETY: `host` has that length, and is borrowed until the command has ended.
+        unsafe {
+            self.transfer_buffer(Direction::Download, buffer, 0, host.len(), host.as_mut_ptr())
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::ptr::null;
 
-use super::{EnqueueArgs, Raw, enqueue, sys};
+use super::{EnqueueArgs, ObjectRef, Raw, enqueue, sys};
 use crate::error::Result;
 
 fn flags(to_host: bool) -> u64 {
@@ -12,8 +12,8 @@ fn flags(to_host: bool) -> u64 {
 impl EnqueueArgs<'_> {
     /// # Safety
     ///
-    /// `objects` must be live memory objects of the queue's context.
-    pub(crate) unsafe fn migrate(self, objects: &[Raw], to_host: bool) -> Result<()> {
+    /// `objects` must be memory objects of the queue's context.
+    pub(crate) unsafe fn migrate(self, objects: &[ObjectRef<'_>], to_host: bool) -> Result<()> {
         let (count, list) = (objects.len() as u32, objects.as_ptr().cast());
         // SAFETY: the caller's promise, and these flags keep the contents.
         unsafe { enqueue!(self.clEnqueueMigrateMemObjects(count, list, flags(to_host))) }

@@ -28,6 +28,8 @@ mod memory;
 mod migrate;
 mod native;
 mod nvidia;
+#[cfg(unix)]
+pub(crate) mod os;
 mod platform;
 mod process;
 mod program;
@@ -48,7 +50,7 @@ pub(crate) use self::{
     handle::{Handle, Kind, kind},
     image::{Colour, HostPixels, Region},
     info::InfoValue,
-    kernel::{RawArgument, WorkSizes, run_and_read},
+    kernel::{ObjectRef, RawArgument, WorkSizes, run_and_read},
     loader::load,
     memory::{Direction, Mapping, RectLayout},
     platform::PlatformId,

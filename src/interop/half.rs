@@ -1,7 +1,5 @@
 //! The `half` crate's numbers as elements.
 
-#![allow(unsafe_code)]
-
 use half::{bf16, f16};
 
 use crate::element::{Element, ElementType, ScalarType, Shape, vectors};

@@ -58,7 +58,7 @@ impl Queue {
     pub unsafe fn from_raw(context: &Context, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the object.
         let handle: Handle<kind::Queue> =
-            unsafe { context.adopt(raw, sys::CL_QUEUE_CONTEXT, "queue")? };
+            unsafe { context.0.handle.adopt(raw, sys::CL_QUEUE_CONTEXT, "queue")? };
         let Raw(device) = handle.info(sys::CL_QUEUE_DEVICE)?;
         let index = context.devices().iter().position(|member| member.as_raw() == device);
         let index = index.ok_or_else(|| {
@@ -93,7 +93,8 @@ impl<T: Element> Buffer<T> {
     #[doc(alias = "clGetMemObjectInfo")]
     pub unsafe fn from_raw(context: &Context, raw: *mut c_void, len: usize) -> Result<Self> {
         // SAFETY: the caller vouches for the object.
-        let memory = unsafe { context.adopt_memory(raw, sys::CL_MEM_OBJECT_BUFFER, "Buffer")? };
+        let memory =
+            unsafe { context.0.handle.adopt_memory(raw, sys::CL_MEM_OBJECT_BUFFER, "Buffer")? };
         let bytes: usize = memory.info(sys::CL_MEM_SIZE)?;
         if len > bytes / size_of::<T>() {
             return Err(Error::invalid_input(format_args!(
@@ -118,7 +119,7 @@ impl Event {
     pub unsafe fn from_raw(context: &Context, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the object.
         let handle: Handle<kind::Event> =
-            unsafe { context.adopt(raw, sys::CL_EVENT_CONTEXT, "event")? };
+            unsafe { context.0.handle.adopt(raw, sys::CL_EVENT_CONTEXT, "event")? };
         // SAFETY: the caller says that the queue is alive.
         unsafe { handle.flush_foreign_queue()? };
         Ok(Self::new(&context.0, Arc::new(TrackedEvent::foreign(handle))))

@@ -1,11 +1,11 @@
 //! What can be passed to a kernel.
 
-use std::{ffi::c_void, fmt, marker::PhantomData};
+use std::{fmt, marker::PhantomData};
 
 use crate::{
     element::{Element, type_of},
     error::{Error, Result},
-    ffi::{Raw, RawArgument},
+    ffi::{Handle, ObjectRef, Raw, RawArgument, kind},
     memory::{Buffer, Sink, Source, View, ViewMut, sealed::Source as _},
     program::ArgType,
     runtime::{Access, ContextState, Span},
@@ -60,7 +60,7 @@ pub(crate) enum Value<'a> {
     },
     /// An image, a pipe, a sampler or a sub-buffer.
     Object {
-        handle: Raw,
+        handle: ObjectRef<'a>,
         context: &'a ContextState,
         access: Option<Access<'a>>,
     },
@@ -72,11 +72,11 @@ pub(crate) enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
-    /// An image or a pipe.
+    /// An image, a pipe or a sub-buffer.
     #[inline]
-    pub(crate) fn object(handle: *mut c_void, access: Access<'a>) -> Self {
+    pub(crate) fn object(memory: &'a Handle<kind::Memory>, access: Access<'a>) -> Self {
         Self::Object {
-            handle: Raw(handle),
+            handle: memory.into(),
             context: &access.resource.context,
             access: Some(access),
         }
@@ -87,8 +87,8 @@ impl<'a> Value<'a> {
     pub(super) fn raw(&self) -> RawArgument<'a> {
         match *self {
             Self::Bytes(bytes) => RawArgument::Bytes(bytes),
-            Self::Memory { span, .. } => RawArgument::Object(Raw(span.allocation.raw())),
-            Self::Null => RawArgument::Object(Raw::NULL),
+            Self::Memory { span, .. } => RawArgument::Object(span.allocation.object()),
+            Self::Null => RawArgument::Object(ObjectRef::NULL),
             Self::Local { bytes } => RawArgument::Local { bytes: bytes as usize },
             Self::Object { handle, .. } => RawArgument::Object(handle),
             Self::Svm { pointer, .. } => RawArgument::Svm(pointer),
@@ -123,7 +123,7 @@ impl<'a> Arg<'a> {
     #[cfg(feature = "kernels")]
     #[inline]
     pub(crate) fn fault_record(launch: &'a crate::runtime::CheckedLaunch<'_>) -> Self {
-        let (handle, context) = (Raw(launch.memory().raw()), &*launch.queue.context);
+        let (handle, context) = (launch.memory().into(), &*launch.queue.context);
         Self { ty: None, value: Value::Object { handle, context, access: None } }
     }
 

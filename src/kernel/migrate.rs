@@ -3,7 +3,13 @@
 #![allow(unsafe_code)]
 
 use super::{KernelArgs, Value, accesses_of};
-use crate::{device::Version, error::Result, ffi::Raw, queue::Queue, runtime::Command};
+use crate::{
+    device::Version,
+    error::Result,
+    ffi::{ObjectRef, Raw},
+    queue::Queue,
+    runtime::Command,
+};
 
 impl Queue {
     /// Enqueues the move of `memory` to this queue's device: a tuple such as `(&a, &b)` of
@@ -33,14 +39,13 @@ impl Queue {
             self.state.prepare_access(&accesses)?;
             let (mut objects, mut svm) = (Vec::new(), Vec::new());
             for arg in memory {
-                let (list, raw) = match arg.value {
-                    Value::Memory { span, .. } => (&mut objects, Raw(span.allocation.raw())),
-                    Value::Object { handle, .. } => (&mut objects, handle),
-                    Value::Svm { pointer, .. } => (&mut svm, pointer),
-                    _ => continue,
-                };
-                if raw != Raw::NULL && !list.contains(&raw) {
-                    list.push(raw);
+                match arg.value {
+                    Value::Memory { span, .. } => {
+                        add(&mut objects, span.allocation.object(), ObjectRef::NULL)
+                    }
+                    Value::Object { handle, .. } => add(&mut objects, handle, ObjectRef::NULL),
+                    Value::Svm { pointer, .. } => add(&mut svm, pointer, Raw::NULL),
+                    _ => {}
                 }
             }
             let command = Command::new("migrate", &accesses);
@@ -50,10 +55,17 @@ impl Queue {
                 self.state.submit(command, |args| unsafe { args.migrate_svm(&svm, to_host) })?;
             }
             if !objects.is_empty() {
-                // SAFETY: the objects are borrowed, and `prepare_access` has checked their context.
+                // SAFETY: `accesses_of` has refused samplers, and `prepare_access` other contexts.
                 self.state.submit(command, |args| unsafe { args.migrate(&objects, to_host) })?;
             }
             Ok(())
         })
+    }
+}
+
+/// Adds `item` unless it is `null` or is there already.
+fn add<T: PartialEq>(list: &mut Vec<T>, item: T, null: T) {
+    if item != null && !list.contains(&item) {
+        list.push(item);
     }
 }

@@ -141,7 +141,7 @@ impl Kernel {
     pub unsafe fn from_raw(program: &Program, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the object.
         let handle: Handle<kind::Kernel> =
-            unsafe { program.context().adopt(raw, sys::CL_KERNEL_CONTEXT, "kernel")? };
+            unsafe { program.context().0.handle.adopt(raw, sys::CL_KERNEL_CONTEXT, "kernel")? };
         if handle.info::<Raw>(sys::CL_KERNEL_PROGRAM)?.0 != program.as_raw() {
             return Err(Error::invalid_input("the kernel was made from another program"));
         }

@@ -3,7 +3,6 @@
 use super::{Arg, In, InOut, Param, SealedArg, SealedParam, Value};
 use crate::{
     element::{Element, type_of},
-    ffi::Raw,
     memory::{
         Pipe,
         image::{Image, Image1dBuffer, ImageKind, Pixel, Sampler},
@@ -37,12 +36,12 @@ macro_rules! image {
         object!(
             <$($generic: $bound),+> In<$image>, &'a $image,
             ObjectType { opencl_name: $opencl_name, rust_name: $rust_name, writable: false, packet: None },
-            |image| Value::object(image.as_raw(), image.resource().read())
+            |image| Value::object(image.memory(), image.resource().read())
         );
         object!(
             <$($generic: $bound),+> InOut<$image>, &'a mut $image,
             ObjectType { opencl_name: $opencl_name, rust_name: $rust_name, writable: true, packet: None },
-            |image| Value::object(image.as_raw(), image.resource().write())
+            |image| Value::object(image.memory(), image.resource().write())
         );
     };
 }
@@ -53,11 +52,11 @@ image!(<P: Pixel> Image1dBuffer<P>, "image1d_buffer_t", "Image1dBuffer");
 object!(
     <T: Element> InOut<Pipe<T>>, &'a mut Pipe<T>,
     ObjectType { opencl_name: "pipe", rust_name: "Pipe", writable: true, packet: Some(type_of::<T>()) },
-    |pipe| Value::object(pipe.as_raw(), pipe.resource.write())
+    |pipe| Value::object(&pipe.memory, pipe.resource.write())
 );
 
 object!(
     <> In<Sampler>, &'a Sampler,
     ObjectType { opencl_name: "sampler_t", rust_name: "Sampler", writable: false, packet: None },
-    |sampler| Value::Object { handle: Raw(sampler.as_raw()), context: &sampler.context.0, access: None }
+    |sampler| Value::Object { handle: sampler.handle().into(), context: &sampler.context.0, access: None }
 );

@@ -111,11 +111,7 @@ impl<'a> Substitute<'a> {
 
     fn value(&self) -> Value<'_> {
         match self {
-            Self::SubBuffer(sub_buffer, access) => Value::Object {
-                handle: Raw(sub_buffer.raw()),
-                context: &access.resource.context,
-                access: Some(*access),
-            },
+            Self::SubBuffer(sub_buffer, access) => Value::object(sub_buffer, *access),
             &Self::Address(pointer, access) => Value::Svm { pointer, access },
             Self::Copy { copy, writes } => Value::Memory { span: copy.span(), writes: *writes },
         }

@@ -29,24 +29,11 @@ pub(crate) unsafe fn filled_vec<T: Element>(
     let (mut host, bytes) = (Vec::<T>::new(), len * size_of::<T>());
     queue.state.context.allocate_on_host(bytes, || Ok(host.try_reserve_exact(len).ok()))?;
     #[cfg(target_os = "linux")]
-    prefer_huge_pages(host.spare_capacity_mut());
+    crate::ffi::os::prefer_huge_pages(host.spare_capacity_mut());
     // SAFETY: the vector has room for these bytes, and any initialised ones are valid elements.
     unsafe {
         fill(slice::from_raw_parts_mut(host.as_mut_ptr().cast(), bytes))?;
         host.set_len(len);
     }
     Ok(host)
-}
-
-/// Faulting in fresh memory 4 KiB at a time takes several times as long as the transfer.
-#[cfg(target_os = "linux")]
-fn prefer_huge_pages<T>(memory: &mut [MaybeUninit<T>]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let start = memory.as_mut_ptr().cast::<u8>();
-    let skipped = start.align_offset(HUGE_PAGE);
-    let bytes = size_of_val(memory).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
-    if bytes > 0 {
-        // SAFETY: the range lies within `memory`, and this advice changes no contents.
-        unsafe { libc::madvise(start.add(skipped).cast(), bytes, libc::MADV_HUGEPAGE) };
-    }
 }

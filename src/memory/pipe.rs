@@ -28,7 +28,7 @@ use crate::{
 /// # Ok::<(), safecl::Error>(())
 /// ```
 pub struct Pipe<T> {
-    memory: Handle<kind::Memory>,
+    pub(crate) memory: Handle<kind::Memory>,
     capacity: u32,
     pub(crate) resource: Resource,
     _reservation: Option<Reservation>,
@@ -74,7 +74,8 @@ impl<T: Element> Pipe<T> {
     #[doc(alias = "clGetPipeInfo")]
     pub unsafe fn from_raw(context: &Context, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the object.
-        let memory = unsafe { context.adopt_memory(raw, sys::CL_MEM_OBJECT_PIPE, "Pipe")? };
+        let memory =
+            unsafe { context.0.handle.adopt_memory(raw, sys::CL_MEM_OBJECT_PIPE, "Pipe")? };
         let info = |name| memory.pipe_info(name);
         let (size, capacity) = (info(sys::CL_PIPE_PACKET_SIZE)?, info(sys::CL_PIPE_MAX_PACKETS)?);
         if size as usize != size_of::<T>() {

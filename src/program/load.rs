@@ -172,7 +172,7 @@ impl Program {
     /// built again, and the headers that it includes must not have changed.
     pub unsafe fn from_raw(context: &Context, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches that the program is alive.
-        let handle = unsafe { context.adopt(raw, sys::CL_PROGRAM_CONTEXT, "program")? };
+        let handle = unsafe { context.0.handle.adopt(raw, sys::CL_PROGRAM_CONTEXT, "program")? };
         if !is_built(context, &handle)? {
             return Err(Error::invalid_input(
                 "the `cl_program` is not built for all the context's devices",

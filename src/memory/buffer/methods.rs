@@ -1,7 +1,5 @@
 //! The methods that buffers and views share.
 
-#![allow(unsafe_code)]
-
 use std::ops::RangeBounds;
 
 use super::{
@@ -79,10 +77,7 @@ macro_rules! reading_methods {
 
         /// A new buffer with a copy of the elements, made on the device.
         pub fn to_buffer(&self, queue: &Queue) -> Result<Buffer<T>> {
-            // SAFETY: it is written in full, or dropped.
-            let mut copy = unsafe { Buffer::uninit(queue, self.len())? };
-            copy.copy_from(queue, self)?;
-            Ok(copy)
+            Buffer::copy_of(queue, self.as_view())
         }
     };
 }

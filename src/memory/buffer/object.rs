@@ -4,7 +4,7 @@
 
 use std::{ffi::c_void, fmt, marker::PhantomData};
 
-use super::{Sink, Source, fill, sealed, transfer};
+use super::{Sink, Source, View, fill, sealed, transfer};
 use crate::{
     context::Context,
     device::DeviceKind,
@@ -75,6 +75,13 @@ impl<T: Element> Buffer<T> {
         let mut buffer = unsafe { Self::uninit(queue, values.len())? };
         buffer.write(queue, values)?;
         Ok(buffer)
+    }
+
+    pub(super) fn copy_of(queue: &Queue, source: View<'_, T>) -> Result<Self> {
+        // SAFETY: it is written in full, or dropped.
+        let mut copy = unsafe { Self::uninit(queue, source.len())? };
+        copy.copy_from(queue, &source)?;
+        Ok(copy)
     }
 
     /// A buffer of `len` elements whose bytes are all 0.

@@ -5,7 +5,7 @@ use std::{ffi::c_void, fmt};
 use super::{Dim1Buffer, Pixel, description};
 use crate::{
     error::{Refused, Result},
-    ffi::kind,
+    ffi::{Handle, kind},
     memory::{Buffer, Sink, ViewMut, sealed::Source as _},
     runtime::{Resource, Retained},
 };
@@ -70,6 +70,11 @@ impl<P: Pixel> Image1dBuffer<P> {
     /// The image's `cl_mem`, valid while `self` lives.
     pub fn as_raw(&self) -> *mut c_void {
         self.image.raw()
+    }
+
+    #[inline]
+    pub(crate) fn memory(&self) -> &Handle<kind::Memory> {
+        &self.image
     }
 
     #[inline]

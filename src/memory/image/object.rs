@@ -119,7 +119,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     #[doc(alias = "clGetImageInfo")]
     pub unsafe fn from_raw(context: &Context, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the object.
-        let memory = unsafe { context.adopt_memory(raw, K::CODE, K::NAME)? };
+        let memory = unsafe { context.0.handle.adopt_memory(raw, K::CODE, K::NAME)? };
         let format: [u8; 8] = memory.image_info(sys::CL_IMAGE_FORMAT)?;
         let format = ImageFormat::from_codes(bytemuck::cast(format));
         if format != P::FORMAT {
@@ -156,6 +156,11 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
     /// The context that the image lives in.
     pub fn context(&self) -> Context {
         Context(self.resource.context.clone())
+    }
+
+    #[inline]
+    pub(crate) fn memory(&self) -> &Handle<kind::Memory> {
+        &self.memory
     }
 
     #[inline]

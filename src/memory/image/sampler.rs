@@ -8,7 +8,7 @@ use crate::{
     context::Context,
     device::Capabilities,
     error::{Error, Result},
-    ffi::{kind, sys},
+    ffi::{Handle, kind, sys},
     runtime::Retained,
 };
 
@@ -99,7 +99,7 @@ impl Sampler {
     #[doc(alias = "clGetSamplerInfo")]
     pub unsafe fn from_raw(context: &Context, raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the object.
-        let handle = unsafe { context.adopt(raw, sys::CL_SAMPLER_CONTEXT, "sampler")? };
+        let handle = unsafe { context.0.handle.adopt(raw, sys::CL_SAMPLER_CONTEXT, "sampler")? };
         let normalized = handle.info(sys::CL_SAMPLER_NORMALIZED_COORDS)?;
         Ok(Self {
             coordinates: if normalized { Coordinates::Normalized } else { Coordinates::Pixels },
@@ -132,6 +132,11 @@ impl Sampler {
     /// What is read between pixels.
     pub fn filter(&self) -> Filter {
         self.filter
+    }
+
+    #[inline]
+    pub(crate) fn handle(&self) -> &Handle<kind::Sampler> {
+        &self.handle
     }
 
     /// The `cl_sampler`, valid while `self` lives.

@@ -1,7 +1,5 @@
 //! The cache's files. Entries appear by renaming, so any number of processes share them unlocked.
 
-#![allow(unsafe_code)]
-
 use std::{
     cmp::Reverse,
     fmt, fs,
@@ -9,6 +7,9 @@ use std::{
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
+
+#[cfg(unix)]
+use crate::ffi::os;
 
 /// Of entries and of half-written files alike. No other file is ever removed.
 const SUFFIX: &str = ".safecl";
@@ -108,12 +109,7 @@ fn create_private(folder: &Path) -> io::Result<()> {
 /// Writing past the limit of `ulimit -f` would end the process with `SIGXFSZ`.
 #[cfg(unix)]
 fn check_file_size_limit(bytes: usize) -> io::Result<()> {
-    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-    // SAFETY: `limit` has room for the answer.
-    if unsafe { libc::getrlimit(libc::RLIMIT_FSIZE, &mut limit) } != 0 {
-        return Err(io::Error::last_os_error());
-    }
-    if bytes as libc::rlim_t > limit.rlim_cur {
+    if bytes as libc::rlim_t > os::file_size_limit()? {
         return Err(io::Error::other("the entry is larger than this process's files may be"));
     }
     Ok(())
@@ -129,9 +125,7 @@ fn check_file_size_limit(_: usize) -> io::Result<()> {
 fn check_private(metadata: &fs::Metadata) -> io::Result<()> {
     use std::os::unix::fs::MetadataExt;
 
-    // SAFETY: the call has no preconditions, and always succeeds.
-    let user = unsafe { libc::geteuid() };
-    if metadata.uid() != user || metadata.mode() & 0o022 != 0 {
+    if metadata.uid() != os::effective_user() || metadata.mode() & 0o022 != 0 {
         return Err(io::Error::other("another user could write to it"));
     }
     Ok(())

@@ -11,7 +11,7 @@ use std::{
 
 use crate::{
     error::Result,
-    ffi::{EnqueueArgs, Handle, Mapping, Raw, kind, sys},
+    ffi::{EnqueueArgs, Handle, Mapping, ObjectRef, Raw, kind, sys},
     runtime::{Access, Block, ContextState, QueueState, Reservation, Resource, SubBuffer},
 };
 
@@ -105,6 +105,12 @@ impl Allocation {
     #[inline]
     pub(crate) fn memory(&self) -> &Handle<kind::Memory> {
         &self.block().memory
+    }
+
+    /// Null if empty.
+    #[inline]
+    pub(crate) fn object(&self) -> ObjectRef<'_> {
+        self.block.as_ref().map_or(ObjectRef::NULL, |block| (&block.memory).into())
     }
 
     /// The `cl_mem`, or null if empty.

@@ -82,7 +82,7 @@ impl<'a> Arguments<'a> {
             });
         }
         let access = if writes { resource.write() } else { resource.read() };
-        self.objects.push(Arg { ty: None, value: ArgValue::object(image.as_raw(), access) });
+        self.objects.push(Arg { ty: None, value: ArgValue::object(image.memory(), access) });
         Ok(())
     }
 }

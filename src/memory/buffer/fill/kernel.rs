@@ -8,7 +8,7 @@ use super::{MAX_PATTERN, repeated};
 use crate::{
     context::Context,
     error::Result,
-    ffi::{Handle, Raw, RawArgument, WorkSizes, kind},
+    ffi::{Handle, RawArgument, WorkSizes, kind},
     logging::report,
     queue::Queue,
     runtime::{Command, InternalKernel, Span},
@@ -52,7 +52,7 @@ pub(super) fn try_fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<
     // SAFETY: these are the kernel's arguments, and it writes nothing but the span.
     queue.state.submit(Command::new("fill", &[span.write()]), |enqueue| unsafe {
         let _locked = kernel.has_launched.lock();
-        kernel.handle.set_argument(0, RawArgument::Object(Raw(span.allocation.raw())))?;
+        kernel.handle.set_argument(0, RawArgument::Object(span.allocation.object()))?;
         for (index, value) in (1..).zip(values) {
             kernel.handle.set_argument(index, RawArgument::Bytes(value))?;
         }

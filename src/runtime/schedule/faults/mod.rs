@@ -5,10 +5,9 @@
 //! written last. A launch that was given the record is *unverified* until the host has seen it end
 //! with the record clean. While any is, every check for failures looks at its record.
 
-#![allow(unsafe_code)]
-
 mod sites;
 #[cfg(all(test, feature = "kernels"))]
+#[allow(unsafe_code)]
 mod tests;
 
 use std::sync::{
@@ -23,7 +22,7 @@ use smallvec::SmallVec;
 
 use crate::{
     error::{Error, KernelFault, PoisonCause, Result},
-    ffi::{Direction, EnqueueArgs, Handle, kind, sys},
+    ffi::{EnqueueArgs, Handle, kind, sys},
     lock::Lock,
     runtime::{ContextState, PinnedBlock, QueueState, RawQueue, TrackedEvent},
 };
@@ -53,10 +52,8 @@ impl FaultRecord {
             Self::OnHost(block) => std::array::from_fn(|word| block.words()[word].load(Acquire)),
             Self::OnDevice { memory, reader } => {
                 let mut words = [0u64; 4];
-                let host = words.as_mut_ptr().cast();
-                // SAFETY: `words` has room for the record, and the call blocks.
-                let read = EnqueueArgs::new(&reader.handle, true).with_event(&[], |args| unsafe {
-                    args.transfer_buffer(Direction::Download, memory, 0, BYTES, host)
+                let read = EnqueueArgs::new(&reader.handle, true).with_event(&[], |args| {
+                    args.read_buffer(memory, bytemuck::bytes_of_mut(&mut words))
                 });
                 reader.track(read?).wait()?;
                 words
