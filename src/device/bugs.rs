@@ -49,6 +49,12 @@ driver_table! {
     /// A load that is not volatile may be repeated after a barrier, when its memory has changed.
     #[cfg(feature = "kernels")]
     repeats_loads = d.is(Pocl) && d.release.is_none_or(|v| v.major >= 7);
+    /// The vectoriser reads a private array even where no work-item does, at whatever index.
+    #[cfg(feature = "kernels")]
+    speculates_private_loads = d.is_intel_cpu_runtime();
+    /// The optimiser writes to freed memory in a kernel with some dozens of barriers.
+    #[cfg(feature = "kernels")]
+    crashes_on_many_barriers = d.is_intel_cpu_runtime();
     /// A build that starts during another moves to a thread that runs kernels, and blocks it until
     /// the first has ended. The optimiser has also hung, and only while builds overlapped.
     parallel_builds_hang = d.is_intel_cpu_runtime();

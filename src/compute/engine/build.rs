@@ -20,6 +20,8 @@ pub(crate) struct ProgramInfo<'a> {
     pub nodes: Option<&'a [Node]>,
     /// The size of sub-group that its kernels require, if they use sub-groups.
     pub sub_group_size: Option<usize>,
+    /// Whether the compiler must not optimise it.
+    pub is_fragile: bool,
 }
 
 /// The kernels of a generated program, from the context's cache or else built from `source`.
@@ -56,6 +58,9 @@ fn check_drivers(context: &Context, nodes: Option<&[Node]>) -> Result<bool> {
 #[cold]
 fn build(context: &Context, info: &ProgramInfo<'_>, source: &str) -> Result<Vec<InternalKernel>> {
     let mut options = build_options(context, info.nodes.is_some())?;
+    if info.is_fragile {
+        options += " -cl-opt-disable";
+    }
     if info.sub_group_size.is_some() {
         let has_3 = context.devices().iter().all(|device| device.version() >= Version::V3_0);
         options += if has_3 { " -cl-std=CL3.0" } else { " -cl-std=CL2.0" };
@@ -108,7 +113,12 @@ mod tests {
             return;
         };
         let build = |size: usize| {
-            let info = ProgramInfo { name: "test", nodes: None, sub_group_size: Some(required) };
+            let info = ProgramInfo {
+                name: "test",
+                nodes: None,
+                sub_group_size: Some(required),
+                is_fragile: false,
+            };
             build_cached(&queue, &size.to_ne_bytes(), &info, |_| {
                 Ok(format!(
                     "__attribute__((reqd_work_group_size(64, 1, 1), intel_reqd_sub_group_size({size})))

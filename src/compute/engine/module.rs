@@ -173,6 +173,7 @@ impl Recipe<'_> {
     fn kernels(&self, queue: &Queue) -> Result<CachedKernels> {
         let info = ProgramInfo {
             name: self.template.name,
+            is_fragile: false,
             nodes: self.traced.map(|(graph, _)| &graph.nodes[..]),
             sub_group_size: matches!(self.plan.warps, Warps::SubGroup(_))
                 .then(|| self.plan.warp(self.group)),

@@ -85,6 +85,8 @@ pub(super) struct Target {
     pub has_shuffles: bool,
     pub limits_loops: bool,
     pub repeats_loads: bool,
+    /// Whether it may read a private array at an index that no work-item uses.
+    pub speculates_private_loads: bool,
     /// Whether the driver reports data races, intended or not.
     pub is_simulator: bool,
     /// Whether every size of the launch is at most 2 to the [`SMALL_SIZE_BITS`].

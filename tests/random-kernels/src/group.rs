@@ -5,8 +5,9 @@
 use crate::Writer;
 
 impl Writer {
-    pub fn group_kernel(&mut self) -> String {
-        let size = self.pick(&[5, 8, 24, 32, 64]);
+    pub fn group_kernel(&mut self, number: u64) -> String {
+        // Several warps, one, a part of one, and a size that suits no warp.
+        let size = [64, 32, 8, 23][number as usize % 4];
         let [device, host] = self.steps(5, 2);
         format!(
             "const SIZE: usize = {size};

@@ -17,7 +17,8 @@ pub fn cases(input: TokenStream) -> TokenStream {
     let [Ok(seed), Ok(items), Ok(groups)] = numbers[..] else { panic!("expected three numbers") };
     let cases = String::from_iter((0..items + groups).map(|number| {
         let mut writer = Writer::new(seed << 16 | number);
-        let source = if number < items { writer.item_kernel() } else { writer.group_kernel() };
+        let source =
+            if number < items { writer.item_kernel() } else { writer.group_kernel(number) };
         format!(
             "{{ {source}
                 Case {{

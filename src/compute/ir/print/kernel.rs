@@ -27,6 +27,8 @@ pub(crate) struct KernelStyle<'a> {
     pub reports_once: bool,
     /// Whether the compiler may repeat a load after a barrier, when the memory may have changed.
     pub repeats_loads: bool,
+    /// Whether the vectoriser may read a private array at an index that no work-item uses.
+    pub speculates_private_loads: bool,
     /// Whether the spare lanes of a vector run too, as on llvmpipe. They load only zeros, and so
     /// can keep a loop going after every work-item has left it.
     pub runs_spare_lanes: bool,
@@ -87,11 +89,14 @@ impl Kernel {
         let vectors = (self.argument_words + 1).div_ceil(WORDS_IN_AN_ARGUMENT);
         parameters
             .extend((0..vectors).map(|k| format!("const ulong{WORDS_IN_AN_ARGUMENT} words{k}")));
-        let group = self.group.map_or(String::new(), |[x, y, z]| {
+        let mut attributes = self.group.map_or(String::new(), |[x, y, z]| {
             format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))\n")
         });
+        if style.speculates_private_loads && layout::computes_private_indices(self, &unrolled) {
+            attributes += "__attribute__((intel_vec_len_hint(1)))\n";
+        }
         format!(
-            "{before}\n{group}kernel void rust_{}_kernel(\n    {}\n) {{\n{}}}\n",
+            "{before}\n{attributes}kernel void rust_{}_kernel(\n    {}\n) {{\n{}}}\n",
             plain(style.name),
             parameters.join(",\n    "),
             printer.body.source,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::compute::ir::{Id, Kernel, Kind, Node, Op};
+use crate::compute::ir::{Id, Kernel, Kind, Node, Op, Storage};
 
 /// A loop is unrolled if it has at most this many iterations,
 const MOST_ITERATIONS: i128 = 64;
@@ -103,6 +103,18 @@ pub(super) fn unrolled(kernel: &Kernel) -> HashSet<Id> {
         }
     }
     unrolled
+}
+
+/// Whether a private array has an index that unrolling does not make a constant.
+pub(super) fn computes_private_indices(kernel: &Kernel, unrolled: &HashSet<Id>) -> bool {
+    let mut is_constant: Vec<bool> = Vec::new();
+    (0..).zip(&kernel.nodes).any(|(id, node)| {
+        let follows = node.op >= Op::Pack && node.operands().all(|id| is_constant[id as usize]);
+        is_constant.push(follows || node.op == Op::Literal || unrolled.contains(&id));
+        node.op == Op::Element
+            && !is_constant[node.args[1] as usize]
+            && matches!(kernel.memories[kernel.memory_of(id)].storage, Storage::Private { .. })
+    })
 }
 
 /// Whether a check stands in a loop that is not unrolled.

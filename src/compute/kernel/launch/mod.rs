@@ -128,6 +128,7 @@ fn target(queue: &Queue, plan: &Plan, is_small: bool) -> Target {
         has_shuffles: plan.warps == Warps::Ptx,
         limits_loops: plan.limits_loops,
         repeats_loads: queue.device().bugs().repeats_loads,
+        speculates_private_loads: queue.device().bugs().speculates_private_loads,
         is_simulator: queue.device().is_simulator(),
         is_small,
         has_preconditions: true,
@@ -170,6 +171,7 @@ fn enqueue(
         name: translation.name,
         nodes: Some(&translation.kernel.nodes),
         sub_group_size: None,
+        is_fragile: queue.device().bugs().crashes_on_many_barriers && translation.has_many_barriers,
     };
     // A translation never moves or ends, so its address tells it from any other program.
     let key = [ptr::from_ref(translation).addr(), 0];

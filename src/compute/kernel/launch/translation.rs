@@ -17,6 +17,10 @@ use crate::{
 /// The lowering recurses as deeply as a kernel nests, which a caller's stack may not allow.
 const STACK_BYTES: usize = 64 << 20;
 
+/// Intel's optimiser has crashed on 76 barriers. This leaves room for the copies that it makes when
+/// it unrolls a loop.
+const MANY_BARRIERS: usize = 24;
+
 /// What a kernel is, with its types erased.
 pub(super) struct Definition {
     pub describe: fn() -> Instance,
@@ -34,6 +38,7 @@ pub(super) struct Translation {
     /// Whether each work-item of the launch loops over a part of the range.
     pub has_loops: bool,
     pub needs_fault_record: bool,
+    pub has_many_barriers: bool,
     /// The numbers of the memories whose size the launch gives.
     pub sized_at_launch: Vec<usize>,
     /// The number under which its first site is registered, and the line of each.
@@ -154,6 +159,8 @@ impl Definition {
         Ok(Translation {
             name,
             has_loops,
+            has_many_barriers: kernel.nodes.iter().filter(|node| node.op == Op::Barrier).count()
+                >= MANY_BARRIERS,
             needs_fault_record: kernel.needs_fault_record(),
             sized_at_launch: (0..kernel.memories.len()).filter(is_sized_at_launch).collect(),
             first_site: KernelFault::register(faults.collect()),
@@ -180,6 +187,7 @@ impl Translation {
             reports_once: self.target.is_simulator,
             runs_spare_lanes: self.target.limits_loops,
             spills_at_barriers: self.target.is_cpu,
+            speculates_private_loads: self.target.speculates_private_loads,
             repeats_loads: self.target.repeats_loads,
         })
     }

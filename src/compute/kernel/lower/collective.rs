@@ -158,16 +158,18 @@ impl Lowering {
             self.barrier();
         } else {
             let total = self.new_slot(None, value)?;
-            for distance in distances(segment.len) {
-                let distance = self.size(distance);
-                let has_earlier = self.compare(Op::LessOrEqual, distance, segment.position);
-                self.when(has_earlier, |this| {
+            let (one, steps) = (self.size(1), [0, distances(segment.len).count()]);
+            let steps = steps.map(|step| self.size(step));
+            self.count(steps, LoopKind::Internal, |this, step| {
+                let distance = this.apply(Op::Shl, one, step);
+                let has_earlier = this.compare(Op::LessOrEqual, distance, segment.position);
+                this.when(has_earlier, |this| {
                     let index = this.apply(Op::Sub, this.item.local_index, distance);
                     this.fetch(&all, index)
                         .and_then(|earlier| this.prepend(combine, earlier, &total))
                 })?;
-                self.read_slot(&total).and_then(|total| self.republish(&all, &total))?;
-            }
+                this.read_slot(&total).and_then(|total| this.republish(&all, &total))
+            })?;
         }
         let index = if whole {
             self.apply_to(Op::Add, segment.first, segment.len - 1)

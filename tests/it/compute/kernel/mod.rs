@@ -3,6 +3,7 @@
 mod atomics;
 mod collectives;
 mod compile;
+mod compilers;
 mod faults;
 mod forged;
 mod images;

@@ -35,7 +35,7 @@ const TABLE: [u32; 7] = [3, u32::MAX, 0, 1 << 31, 77, 255, 65_536];
 /// To search further, change the seed or ask for more.
 #[allow(warnings, clippy::all, reason = "the code is random")]
 fn cases() -> impl Iterator<Item = Case> {
-    let all = random_kernels::cases!(1, 10, 4);
+    let all = random_kernels::cases!(1, 8, 4);
     all.into_iter().step_by(if is_exhaustive() { 1 } else { 4 })
 }
 

@@ -1,0 +1,58 @@
+//! Valid kernels on which a driver's compiler has failed.
+
+use std::array;
+
+use safecl::{
+    Buffer,
+    compute::{Group, Item, Out},
+};
+
+use crate::support::queue;
+
+#[safecl::kernel(group = 8)]
+fn pass_around(group: Group, values: Out<u32>, rounds: u32) {
+    let (mut tile, mut value) = (group.tile(), values.get());
+    let next = (group.local_index() + 1) % 8;
+    // Each element is a copy of the closure, with two barriers.
+    let _: [u32; 40] = array::from_fn(|step| {
+        value = tile.share(value)[next] + rounds * step as u32;
+        value
+    });
+    values.set(value);
+}
+
+#[test]
+fn dozens_of_barriers() {
+    let queue = queue();
+    let mut values = Buffer::from_slice(&queue, &Vec::from_iter(0..16)).unwrap();
+    pass_around(&queue, 16, &mut values, 2).unwrap();
+    assert_eq!(values.to_vec(&queue).unwrap(), Vec::from_iter((0..16).map(|own| own + 40 * 39)));
+}
+
+#[safecl::device]
+fn shuffle(own: usize, rounds: usize, at: usize) -> u32 {
+    let mut digits: [u32; 7] = array::from_fn(|digit| (own * digit) as u32);
+    for round in 0..rounds {
+        if (own + round) % 50 == 49 {
+            digits.swap((at + round) % 7, at % 7);
+        }
+    }
+    digits[own % 7]
+}
+
+#[safecl::kernel]
+fn shuffles(item: Item, results: Out<u32>, rounds: usize, at: usize) {
+    results.set(shuffle(item.index(), rounds, at));
+}
+
+/// Intel's vectoriser reads such an array for vectors in which no work-item takes the branch.
+#[test]
+fn a_private_array_at_a_shared_index_in_a_branch() {
+    let queue = queue();
+    let mut results = Buffer::zeroed(&queue, 100).unwrap();
+    shuffles(&queue, 100, &mut results, 3, 12).unwrap();
+    let expected = Vec::from_iter((0..100).map(|own| shuffle(own, 3, 12)));
+    assert_eq!(results.to_vec(&queue).unwrap(), expected);
+    let is_scalar = shuffles::source(&queue).unwrap().contains("intel_vec_len_hint(1)");
+    assert_eq!(is_scalar, queue.device().has_extension("cl_intel_vec_len_hint"));
+}
