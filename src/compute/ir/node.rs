@@ -82,7 +82,7 @@ pub(crate) enum Op {
     /// A condition; the index and the length to report, if any; and the site to report if the
     /// condition fails. The work-item goes on either way.
     Check,
-    /// Whether a `Check` of this work-item has failed.
+    /// Whether a `Check` of this work-item has failed, or it has learnt of another fault on its queue.
     Faulted,
     /// Leaves the `Loop` that is its operand if a `Check` has failed.
     LeaveOnFault,

@@ -1,6 +1,8 @@
 //! Makes a fault end the loops that could otherwise go on for ever.
 //!
-//! A failed read gives zeros, and `while a[i] != key` may never meet anything else.
+//! A failed read gives zeros, and `while a[i] != key` may never meet anything else. The zeros can also
+//! reach other work-items and later kernels, so an endless loop looks for a fault even if its own
+//! kernel has no check.
 
 use super::{Kernel, Memory, Sharing, Storage, rewrite::Rewriter, uniformity};
 use crate::compute::ir::{Id, Kind, Node, Op, Type};
@@ -21,10 +23,12 @@ pub(super) fn end_loops(kernel: &Kernel, together: bool) -> Result<Kernel, u32> 
             rewriter.copy(id);
             continue;
         }
-        if first_check.is_none_or(|check| check > outermost_end) {
+        let target = node.args[0];
+        let can_last =
+            kernel.node(target).arg(0).is_none() || kernel.node(target).kind.bytes() == 8;
+        if !can_last && first_check.is_none_or(|check| check > outermost_end) {
             continue;
         }
-        let target = node.args[0];
         let body = &kernel.nodes[target as usize..ends[target as usize] as usize];
         let mut faulted = rewriter.push(Node::statement(Op::Faulted, &[]));
         if body.iter().any(|node| node.op.is_collective())

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{names::Names, routines::Routines};
-use crate::compute::ir::{Id, Kind, LoopKind, Node, Op, semantics};
+use crate::compute::ir::{Id, Kind, Node, Op, semantics};
 
 /// A longer expression gets a variable.
 const LONGEST_INLINE: usize = 64;
@@ -122,12 +122,7 @@ impl<'a> Body<'a> {
                 let end = self.operand(a);
                 self.open(id, &format!("for ({c_type} {i} = {start}; {i} < {end}; {i}++) "));
             }
-            Op::Loop if node.is_loop(LoopKind::Internal) => self.open(id, "for (;;) "),
-            Op::Loop => {
-                // A compiler may delete a loop that has no effect, and yet count on its exit.
-                self.open(id, &format!("for (uint v{id} = 1;; v{id}++) "));
-                self.line(&format!("if (v{id} == 0) KEEP_LOOP;"));
-            }
+            Op::Loop => self.open(id, "for (;;) "),
             Op::Else => {
                 let opener = self.scopes.pop().and_then(|scope| scope.opener);
                 self.open(opener.expect("`Else` is in a branch"), "} else ");

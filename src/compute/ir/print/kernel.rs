@@ -8,39 +8,18 @@ use std::collections::HashMap;
 use super::{
     body::Body,
     declarations::{Declarations, WORDS_IN_AN_ARGUMENT, address_space, field_name, number, word},
+    faults::Faults,
     layout,
     names::plain,
     routines::Routines,
+    style::KernelStyle,
 };
-use crate::compute::ir::{
-    AtomicOp, Id, Kernel, Kind, LoopKind, Node, Op, Sharing, Storage, Type, semantics,
-};
-
-#[derive(Clone, Copy)]
-pub(crate) struct KernelStyle<'a> {
-    pub name: &'a str,
-    /// The Rust line of each site.
-    pub lines: &'a [u32],
-    /// See [`semantics`].
-    pub opaque: bool,
-    /// Whether the work-items that fault must agree on one of them to report.
-    pub reports_once: bool,
-    /// Whether the compiler may repeat a load after a barrier, when the memory may have changed.
-    pub repeats_loads: bool,
-    /// Whether the vectoriser may read a private array at an index that no work-item uses.
-    pub speculates_private_loads: bool,
-    /// Whether the spare lanes of a vector run too, as on llvmpipe. They load only zeros, and so
-    /// can keep a loop going after every work-item has left it.
-    pub runs_spare_lanes: bool,
-    /// Whether a variable that lives across a barrier is kept in memory, as on a CPU.
-    pub spills_at_barriers: bool,
-}
+use crate::compute::ir::{AtomicOp, Id, Kernel, Kind, Node, Op, Sharing, Storage, Type, semantics};
 
 impl Kernel {
     /// Whether it must be given a fault record.
     pub(crate) fn needs_fault_record(&self) -> bool {
-        let is_endless = |node: &Node| node.is_loop(LoopKind::User) && node.arg(0).is_none();
-        self.has(Op::Check) || self.nodes.iter().any(is_endless)
+        self.has(Op::Check) || self.has(Op::Faulted)
     }
 
     /// What must stand before [`source`](Self::source).
@@ -54,13 +33,9 @@ impl Kernel {
     pub(crate) fn source(&self, style: KernelStyle<'_>) -> String {
         let is_bulky = Routines::are_many(&self.nodes);
         let unrolled = layout::unrolled(self);
-        // Updating a variable in memory on every iteration costs more than a branch that is never taken.
-        let reports_at_once = style.spills_at_barriers
-            && self.has(Op::Barrier)
-            && !self.has(Op::Faulted)
-            && layout::checks_in_a_loop(self, &unrolled);
+        let faults = Faults::new(self, style, &unrolled);
         let mut printer = Printer {
-            reports_at_once,
+            faults,
             kernel: self,
             style,
             body: Body::new(&self.nodes, is_bulky, style.opaque),
@@ -77,7 +52,7 @@ impl Kernel {
             }
             printer.statement(id, self.node(id));
         }
-        printer.report_fault();
+        printer.faults.report(&mut printer.body);
 
         let Declarations { mut before, mut parameters, .. } = printer.declarations;
         if is_bulky {
@@ -110,8 +85,7 @@ struct Printer<'a> {
     body: Body<'a>,
     declarations: Declarations,
     memories: Vec<String>,
-    /// Whether a failed check writes the record itself, and not a variable that is reported at the end.
-    reports_at_once: bool,
+    faults: Faults<'a>,
     /// What each address points to.
     types: HashMap<Id, Type>,
 }
@@ -131,30 +105,7 @@ impl Printer<'_> {
         if let Some([width, ..]) = kernel.group.filter(|_| self.style.runs_spare_lanes) {
             self.body.line(&format!("if (get_local_id(0) >= {width}) return;"));
         }
-        if self.reports_at_once {
-            return;
-        }
-        if kernel.has(Op::Check) {
-            self.body.line("uint fault = 0;");
-        }
-        if self.has_details() {
-            self.body.line("ulong fault_index = 0, fault_len = 0;");
-        }
-    }
-
-    fn has_details(&self) -> bool {
-        self.kernel.nodes.iter().any(|node| node.op == Op::Check && node.arg(1).is_some())
-    }
-
-    fn report_fault(&mut self) {
-        let site = format!("{} + fault - 1", word(self.kernel.argument_words));
-        let report = match self.has_details() {
-            _ if self.reports_at_once || !self.kernel.has(Op::Check) => return,
-            true => format!("{{ REPORT_FAULT({site}, fault_index, fault_len) }}"),
-            false if self.style.reports_once => format!("{{ REPORT_FAULT({site}, 0, 0) }}"),
-            false => format!("fault_record[1] = {site};"),
-        };
-        self.body.line(&format!("if (fault) {report}"));
+        self.faults.declare(&mut self.body);
     }
 
     fn statement(&mut self, id: Id, node: Node) {
@@ -230,8 +181,8 @@ impl Printer<'_> {
             Op::Shuffle => {
                 body.define(id, format!("from_lane({}, {})", body.text(a), body.text(b)))
             }
-            Op::Faulted => body.define(id, "fault != 0".to_owned()),
-            Op::Check => self.check(node),
+            Op::Faulted => self.faults.look(body, id),
+            Op::Check => self.faults.check(body, node),
             _ => body.statement(id),
         }
     }
@@ -274,26 +225,6 @@ impl Printer<'_> {
             Storage::Image { axes: 2 } => format!("({coordinate}2)({})", self.body.text(position)),
             _ => format!("({coordinate}4)({}, 0)", self.body.text(position)),
         }
-    }
-
-    /// Keeps the first fault, as later ones may only follow from it.
-    fn check(&mut self, node @ Node { args: [condition, _, site], .. }: Node) {
-        let (holds, line) = (self.body.operand(condition), self.style.lines[site as usize]);
-        let text = match node.arg(1).map(|pack| self.kernel.node(pack).args) {
-            _ if self.reports_at_once => format!(
-                "if (!{holds}) {{ REPORT_FAULT({} + {site}, {}) }}",
-                word(self.kernel.argument_words),
-                node.arg(1).map_or("0, 0", |details| self.body.text(details))
-            ),
-            Some([index, len, _]) => format!(
-                "if (!{holds} && !fault) fault = {}, fault_index = {}, fault_len = {};",
-                site + 1,
-                self.body.text(index),
-                self.body.text(len)
-            ),
-            None => format!("fault = ({holds} | (fault != 0)) ? fault : {};", site + 1),
-        };
-        self.body.line(&format!("{text} // line {line}"));
     }
 }
 

@@ -3,6 +3,8 @@
 mod body;
 #[cfg(feature = "kernels")]
 mod declarations;
+#[cfg(feature = "kernels")]
+mod faults;
 mod functions;
 #[cfg(feature = "kernels")]
 mod kernel;
@@ -10,10 +12,12 @@ mod kernel;
 mod layout;
 mod names;
 mod routines;
+#[cfg(feature = "kernels")]
+mod style;
 
 pub(crate) use self::functions::struct_bytes;
 #[cfg(feature = "kernels")]
-pub(crate) use self::{declarations::WORDS_IN_AN_ARGUMENT, kernel::KernelStyle};
+pub(crate) use self::{declarations::WORDS_IN_AN_ARGUMENT, style::KernelStyle};
 use super::Kind;
 
 /// The value of type `kind` whose bits are the low ones of the `ulong` called `word`.

@@ -211,8 +211,10 @@ impl Lowering {
         let lane = self.apply_to(Op::Rem, self.item.local_index, WARP);
         let in_segment = self.apply_to(Op::Rem, lane, width);
         // The order of an operator's operands does not matter, so pairs of lanes can swap values
-        // and both keep the result.
-        let swaps = whole && matches!(combine, Combine::Operator(_));
+        // and both keep the result. An `f64` sum would keep the bits of whichever NaN comes first.
+        let swaps = whole
+            && matches!(combine, Combine::Operator(_))
+            && value.leaves().iter().all(|&id| self.kind(id) != Kind::F64);
         for distance in distances(width) {
             let (distance, own) = (self.size(distance), self.read_slot(&total)?);
             let (source, takes) = match swaps {

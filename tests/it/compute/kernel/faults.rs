@@ -243,3 +243,50 @@ fn a_loop_that_the_driver_cuts_short_gives_no_wrong_value() {
         assert_eq!(result.unwrap(), [expected]);
     }
 }
+
+/// It never ends for 0, which is what a bad index reads.
+#[safecl::device]
+fn halvings(mut value: u32) -> u32 {
+    let mut count = 0;
+    while value != 1 {
+        (value, count) = (value / 2, count + 1);
+    }
+    count
+}
+
+#[safecl::kernel(group = 2)]
+fn loop_on_a_neighbour(group: Group, out: Out<u32>, values: &[u32]) {
+    let mut tile = group.tile();
+    let all = tile.share(values[group.index()]); // shared
+    out.set(halvings(all[1 - group.local_index()]));
+}
+
+#[safecl::kernel]
+fn copy_first(item: Item, out: Out<u32>, values: &[u32]) {
+    out.set(values[item.index()]); // earlier
+}
+
+#[safecl::kernel]
+fn loop_later(_: Item, out: Out<u32>) {
+    out.set(halvings(out.get()));
+}
+
+#[safecl::kernel]
+fn index_later(_: Item, out: Out<u32>, values: &[u32]) {
+    out.set(values[out.get() as usize - 1]);
+}
+
+#[test]
+fn a_fault_ends_the_loops_that_its_zeros_reach() {
+    within_a_minute(|| {
+        faults("shared", |queue| {
+            loop_on_a_neighbour(queue, 2, &mut buffer(queue, [0; 2]), &buffer(queue, [4]))
+        });
+        faults("earlier", |queue| {
+            let (mut out, values) = (buffer(queue, [0; 2]), buffer(queue, [1]));
+            copy_first(queue, 2, &mut out, &values)?;
+            loop_later(queue, 2, &mut out)?;
+            index_later(queue, 2, &mut out, &values)
+        });
+    });
+}
