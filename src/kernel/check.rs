@@ -27,12 +27,19 @@ impl Kernel {
         self.check_count(args.count())?;
 
         let (device, mut local_bytes) = (queue.device(), 0u128);
-        let mut passed = Pointers::default();
+        let (mut passed, mut are_types_checked) = (Pointers::default(), false);
         args.try_each(
             #[inline(always)]
             |index, Arg { ty, value }| {
-                if ty.is_some_and(|ty| self.0.accepted[index].load(Relaxed) != ty.key()) {
-                    self.with_types(args, Self::check_types)?;
+                // A key is the address of a constant, of which other code may have another copy. So
+                // it is stored here, where it is compared.
+                if let Some(key) = ty.map(|ty| ty.key())
+                    && self.0.accepted[index].load(Relaxed) != key
+                {
+                    if !std::mem::replace(&mut are_types_checked, true) {
+                        self.with_types(args, Self::check_types)?;
+                    }
+                    self.0.accepted[index].store(key, Relaxed);
                 }
                 if let Some(ArgType::Pointer { writes, .. }) = ty {
                     passed.add(index, writes);

@@ -1,7 +1,5 @@
 //! The checks of arguments' types. A launch skips them while the types stay the same.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use smallvec::SmallVec;
 
 use super::{Kernel, KernelArgs};
@@ -78,7 +76,6 @@ impl Kernel {
                 }
                 _ => {}
             }
-            self.0.accepted[index].store(ty.key(), Relaxed);
         }
         Ok(())
     }
