@@ -55,6 +55,15 @@ enum safecl_signed { safecl_minus_one = -1 };
         char safecl_excess[len];                                                                   \
     }
 
+// NVIDIA stores a constant's 3-vectors without their padding, which moves all that follows. In an
+// unrolled loop the compiler reads the bytes itself, and it has them in the right places.
+#ifdef cl_nv_pragma_unroll
+#define SAFECL_COPY(holder, start)                                                                 \
+    if (get_global_id(0) == 0)                                                                     \
+        _Pragma("unroll") for (int safecl_i = 0; safecl_i < sizeof(holder.safecl_value); safecl_i++)\
+            ((volatile __global char*)safecl_out)[start + safecl_i] = ((__constant char*)&holder)[safecl_i];
+#else
 #define SAFECL_COPY(holder, start)                                                                 \
     if (get_global_id(0) < sizeof(holder.safecl_value))                                            \
         safecl_out[start + get_global_id(0)] = ((__constant char*)&holder)[get_global_id(0)];
+#endif
