@@ -43,6 +43,9 @@ driver_table! {
     /// The compiler crashes on `fmod` in an unrolled sum of floats.
     #[cfg(feature = "algorithms")]
     crashes_vectorising_fmod = d.is(Intel);
+    /// `floor`, `exp` and the like give an undefined value if the compiler knows that they get NaN.
+    #[cfg(feature = "algorithms")]
+    loses_constant_nan = d.is(Pocl);
     /// The words of sub-group shuffles that follow each other get mixed up.
     #[cfg(feature = "algorithms")]
     mixes_up_shuffles = d.is(Pocl);

@@ -13,6 +13,9 @@ pub(super) fn build_options(context: &Context, traced: bool) -> Result<String> {
     if bugs.crashes_vectorising_fmod {
         options += " -DHIDE_FMOD";
     }
+    if bugs.loses_constant_nan {
+        options += " -DGUARD_NAN";
+    }
     let mut rounds_correctly = true;
     for device in context.devices() {
         let config = device.single_fp_config()?;

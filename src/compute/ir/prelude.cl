@@ -60,6 +60,22 @@ DEFINE_FMOD(double)
 #define fmod hidden_fmod
 #endif
 
+// Keeps a constant NaN from the functions that lose it, under the names that PoCL gives them.
+#ifdef GUARD_NAN
+#define UNLESS_NAN(x, value) ((x) == (x) ? (value) : (x))
+#define _cl_ceil(x) UNLESS_NAN(x, _cl_ceil(x))
+#define _cl_floor(x) UNLESS_NAN(x, _cl_floor(x))
+#define _cl_trunc(x) UNLESS_NAN(x, _cl_trunc(x))
+#define _cl_round(x) UNLESS_NAN(x, _cl_round(x))
+#define _cl_exp(x) UNLESS_NAN(x, _cl_exp(x))
+#define _cl_exp2(x) UNLESS_NAN(x, _cl_exp2(x))
+#define _cl_expm1(x) UNLESS_NAN(x, _cl_expm1(x))
+#define _cl_sinh(x) UNLESS_NAN(x, _cl_sinh(x))
+#define _cl_tanh(x) UNLESS_NAN(x, _cl_tanh(x))
+// This one also loses large numbers, which are whole already.
+#define _cl_rint(x) (fabs(x) < (sizeof(x) == 4 ? 0x1p23f : 0x1p52f) ? _cl_rint(x) : (x))
+#endif
+
 // One half of a block of Philox4x32-10. Once both calls are inlined, they share the rounds.
 static inline __attribute__((always_inline)) ulong philox(ulong low, ulong high, ulong key, bool high_half) {
     uint c0 = low, c1 = low >> 32, c2 = high, c3 = high >> 32, k0 = key, k1 = key >> 32;

@@ -3,10 +3,11 @@
 use std::array;
 
 use safecl::{
-    Buffer,
+    Buffer, Expr,
     compute::{Group, Item, Out},
 };
 
+use super::support::{buffer, translations};
 use crate::support::queue;
 
 #[safecl::kernel(group = 8)]
@@ -55,4 +56,28 @@ fn a_private_array_at_a_shared_index_in_a_branch() {
     assert_eq!(results.to_vec(&queue).unwrap(), expected);
     let is_scalar = shuffles::source(&queue).unwrap().contains("intel_vec_len_hint(1)");
     assert_eq!(is_scalar, queue.device().has_extension("cl_intel_vec_len_hint"));
+}
+
+#[safecl::kernel]
+fn of_nan(_item: Item, singles: Out<[f32; 8]>) {
+    let x = f32::NAN;
+    singles.set([x.floor(), x.ceil(), x.round(), x.trunc(), x.exp(), x.exp2(), x.sinh(), x.tanh()]);
+}
+
+#[test]
+fn functions_of_a_constant_nan_give_nan() {
+    for queue in translations() {
+        let mut out = buffer(&queue, [[0.0; 8]]);
+        of_nan(&queue, 1, &mut out).unwrap();
+        let found = out.to_vec(&queue).unwrap()[0];
+        assert!(found.iter().all(|x| x.is_nan()), "{found:?}");
+    }
+}
+
+#[test]
+fn a_large_constant_is_rounded_to_itself() {
+    let queue = queue();
+    let large = |x: Expr<f32>| x + Expr::from(1e30_f32).round_ties_even();
+    let sum = buffer(&queue, [0.0]).iter().map(large).sum(&queue).unwrap();
+    assert_eq!(sum, 1e30);
 }
