@@ -99,7 +99,12 @@ fn groups_and_rows_of_any_size_combine_in_order() {
     if is_exhaustive() || best.strategy() == safecl::Strategy::Gpu {
         check::<8, 4>(best);
         check::<32, 3>(best);
-        check::<96, 2>(best);
+        // Without warps, the fourteen operations take 58.5 KiB of local memory.
+        if best.strategy() == safecl::Strategy::Gpu || best.device().local_mem_size() >= 64 << 10 {
+            check::<96, 2>(best);
+        } else {
+            skip("the device has too little local memory for groups of 96 by 2");
+        }
     }
     if best.strategy() == safecl::Strategy::Gpu {
         check::<48, 2>(best);
