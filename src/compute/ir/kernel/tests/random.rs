@@ -304,11 +304,6 @@ fn compare_all(seeds: std::ops::Range<u64>) {
 
 #[test]
 fn the_passes_keep_the_meaning() {
-    compare_all(0..300);
-}
-
-#[test]
-#[ignore = "it takes minutes; run it after a change to the passes"]
-fn the_passes_keep_the_meaning_of_many_more() {
-    compare_all(300..50_000);
+    let seeds = std::env::var("SAFECL_TEST_SEEDS").map_or(300, |count| count.parse().unwrap());
+    compare_all(0..seeds);
 }
