@@ -21,12 +21,13 @@ pub(crate) use self::{
     evaluate::evaluate,
     graph::{CAPTURED_ARGUMENTS, Function, Graph, Key, text_key},
     kind::Kind,
-    node::{Id, LoopKind, Node, Op},
+    node::{Id, Node, Op},
     print::struct_bytes,
 };
 #[cfg(feature = "kernels")]
 pub(crate) use self::{
     kernel::{AtomicOp, Formula, Kernel, Memory, Sharing, Storage, Variance},
+    node::LoopKind,
     print::{KernelStyle, WORDS_IN_AN_ARGUMENT},
     types::Type,
 };
