@@ -43,13 +43,15 @@ fn trim_releases_every_object_that_is_only_kept_for_later() {
 }
 
 #[test]
-fn a_million_operations_leave_memory_and_objects_flat() {
+fn many_operations_leave_memory_and_objects_flat() {
     let fake = Fake::start();
     let first = queue(&fake);
     let kernel = Program::build(first.context(), SOURCE).unwrap().kernel("add").unwrap();
     // The other drivers take several times as long for each command.
     let driver = first.device().driver();
-    let operations = if driver == crate::device::Driver::Pocl { 1_000_000 } else { 20_000 };
+    let exhaustive = std::env::var_os("SAFECL_TEST_ALL").is_some();
+    let operations =
+        if exhaustive && driver == crate::device::Driver::Pocl { 1_000_000 } else { 20_000 };
     let mut random = fastrand::Rng::with_seed(4);
     let mut buffer = Buffer::<u32>::zeroed(&first, 256).unwrap();
     let mut queues = vec![first];

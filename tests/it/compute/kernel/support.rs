@@ -3,11 +3,11 @@ use safecl::{
     error::{KernelFault, LaunchProblem, PoisonCause},
 };
 
-use crate::compute::support::every_strategy;
+use crate::compute::support::queues;
 
-/// A queue for each way in which a kernel is translated for the device.
+/// A queue for the device's best translation, and in an exhaustive run for the portable one too.
 pub fn translations() -> Vec<Queue> {
-    let mut queues = every_strategy();
+    let mut queues = queues();
     let best = queues[0].strategy();
     queues.retain(|queue| [best, Strategy::Portable].contains(&queue.strategy()));
     queues
