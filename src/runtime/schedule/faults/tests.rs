@@ -95,14 +95,19 @@ fn a_launch_without_a_fault_is_verified_once() {
     assert!(setting.is_verified());
 
     setting.launch_checked(0);
-    for _ in 0..2 {
-        assert_eq!(setting.x.to_vec(&setting.queue).unwrap(), [12]);
-    }
+    assert_eq!(setting.x.to_vec(&setting.queue).unwrap(), [12]);
     let record = setting.queue.state.fault_record.get().unwrap();
-    match setting.queue.device().driver() {
-        Driver::Pocl | Driver::Intel | Driver::Nvidia => {
-            assert!(matches!(**record, FaultRecord::OnHost(_)));
-        }
-        _ => assert!(matches!(**record, FaultRecord::OnHost(_)) || setting.is_verified()),
+    if matches!(**record, FaultRecord::OnHost(_)) {
+        return;
     }
+    let driver = setting.queue.device().driver();
+    assert!(!matches!(driver, Driver::Pocl | Driver::Intel | Driver::Nvidia), "{driver:?}");
+
+    // A record on the device costs a read, so the crate stops looking once a marker has ended.
+    let unverified = &setting.queue.state.context.unverified;
+    for marker in unverified.entries().into_iter().filter_map(|entry| entry.marker) {
+        marker.wait().unwrap();
+    }
+    unverified.check().unwrap();
+    assert!(setting.is_verified());
 }
