@@ -61,6 +61,9 @@ driver_table! {
     /// A build that starts during another moves to a thread that runs kernels, and blocks it until
     /// the first has ended. The optimiser has also hung, and only while builds overlapped.
     parallel_builds_hang = d.is_intel_cpu_runtime();
+    /// The check for uninitialised values crashes on a program with a constant table, unless it is
+    /// built on the thread that made the context.
+    builds_on_one_thread = d.is(Oclgrind) && std::env::var_os("OCLGRIND_UNINITIALIZED").is_some();
     /// A kernel with the name of a built-in function, such as `step`, becomes `_cl_step`.
     renames_kernels_like_built_ins = d.is(Pocl);
     /// The compiler fails on `-g`.

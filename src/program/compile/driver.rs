@@ -20,9 +20,13 @@ pub(in crate::program) type ProgramHandle = Handle<kind::Program>;
 /// Compilers recurse over expressions on the caller's stack, and a long sum overflows the 2 MiB of
 /// a Rust thread. Only the pages that are touched cost memory.
 pub(in crate::program) fn on_large_stack<T: Send>(
+    context: &Context,
     work: impl Fn() -> Result<T> + Sync,
 ) -> Result<T> {
     const STACK_BYTES: usize = 256 << 20;
+    if context.devices()[0].bugs().builds_on_one_thread {
+        return work();
+    }
     // The new thread knows neither of the caller's callback nor of its locks or its logger.
     ffi::check_not_in_callback()?;
     let is_held_back = logging::is_held_back();
@@ -53,7 +57,7 @@ pub(in crate::program) fn translate(
     map: &SourceMap,
 ) -> Result<()> {
     report_options(options);
-    on_large_stack(|| step(program, options))
+    on_large_stack(context, || step(program, options))
         .map_err(|error| explain(context, Some(program), error, map))
 }
 
@@ -74,7 +78,7 @@ pub(in crate::program) fn link(
 ) -> Result<ProgramHandle> {
     context.require("linking", Capabilities::LINKER)?;
     report_options(options);
-    on_large_stack(|| {
+    on_large_stack(context, || {
         let linked = context.0.handle.link(&device_ids(context), parts, options);
         linked.map_err(|(error, failed)| {
             explain(context, failed.as_ref(), error, &SourceMap::default())
@@ -120,7 +124,7 @@ pub(in crate::program) fn binaries(
     context: &Context,
     program: &ProgramHandle,
 ) -> Result<Vec<Vec<u8>>> {
-    on_large_stack(|| program.binaries(&device_ids(context)))
+    on_large_stack(context, || program.binaries(&device_ids(context)))
 }
 
 /// Runs a probe of the preprocessor on `device`, and returns its report.
@@ -134,7 +138,7 @@ pub(in crate::program) fn read_report(
     let mut size = 1 << 10;
     loop {
         // SAFETY: each work-item of that kernel writes its own byte.
-        let bytes = on_large_stack(|| unsafe {
+        let bytes = on_large_stack(context, || unsafe {
             ffi::run_and_read(&context.0.handle, &queue.handle, probe, PROBE_KERNEL, size, size)
         })?;
         if let Ok(text) = CStr::from_bytes_until_nul(&bytes) {

@@ -27,7 +27,7 @@ pub(in crate::program) struct Executable {
 impl Executable {
     pub(in crate::program) fn describe(context: &Context, handle: ProgramHandle) -> Result<Self> {
         checks::check_binary(context, &handle)?;
-        let signatures = driver::on_large_stack(|| signature::read_all(&handle))?;
+        let signatures = driver::on_large_stack(context, || signature::read_all(&handle))?;
         let logs = diagnostics::logs(context, &handle)?;
         Ok(Self { handle, signatures, logs, from_cache: false })
     }
