@@ -54,8 +54,12 @@ pub use self::kernel::{
 #[doc(inline)]
 pub use self::{
     engine::Strategy,
-    iter::{Chain, Collect, Equatable, IndexedChain, IntoIter, Iter, RangeIndex, range},
+    iter::{
+        Chain, Collect, DeviceScalar, Equatable, IndexedChain, IntoIter, Iter, RangeIndex, Scalars,
+        range,
+    },
     random::{Random, Weights, philox4x32},
+    reduce::{Count, Fold, Max, Min, Product, Reduction, Sum},
     sort::SortKey,
     trace::{
         Bits, Expr, Float, Integer, IntoTraced, Number, Primitive, Signed, Table, Traced, repeat,

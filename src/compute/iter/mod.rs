@@ -14,12 +14,14 @@ mod for_each;
 mod iterator;
 mod neighbours;
 mod reposition;
+mod scalar;
 
 pub(crate) use self::{
     access::{Side, computed, existing_item, item_at, neighbour},
     chain::{Step, checked_extent, map, only_output, trace_load},
     columns::{collect_all, collect_some},
     for_each::{Distribution, FOR_EACH, ForEachKernel, for_each_template},
+    scalar::IntoScalars,
 };
 pub use self::{
     adaptors::RangeIndex,
@@ -27,4 +29,5 @@ pub use self::{
     columns::Collect,
     equatable::Equatable,
     iterator::{IntoIter, Iter, range},
+    scalar::{DeviceScalar, Scalars},
 };

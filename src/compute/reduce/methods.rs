@@ -3,6 +3,7 @@
 use super::{
     early_exit::search,
     launch::{Order, reduce},
+    reduction::{Max, Min, Product, Reduction, Sum},
 };
 use crate::{
     compute::{
@@ -135,7 +136,7 @@ impl<T: Number, C: Chain<Item = Expr<T>>> Iter<C> {
     /// # Ok::<(), safecl::Error>(())
     /// ```
     pub fn sum(self, queue: &Queue) -> Result<T> {
-        reduce(queue, &self.0, Order::Free, T::ZERO, |_, x| x, |a, b| a + b)
+        self.aggregate(queue, Sum)
     }
 
     /// The product of the items. Integers wrap.
@@ -148,7 +149,7 @@ impl<T: Number, C: Chain<Item = Expr<T>>> Iter<C> {
     /// # Ok::<(), safecl::Error>(())
     /// ```
     pub fn product(self, queue: &Queue) -> Result<T> {
-        reduce(queue, &self.0, Order::Free, T::ONE, |_, x| x, |a, b| a * b)
+        self.aggregate(queue, Product)
     }
 
     /// The smallest item. As with [`f32::min`], it is NaN only if all items are.
@@ -161,7 +162,7 @@ impl<T: Number, C: Chain<Item = Expr<T>>> Iter<C> {
     /// # Ok::<(), safecl::Error>(())
     /// ```
     pub fn min(self, queue: &Queue) -> Result<Option<T>> {
-        self.extreme(queue, T::MIN_IDENTITY, |a, b| a.min(b))
+        self.extreme(queue, Min, T::MIN_IDENTITY, |a, b| a.min(b))
     }
 
     /// The largest item. As with [`f32::max`], it is NaN only if all items are.
@@ -174,24 +175,22 @@ impl<T: Number, C: Chain<Item = Expr<T>>> Iter<C> {
     /// # Ok::<(), safecl::Error>(())
     /// ```
     pub fn max(self, queue: &Queue) -> Result<Option<T>> {
-        self.extreme(queue, T::MAX_IDENTITY, |a, b| a.max(b))
+        self.extreme(queue, Max, T::MAX_IDENTITY, |a, b| a.max(b))
     }
 
+    /// Without a filter the length tells whether there is an extreme, which saves a flag.
     fn extreme(
         self,
         queue: &Queue,
+        with_flag: impl Reduction<Expr<T>, Output = Option<T>>,
         identity: T,
         pick: fn(Expr<T>, Expr<T>) -> Expr<T>,
     ) -> Result<Option<T>> {
-        if !C::FILTERED {
-            let extreme = reduce(queue, &self.0, Order::Free, identity, |_, item| item, pick)?;
-            return Ok((self.0.extent()? > 0).then_some(extreme));
+        if C::FILTERED {
+            return self.aggregate(queue, with_flag);
         }
-        let some = |_, item| (Expr::literal(true), item);
-        let combine = |a: Maybe<_>, b: Maybe<_>| (a.0 | b.0, pick(a.1, b.1));
-        let none = (false, identity);
-        let (exists, extreme) = reduce(queue, &self.0, Order::Free, none, some, combine)?;
-        Ok(exists.then_some(extreme))
+        let extreme = reduce(queue, &self.0, Order::Free, identity, |_, item| item, pick)?;
+        Ok((self.0.extent()? > 0).then_some(extreme))
     }
 }
 

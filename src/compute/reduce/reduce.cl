@@ -2,10 +2,21 @@
 // the last to start if it may wait for the others, and otherwise a second kernel.
 // Which operands meet depends only on the length, so floats give the same bits every time.
 //
-// If there are outputs, which needs COMMUTATIVE, the groups write them as they go.
+// With WRITES_ITEMS, which needs COMMUTATIVE, the groups write an output for each item as they go.
+// Otherwise, if there are outputs, the total goes to their first element instead of the host.
 
 #if WARPS > WARP
 #error one warp must be able to fold the totals of all
+#endif
+
+#ifndef Output_FIELDS
+#define OUTPUT_PARAMS
+#endif
+
+#if defined(Output_FIELDS) && !WRITES_ITEMS
+#define DELIVER(total) write_item((Outputs)OUTPUTS, 0, finish(total ENV))
+#else
+#define DELIVER(total) report(partials, total)
 #endif
 
 // The total of the warps, in the last work-item. The last lane of each warp has that warp's total.
@@ -21,16 +32,16 @@ INLINE Acc group_total(Acc acc, local Acc* totals, local uint* exchange ENV_PARA
     return acc;
 }
 
-INLINE void total_partials(Partials partials, ulong count, local Acc* totals,
-                           local uint* exchange ENV_PARAMS) {
+// The total of the partials, in the last work-item.
+INLINE Acc total_partials(Partials partials, ulong count, local Acc* totals,
+                          local uint* exchange ENV_PARAMS) {
     const ulong share = (count + GROUP - 1) / GROUP, first = thread_id() * share;
     Acc acc = identity(0 ENV);
     if (first < count) acc = fold_partials(partials, first, min(first + share, count) ENV);
-    acc = group_total(warp_scan(acc, exchange ENV), totals, exchange ENV);
-    if (thread_id() == GROUP - 1) report(partials, acc);
+    return group_total(warp_scan(acc, exchange ENV), totals, exchange ENV);
 }
 
-#ifdef Output_FIELDS
+#if WRITES_ITEMS
 
 // The total of this warp's part of the group's share, in its last lane.
 INLINE Acc write_share(Outputs outputs, Inputs inputs, ulong first, ulong end, local uint* exchange ENV_PARAMS) {
@@ -43,11 +54,7 @@ INLINE Acc write_share(Outputs outputs, Inputs inputs, ulong first, ulong end, l
     return warp_scan(own, exchange ENV);
 }
 
-#else
-#define OUTPUT_PARAMS
-#endif
-
-#if !CPU && !defined(Output_FIELDS)
+#elif !CPU
 
 // The total of each of this lane's runs in the strip at `first`.
 INLINE void fold_runs(Acc* runs, Inputs inputs, ulong first, ulong len, bool whole ENV_PARAMS) {
@@ -109,7 +116,7 @@ KERNEL void reduce(PARTIALS_PARAMS, ulong len, ulong share OUTPUT_PARAMS INPUT_P
     const ulong first = group * share, end = min(first + share, len);
 
     if (CPU) ONLY_WORK_ITEM;
-#if defined(Output_FIELDS)
+#if WRITES_ITEMS
     const Outputs outputs = OUTPUTS;
     const Acc own = write_share(outputs, inputs, first, end, exchange ENV);
 #elif CPU
@@ -119,14 +126,15 @@ KERNEL void reduce(PARTIALS_PARAMS, ulong len, ulong share OUTPUT_PARAMS INPUT_P
 #endif
     const Acc total = group_total(own, totals, exchange ENV);
     if (thread_id() == GROUP - 1) {
-        if (groups == 1) report(partials, total);
+        if (groups == 1) DELIVER(total);
         else publish(partials, group, total);
     }
 #if LOOK_BACK
     if (groups > 1 && group == groups - 1) {
         // This group's own partial is among those it waits for.
         barrier(CLK_GLOBAL_MEM_FENCE);
-        total_partials(partials, groups, totals, exchange ENV);
+        const Acc all = total_partials(partials, groups, totals, exchange ENV);
+        if (thread_id() == GROUP - 1) DELIVER(all);
     }
 #endif
 }
@@ -136,6 +144,7 @@ KERNEL void reduce_partials(PARTIALS_PARAMS, ulong count OUTPUT_PARAMS INPUT_PAR
     EXCHANGE_MEMORY_FOR(ACC_WORDS);
     local Acc totals[WARPS];
     const Partials partials = PARTIALS;
-    total_partials(partials, count, totals, exchange ENV);
+    const Acc all = total_partials(partials, count, totals, exchange ENV);
+    if (thread_id() == GROUP - 1) DELIVER(all);
 }
 #endif

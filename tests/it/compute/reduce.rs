@@ -1,3 +1,5 @@
+mod aggregate;
+
 use safecl::{Buffer, range};
 
 use crate::{
