@@ -11,7 +11,7 @@ use crate::{
     error::{LaunchError, LaunchProblem, Result},
     ffi::WorkSizes,
     queue::Queue,
-    runtime::{Command, InternalKernel},
+    runtime::{Command, InternalKernel, Work},
 };
 
 impl InternalKernel {
@@ -31,7 +31,8 @@ impl InternalKernel {
         let sizes = self.check_sizes(queue, &range).map_err(refusal)?;
         let mut accesses = SmallVec::<[_; 32]>::new();
         args.iter().filter_map(|arg| arg.value.access()).for_each(|access| accesses.push(access));
-        queue.state.submit(Command::new(&self.name, &accesses), |enqueue| {
+        let work = Work::Launch { sizes: &sizes, build: self.build };
+        queue.state.submit(Command { work, ..Command::new(&self.name, &accesses) }, |enqueue| {
             let mut has_launched = self.has_launched.lock();
             if !mem::replace(&mut *has_launched, true) {
                 queue.state.note_first_launch();

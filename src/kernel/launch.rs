@@ -11,7 +11,7 @@ use crate::{
     error::Result,
     ffi::{RawArgument, WorkSizes},
     queue::{Event, Queue},
-    runtime::{Access, Command, Completion, TrackedEvent},
+    runtime::{Access, Command, Completion, TrackedEvent, Work},
 };
 
 impl Kernel {
@@ -133,7 +133,8 @@ impl Kernel {
             },
         )?;
         reached.iter().for_each(|&access| accesses.push(access));
-        let command = Command { label: self.name(), accesses: &accesses, after, completion };
+        let work = Work::Launch { sizes: range, build: self.program().built().number };
+        let command = Command { label: self.name(), work, accesses: &accesses, after, completion };
         queue.state.submit(
             command,
             #[inline(always)]

@@ -42,6 +42,7 @@ assert_send_sync!(Program);
 /// A program without its context, so that it can be shared without keeping that alive.
 pub(crate) struct Built {
     pub(crate) handle: Handle<kind::Program>,
+    pub(crate) number: u64,
     pub(crate) signatures: Vec<Signature>,
     /// Whether the local size need not divide the global size, on a device that allows it.
     pub(crate) non_uniform_groups: bool,
@@ -89,6 +90,7 @@ impl Built {
         let (source, options) = (Vec::new(), None);
         Self {
             handle,
+            number: crate::runtime::next_build_number(),
             signatures,
             non_uniform_groups,
             types,
@@ -194,6 +196,12 @@ impl Program {
     /// Whether the program came from the [disk cache](super::ProgramCache).
     pub fn is_from_cache(&self) -> bool {
         self.built.from_cache
+    }
+
+    /// The number that its launches have in [profiles](crate::queue::CommandRecord::build). Later
+    /// builds have higher numbers.
+    pub fn build_number(&self) -> u64 {
+        self.built.number
     }
 
     /// The `cl_program`, valid while `self` lives.

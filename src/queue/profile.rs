@@ -73,7 +73,7 @@ impl Profile {
                     out,
                     ",\n{{\"ph\":\"M\",{place},\"name\":\"thread_name\",\"args\":{{\"name\":{label}}}}}"
                 )?;
-                for CommandRecord { name, timing } in row {
+                for CommandRecord { name, timing, .. } in row {
                     let start = (timing.started - origin) as f64 / 1e3;
                     let (name, length) = (quote(name)?, timing.duration().as_nanos() as f64 / 1e3);
                     write!(

@@ -21,6 +21,8 @@ const MAX_PROGRAMS: usize = 256;
 #[cfg_attr(not(feature = "algorithms"), expect(dead_code))]
 pub(crate) struct InternalKernel {
     pub(crate) name: String,
+    /// Tells it apart from other kernels of this name in profiles.
+    pub(crate) build: u64,
     pub(crate) handle: Handle<kind::Kernel>,
     /// Whether there has been a launch. It is locked from a launch's first argument until that is
     /// enqueued, as the driver keeps arguments in the kernel.
@@ -36,6 +38,7 @@ impl InternalKernel {
         let work_groups = devices.iter().map(|device| handle.work_group_info(device.id()));
         Ok(Self {
             name: handle.info(sys::CL_KERNEL_FUNCTION_NAME)?,
+            build: super::next_build_number(),
             has_launched: Lock::new(false),
             parameter_count: handle.info::<u32>(sys::CL_KERNEL_NUM_ARGS)? as usize,
             work_groups: work_groups.collect::<Result<_>>()?,

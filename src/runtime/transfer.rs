@@ -73,9 +73,18 @@ impl QueueState {
             Direction::Download => ("read", span.read()),
         };
         // SAFETY: the caller vouches for `host`.
-        self.submit(Command::new(label, &[access]).completion(completion), |args| unsafe {
-            args.transfer_buffer(direction, span.allocation.memory(), span.offset, span.bytes, host)
-        })
+        self.submit(
+            Command::new(label, &[access]).bytes(span.bytes).completion(completion),
+            |args| unsafe {
+                args.transfer_buffer(
+                    direction,
+                    span.allocation.memory(),
+                    span.offset,
+                    span.bytes,
+                    host,
+                )
+            },
+        )
     }
 
     unsafe fn transfer(&self, direction: Direction, span: Span<'_>, host: Raw) -> Result<()> {

@@ -166,7 +166,7 @@ fn enqueue(queue: &Queue, from: End<'_>, to: End<'_>, region: [usize; 3]) -> Res
                 (source.allocation.memory(), from.layout),
                 (target.allocation.memory(), to.layout),
             );
-            let command = Command::new("copy", &accesses);
+            let command = Command::new("copy", &accesses).bytes(region.iter().product());
             return queue
                 .state
                 .submit(command, |args| args.copy_buffer_rect(from, to, region))
@@ -186,7 +186,9 @@ fn enqueue(queue: &Queue, from: End<'_>, to: End<'_>, region: [usize; 3]) -> Res
         ),
         (Memory::Host { .. }, Memory::Host { .. }) => unreachable!("one end is a buffer"),
     };
-    let command = Command::new(label, &accesses).completion(Completion::Blocking);
+    let command = Command::new(label, &accesses)
+        .bytes(region.iter().product())
+        .completion(Completion::Blocking);
     // SAFETY: the rectangle lies within the host's array, which is borrowed while the call blocks.
     let done = queue.state.submit(command, |args| unsafe {
         args.transfer_buffer_rect(direction, buffer, host, region)

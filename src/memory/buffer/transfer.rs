@@ -46,7 +46,7 @@ pub(super) fn copy(queue: &Queue, from: Span<'_>, to: Span<'_>) -> Result<()> {
     if to.bytes == 0 {
         return queue.state.prepare_access(&accesses);
     }
-    let command = Command::new("copy", &accesses);
+    let command = Command::new("copy", &accesses).bytes(to.bytes);
     queue
         .state
         .submit(command, |args| args.copy_buffer(from.start(), to.start(), to.bytes))

@@ -104,7 +104,8 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         if S::CODE != K::CODE {
             return self.region_from_span(queue, to, source.region_to_buffer(queue, from)?.span());
         }
-        let command = Command::new("copy image", &accesses);
+        let command =
+            Command::new("copy image", &accesses).bytes(to.pixels() * size_of::<P::Value>());
         queue
             .state
             .submit(command, |args| {
@@ -135,7 +136,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         if Self::copies_through_host(queue, region) {
             return ViewMut::new(span).write(queue, &self.region_to_vec(queue, region)?);
         }
-        let command = Command::new("copy image", &accesses);
+        let command = Command::new("copy image", &accesses).bytes(span.bytes);
         queue
             .state
             .submit(command, |args| args.copy_image_to_buffer((&self.memory, region), span.start()))
@@ -161,7 +162,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
             let (origin, size) = (K::narrow(region.origin), K::narrow(region.size));
             return self.write_rect(queue, origin, &host, Window::new(size), size);
         }
-        let command = Command::new("copy image", &accesses);
+        let command = Command::new("copy image", &accesses).bytes(span.bytes);
         queue
             .state
             .submit(command, |args| args.copy_buffer_to_image(span.start(), (&self.memory, region)))

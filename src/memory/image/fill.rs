@@ -32,9 +32,12 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
             let pixels = Buffer::filled(queue, region.pixels(), value)?;
             return self.region_from_span(queue, region, pixels.span());
         };
-        queue.state.submit_fill("fill image", &self.resource, |args| {
-            args.fill_image(&self.memory, region, colour)
-        })
+        queue.state.submit_fill(
+            "fill image",
+            &self.resource,
+            region.pixels() * size_of::<P::Value>(),
+            |args| args.fill_image(&self.memory, region, colour),
+        )
     }
 }
 

@@ -164,8 +164,11 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
             Upload => ("write image", self.resource.write()),
         };
         // SAFETY: the caller vouches for `host`.
-        queue.state.submit(Command::new(label, &[access]).completion(completion), |args| unsafe {
-            args.transfer_image(direction, &self.memory, region, host)
-        })
+        queue.state.submit(
+            Command::new(label, &[access])
+                .bytes(region.pixels() * size_of::<P::Value>())
+                .completion(completion),
+            |args| unsafe { args.transfer_image(direction, &self.memory, region, host) },
+        )
     }
 }

@@ -79,7 +79,7 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
             return self.fill_by_doubling(queue, pattern);
         }
         // SAFETY: the range is ours and is tiled by the pattern, which the driver copies.
-        queue.state.submit_fill("fill", &self.resource, |args| unsafe {
+        queue.state.submit_fill("fill", &self.resource, bytes, |args| unsafe {
             args.svm_fill(self.start, bytes, pattern)
         })
     }
@@ -159,6 +159,8 @@ unsafe fn copy(
     // SAFETY: the caller's promise.
     queue
         .state
-        .submit(command, |args| unsafe { args.svm_copy(from.cast(), to.cast(), bytes) })
+        .submit(command.bytes(bytes), |args| unsafe {
+            args.svm_copy(from.cast(), to.cast(), bytes)
+        })
         .map(drop)
 }

@@ -79,7 +79,7 @@ impl Allocation {
 
     /// Makes a lazy driver allocate now, while running out can still be handled.
     fn commit(&self, queue: &QueueState) -> Result<()> {
-        queue.submit_fill("allocate", &self.resource, |args| {
+        queue.submit_fill("allocate", &self.resource, 1, |args| {
             args.fill_buffer(self.memory(), 0, 1, &[0])
         })
     }

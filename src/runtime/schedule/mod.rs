@@ -18,7 +18,7 @@ pub(crate) use self::{
     event::{RawQueue, TrackedEvent},
     faults::{FaultRecord, UnverifiedLaunches},
     ordering::Usage,
-    profiler::Profiler,
+    profiler::{Profiler, Work, next_build_number},
     registry::QueueRegistry,
     resource::{Access, Resource},
     retained::Retained,

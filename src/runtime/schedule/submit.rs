@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::{
     error::{Error, Result, Status},
     ffi::{EnqueueArgs, EventRef},
-    runtime::{Access, QueueState, Resource, TrackedEvent},
+    runtime::{Access, QueueState, Resource, TrackedEvent, Work},
 };
 
 /// What the runtime must know about a command.
@@ -15,6 +15,7 @@ use crate::{
 pub(crate) struct Command<'a> {
     /// Its name in profiles.
     pub(crate) label: &'a str,
+    pub(crate) work: Work<'a>,
     pub(crate) accesses: &'a [Access<'a>],
     /// Events of the same context to wait for, besides those that the accesses imply.
     pub(crate) after: &'a [Arc<TrackedEvent>],
@@ -34,7 +35,13 @@ pub(crate) enum Completion {
 impl<'a> Command<'a> {
     #[inline]
     pub(crate) fn new(label: &'a str, accesses: &'a [Access<'a>]) -> Self {
-        Self { label, accesses, after: &[], completion: Completion::Unobserved }
+        Self { label, work: Work::Other, accesses, after: &[], completion: Completion::Unobserved }
+    }
+
+    /// Tells profiles how much it transfers, copies or fills.
+    #[inline]
+    pub(crate) fn bytes(self, bytes: usize) -> Self {
+        Self { work: Work::Bytes(bytes), ..self }
     }
 
     #[inline]
@@ -104,12 +111,16 @@ impl QueueState {
         &self,
         label: &str,
         target: &Resource,
+        bytes: usize,
         enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
     ) -> Result<()> {
         let needs_event = self.device.bugs().fills_need_events;
         let completion = if needs_event { Completion::WithEvent } else { Completion::Unobserved };
-        self.submit(Command::new(label, &[target.write()]).completion(completion), enqueue)
-            .map(drop)
+        self.submit(
+            Command::new(label, &[target.write()]).bytes(bytes).completion(completion),
+            enqueue,
+        )
+        .map(drop)
     }
 
     /// Submits a command that the caller will wait for.
@@ -180,7 +191,7 @@ impl QueueState {
         let event = self.raw.track(self.args(command).with_event(&waits, enqueue)?);
         self.record(command, &event, events_before);
         if let Some(profiler) = &self.profiler {
-            self.context.poison_on_error(profiler.add(command.label, &event));
+            self.context.poison_on_error(profiler.add(command.label, command.work, &event));
         }
         Ok(event)
     }

@@ -107,7 +107,7 @@ fn repeated(element: &[u8], skipped: usize) -> [u8; MAX_PATTERN] {
 
 fn fill_with_pattern(queue: &Queue, span: Span<'_>, element: &[u8], width: usize) -> Result<()> {
     let pattern = repeated(element, 0);
-    queue.state.submit_fill("fill", &span.allocation.resource, |args| {
+    queue.state.submit_fill("fill", &span.allocation.resource, span.bytes, |args| {
         args.fill_buffer(span.allocation.memory(), span.offset, span.bytes, &pattern[..width])
     })
 }

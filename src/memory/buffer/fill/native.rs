@@ -26,7 +26,8 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
     let header: Header = [start.0.expose_provenance(), span.bytes, element.len()];
     let mut block = [bytemuck::bytes_of(&header), element].concat();
     let accesses = [span.write()];
-    let command = Command { after: &mappings.after, ..Command::new("fill", &accesses) };
+    let command =
+        Command { after: &mappings.after, ..Command::new("fill", &accesses).bytes(span.bytes) };
     // SAFETY: the driver copies the block, and the mapping ends after this command.
     let event = queue
         .state
