@@ -81,7 +81,7 @@ pub mod compute;
 mod fault_tests;
 
 // The code in its pages needs the default features.
-#[cfg(all(doc, any(not(doctest), feature = "kernels")))]
+#[cfg(all(doc, any(not(doctest), all(feature = "embed", feature = "kernels"))))]
 pub mod manual;
 
 /// Makes a function callable from [safe kernels](macro@kernel). It stays an ordinary function too.
@@ -101,6 +101,9 @@ pub mod manual;
 #[cfg(feature = "kernels")]
 #[doc(inline)]
 pub use safecl_macros::device;
+#[cfg(feature = "embed")]
+#[doc(hidden)]
+pub use safecl_macros::embedded_files;
 /// Turns a Rust function into a kernel that is launched without `unsafe`.
 ///
 /// The function's first parameter is an [`Item`](compute::Item) or a [`Group`](compute::Group). What
@@ -175,6 +178,8 @@ pub use self::{
         },
         svm::{FineSvm, Svm},
     },
-    program::{BuildOption, DefineValue, ProgramBuilder, ProgramCache, ProgramObject},
+    program::{
+        BuildOption, DefineValue, EmbeddedFolder, ProgramBuilder, ProgramCache, ProgramObject,
+    },
     queue::Timing,
 };

@@ -1,6 +1,8 @@
-//! The attributes of `safecl`'s safe kernels. Use them through that crate.
+//! The attributes of `safecl`'s safe kernels, and its list of embedded files. Use them through
+//! that crate.
 //!
-//! They know syntax only. Each keeps the function as it was written, so that rustc checks it, and
+//! The attributes know syntax only.
+//! Each keeps the function as it was written, so that rustc checks it, and
 //! adds two things:
 //!
 //! - the function's syntax tree, as static data, which `safecl` translates to OpenCL C;
@@ -9,6 +11,7 @@
 
 mod body;
 mod call;
+mod embed;
 mod expression;
 mod function;
 mod pattern;
@@ -27,6 +30,12 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(item, |item| function::helper(options.into(), item))
+}
+
+#[proc_macro]
+pub fn embedded_files(folder: TokenStream) -> TokenStream {
+    let files = syn::parse(folder).and_then(|folder| embed::files(&folder));
+    files.unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 fn expand(

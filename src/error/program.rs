@@ -9,6 +9,10 @@ pub enum SourceError {
     #[error("cannot read `{}`: {cause}", path.display())]
     Read { path: PathBuf, cause: Arc<io::Error> },
 
+    /// An embedded folder lacks a program's source file.
+    #[error("`{}` is not in the embedded folder `{folder}`{}", path.display(), Self::IF_NEWLY_ADDED)]
+    NotEmbedded { path: PathBuf, folder: &'static str },
+
     /// A file holds a NUL byte, at which drivers would stop reading.
     #[error("`{file}` has a NUL byte on line {line}; if it is saved as UTF-16, save it as UTF-8")]
     Nul { file: String, line: usize },
@@ -32,6 +36,12 @@ pub enum SourceError {
     /// A raw compiler option is of a form that crashes drivers.
     #[error("cannot pass the compiler option {option:?}: {reason}")]
     Option { option: String, reason: &'static str },
+}
+
+impl SourceError {
+    /// Cargo watches the embedded files, but not their folder.
+    pub(crate) const IF_NEWLY_ADDED: &str =
+        "; if it is new there, touch the Rust file that embeds the folder";
 }
 
 /// A kernel name that a program does not have.

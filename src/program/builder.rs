@@ -15,13 +15,13 @@ use super::{
         options::{self, BuildOption, RawOptions},
     },
     link::ProgramObject,
-    source::{DefineValue, Headers, Input, define_lines},
+    source::{DefineValue, EmbeddedFolder, Headers, Input, define_lines},
 };
 use crate::{
     context::Context,
     device::Version,
     element::{Element, ElementType, opencl_definitions, type_of},
-    error::{Error, Result},
+    error::{Error, Result, SourceError},
 };
 
 /// The sources and options of a [`Program`]. Nothing is read or checked until it is built, and it
@@ -66,6 +66,20 @@ impl Program {
     /// Starts a program of several sources, or with headers, defines or options.
     pub fn builder() -> ProgramBuilder {
         ProgramBuilder::default()
+    }
+}
+
+impl EmbeddedFolder {
+    /// Builds the file at `path` in this folder.
+    pub fn build(&self, context: &Context, path: impl AsRef<Path>) -> Result<Program> {
+        self.builder().file(path).build(context)
+    }
+
+    /// Starts a program whose [files](ProgramBuilder::file) and
+    /// [include folders](ProgramBuilder::include_dir) are in this folder, and never on disk.
+    pub fn builder(&self) -> ProgramBuilder {
+        let headers = Headers { embedded: Some(*self), ..Headers::default() };
+        ProgramBuilder { headers, ..ProgramBuilder::default() }
     }
 }
 
@@ -202,6 +216,12 @@ impl ProgramBuilder {
             ));
         }
         let (raw, mut words) = self.words(context)?;
+        if self.headers.embedded.is_some()
+            && let Some(option) = words.iter().find(|word| options::includes_files(word))
+        {
+            let reason = "an embedded program reads no file; use #include or `include_dir`";
+            return Err(SourceError::Option { option: option.clone(), reason }.into());
+        }
         // Once NVIDIA's compiler has seen `-w`, it warns about no program of the process.
         let is_quiet =
             words.extract_if(.., |word| word == BuildOption::NoWarnings.flag()).count() > 0;

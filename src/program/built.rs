@@ -1,6 +1,14 @@
 //! A built program.
 
-use std::{cell::Cell, ffi::c_void, fmt, sync::Arc, time::Instant};
+use std::{
+    cell::Cell,
+    ffi::c_void,
+    fmt,
+    hash::{Hash, Hasher},
+    path::PathBuf,
+    sync::Arc,
+    time::Instant,
+};
 
 use super::{
     cache::SharedBuilds,
@@ -53,6 +61,7 @@ pub(crate) struct Built {
     /// The text and the options, which a driver does not know when it is given a cached binary.
     pub(super) source: Vec<u8>,
     pub(super) options: Option<String>,
+    pub(super) files: Vec<PathBuf>,
 }
 
 impl Built {
@@ -67,15 +76,17 @@ impl Built {
         let warnings = diagnostics::report_warnings(&executable.logs, &unit.source.map);
         let non_uniform_groups = options::allow_non_uniform_groups(&unit.options);
         let (source, options) = (unit.source.text.clone(), Some(unit.options.clone()));
+        let files = unit.source.files.clone();
         let types = Types::of_units(&executable.signatures, [unit]);
         Self {
+            files,
             source,
             options,
             ..Self::new(context, executable, types, warnings, non_uniform_groups)
         }
     }
 
-    fn new(
+    pub(super) fn new(
         context: &Context,
         executable: Executable,
         types: Types,
@@ -99,6 +110,7 @@ impl Built {
             from_cache,
             source,
             options,
+            files: Vec::new(),
         }
     }
 }
@@ -193,6 +205,15 @@ impl Program {
         &self.built.warnings
     }
 
+    /// The files on disk that the build may have read, as canonical paths in order. Watch them to
+    /// [reload](crate::manual::programs#reloading) the program.
+    ///
+    /// A header under a condition is listed even if the compiler skipped it. One that was left to the
+    /// driver to find is not.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.built.files
+    }
+
     /// Whether the program came from the [disk cache](super::ProgramCache).
     pub fn is_from_cache(&self) -> bool {
         self.built.from_cache
@@ -207,6 +228,21 @@ impl Program {
     /// The `cl_program`, valid while `self` lives.
     pub fn as_raw(&self) -> *mut c_void {
         self.built.handle.raw()
+    }
+}
+
+impl PartialEq for Program {
+    /// Whether both are the same build.
+    fn eq(&self, other: &Self) -> bool {
+        self.as_raw() == other.as_raw()
+    }
+}
+
+impl Eq for Program {}
+
+impl Hash for Program {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_raw().hash(state);
     }
 }
 

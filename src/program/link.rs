@@ -1,9 +1,14 @@
 //! Separate compilation.
 
-use std::{collections::HashSet, ffi::c_void, fmt, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashSet},
+    ffi::c_void,
+    fmt,
+    sync::Arc,
+};
 
 use super::{
-    built::Program,
+    built::{Built, Program},
     compile::{
         Executable, Part, Unit,
         driver::{self, ProgramHandle},
@@ -88,7 +93,10 @@ impl Program {
         let types = Types::of_units(&executable.signatures, units);
         let non_uniform =
             parts.iter().all(|part| options::allow_non_uniform_groups(&part.unit.options));
-        Ok(Self::new(context, executable, types, warnings, non_uniform))
+        let mut built = Built::new(context, executable, types, warnings, non_uniform);
+        let files: BTreeSet<_> = parts.iter().flat_map(|part| &part.unit.source.files).collect();
+        built.files = files.into_iter().cloned().collect();
+        Ok(Self::from_built(context, Arc::new(built)))
     }
 }
 

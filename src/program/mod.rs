@@ -1,6 +1,7 @@
 //! Building OpenCL C.
 //!
-//! [`Program::build`] takes a string and [`Program::from_file`] a path. A [`ProgramBuilder`] adds
+//! [`Program::build`] takes a string and [`Program::from_file`] a path, and an [`EmbeddedFolder`]
+//! ships sources inside the executable. A [`ProgramBuilder`] adds
 //! headers, defines and options, and can compile [`ProgramObject`]s to be linked. A failure lists
 //! the compiler's diagnostics at their places in your own files. A built program describes its
 //! kernels by their [`Signature`]s, and is kept in a [`ProgramCache`] on drivers where that pays.
@@ -36,5 +37,5 @@ pub use self::{
     compile::options::BuildOption,
     link::ProgramObject,
     signature::{AddressSpace, ImageAccess, Parameter, Signature},
-    source::DefineValue,
+    source::{DefineValue, EmbeddedFolder},
 };

@@ -153,6 +153,12 @@ pub(in crate::program) fn are_self_contained(options: &str) -> bool {
         .all(|word| word.starts_with("-cl-") || word.starts_with("-D") || is_typed(word))
 }
 
+/// Whether this is one of clang's options for headers, such as `-include` or `-isystem`.
+pub(in crate::program) fn includes_files(word: &str) -> bool {
+    let name = word.trim_start_matches('-');
+    ["include", "imacros", "isystem", "iquote", "idirafter"].iter().any(|o| name.starts_with(o))
+}
+
 /// An option string, taken apart.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(in crate::program) struct RawOptions {

@@ -60,7 +60,8 @@ impl Unit {
             return build().map(Arc::new);
         }
         let mut hasher = Xxh3Default::new();
-        (context.0.id, &self.source.text, &self.options, &self.cache).hash(&mut hasher);
+        let Flattened { text, files, .. } = &self.source;
+        (context.0.id, text, files, &self.options, &self.cache).hash(&mut hasher);
         builds.get_or_build(hasher.digest128(), || build().map(Arc::new))
     }
 

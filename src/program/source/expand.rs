@@ -94,7 +94,8 @@ impl<'a> Sources<'a> {
         }
         let Writer { text, unknown, outcomes, is_cut_short, .. } = writer;
         let folders = if unknown.is_some() { self.files.all_folders() } else { Vec::new() };
-        let source = Flattened { text, map: self.files.map.finish(), unknown, folders };
+        let (map, files) = (self.files.map.finish(), self.files.on_disk());
+        let source = Flattened { text, map, unknown, folders, files };
         Ok(Expansion { source, outcomes, is_cut_short })
     }
 }
@@ -146,6 +147,9 @@ impl Writer<'_, '_> {
             return Err(SourceError::TooLarge { file: file.name.clone(), limit: MAX_BYTES }.into());
         }
         self.unknown = self.unknown.or(file.scan.unknown);
+        if self.is_embedded() && file.scan.unknown.is_some() {
+            self.put(include_str!("embedded.cl"));
+        }
         self.seen.insert(file.id);
         self.open_files.push(file.clone());
         let depth = self.conditions.len();
@@ -176,7 +180,7 @@ impl Writer<'_, '_> {
     ) -> Result<()> {
         for (call, header) in &directive.has_includes {
             let is_found = !matches!(self.sources.files.find(file, header), Ok(None));
-            if is_found || header.quoted {
+            if is_found || header.quoted || self.is_embedded() {
                 self.put(cursor.advance(call.start));
                 let splices = "\\\n".repeat(newlines(cursor.advance(call.end)));
                 self.put(format!("{:<1$}{splices}", u8::from(is_found), call.len().min(4096)));
@@ -185,6 +189,7 @@ impl Writer<'_, '_> {
             }
         }
         let text = cursor.advance(directive.span.end);
+        let is_embedded = self.is_embedded();
         let map = &mut self.sources.files.map;
         let marks = map.marks();
         match &directive.kind {
@@ -203,6 +208,15 @@ impl Writer<'_, '_> {
                 }
             }
             Kind::Include(_) | Kind::IncludeMacro(_) => self.include(file, directive, parent)?,
+            Kind::Unknown if is_embedded => {
+                let message = "an embedded program cannot use this directive, as the driver might \
+                               read a file for it; use #include";
+                self.put_error(file, directive.span.start, message);
+            }
+            Kind::Unknown => {
+                self.put_code(text);
+                return Ok(());
+            }
             Kind::PragmaOnce => self.put(format!("#define {}\n", file.once_macro())),
             Kind::Line { number, file: name } => {
                 if name.is_some() || cursor.shown_as == file.id {
@@ -344,6 +358,10 @@ impl Writer<'_, '_> {
             let indent = " ".repeat(self.mark_line_of(file, offset).saturating_sub(2));
             self.put(format!("#{indent}error {}\n", string_literal(message)));
         }
+    }
+
+    fn is_embedded(&self) -> bool {
+        self.sources.files.embedded.is_some()
     }
 
     fn is_probe(&self) -> bool {

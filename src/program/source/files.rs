@@ -5,14 +5,15 @@ use std::{
     collections::HashMap,
     fs,
     io::{self, Read},
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
     rc::Rc,
     sync::Arc,
 };
 
 use super::{
-    Headers, Input, MAX_BYTES,
+    EmbeddedFolder, Headers, Input, MAX_BYTES,
     scan::{HeaderName, Scan, scan},
+    tidy,
 };
 use crate::{
     error::{DeviceLog, Error, ProgramBuildFailure, Result, SourceError, Status},
@@ -27,7 +28,8 @@ pub(super) struct File {
     pub(super) scan: Scan,
     /// The folder part of its path or name.
     folder: PathBuf,
-    on_disk: bool,
+    /// Whether it has a path, on disk or in the embedded folder, and not just a name.
+    has_path: bool,
     line_starts: OnceCell<Vec<usize>>,
 }
 
@@ -56,12 +58,14 @@ impl File {
 enum Identity {
     InMemory(PathBuf),
     OnDisk(PathBuf),
+    Embedded(usize),
 }
 
 type Found = Result<Option<Rc<File>>>;
 
 pub(super) struct Files<'a> {
     pub(super) map: SourceMap,
+    pub(super) embedded: Option<EmbeddedFolder>,
     in_memory: HashMap<PathBuf, &'a (String, Vec<u8>)>,
     /// The include folders, and then those of the sources.
     folders: Vec<PathBuf>,
@@ -78,6 +82,7 @@ impl<'a> Files<'a> {
         let in_memory = headers.in_memory.iter().map(|entry| (tidy(entry.0.as_ref()), entry));
         Self {
             map: SourceMap::default(),
+            embedded: headers.embedded,
             in_memory: in_memory.collect(),
             folders: headers.folders.iter().cloned().chain(of_files).collect(),
             loaded: HashMap::new(),
@@ -109,7 +114,12 @@ impl<'a> Files<'a> {
             return self.once(Identity::InMemory(tidied), add).map(Some);
         }
         let mut paths = self.searched(includer, header).into_iter().map(|f| f.join(&header.path));
-        paths.find(|path| path.is_file()).map(|path| self.read(&path)).transpose()
+        let embedded = self.embedded;
+        let exists = |path: &PathBuf| match embedded {
+            Some(folder) => folder.find(path).is_some(),
+            None => path.is_file(),
+        };
+        paths.find(exists).map(|path| self.read(&path)).transpose()
     }
 
     /// A failure as the compiler would report it.
@@ -123,17 +133,31 @@ impl<'a> Files<'a> {
 
     /// The folders that are searched, in order. The empty path is the current one.
     pub(super) fn searched(&self, includer: &File, header: &HeaderName) -> Vec<PathBuf> {
-        let beside = (includer.on_disk && header.quoted).then(|| includer.folder.clone());
-        let current = (!includer.on_disk).then(PathBuf::new);
+        let beside = (includer.has_path && header.quoted).then(|| includer.folder.clone());
+        let current = (!includer.has_path).then(PathBuf::new);
         let mut folders: Vec<_> =
             beside.into_iter().chain(self.folders.iter().cloned()).chain(current).collect();
         folders.dedup();
         folders
     }
 
-    /// Every folder that a header could come from.
+    /// The files on disk that were opened, in order.
+    pub(super) fn on_disk(&self) -> Vec<PathBuf> {
+        let paths = self.loaded.keys().filter_map(|identity| match identity {
+            Identity::OnDisk(path) => Some(path.clone()),
+            _ => None,
+        });
+        let mut paths: Vec<_> = paths.collect();
+        paths.sort();
+        paths
+    }
+
+    /// Every folder on disk that a header could come from.
     pub(super) fn all_folders(&self) -> Vec<PathBuf> {
-        let files = self.loaded.values().flatten().filter(|file| file.on_disk);
+        if self.embedded.is_some() {
+            return Vec::new();
+        }
+        let files = self.loaded.values().flatten().filter(|file| file.has_path);
         let mut others: Vec<_> = files.map(|file| file.folder.clone()).collect();
         others.sort();
         others.dedup();
@@ -152,6 +176,11 @@ impl<'a> Files<'a> {
     }
 
     fn read(&mut self, path: &Path) -> Result<Rc<File>> {
+        if let Some(folder) = self.embedded {
+            let missing = || SourceError::NotEmbedded { path: path.into(), folder: folder.path };
+            let (number, bytes) = folder.find(path).ok_or_else(missing)?;
+            return self.once(Identity::Embedded(number), |files| files.add(path, bytes, true));
+        }
         // A pipe has no canonical path, and a missing file is reported below.
         let identity = Identity::OnDisk(fs::canonicalize(path).unwrap_or_else(|_| path.into()));
         self.once(identity, |files| {
@@ -161,8 +190,9 @@ impl<'a> Files<'a> {
         })
     }
 
-    fn add(&mut self, path: &Path, bytes: &[u8], on_disk: bool) -> Result<Rc<File>> {
-        let name = path.display().to_string();
+    fn add(&mut self, path: &Path, bytes: &[u8], has_path: bool) -> Result<Rc<File>> {
+        let in_crate = self.embedded.filter(|_| has_path).map(|folder| folder.locate(path));
+        let name = in_crate.as_deref().unwrap_or(path).display().to_string();
         if bytes.len() > MAX_BYTES {
             return Err(SourceError::TooLarge { file: name, limit: MAX_BYTES }.into());
         }
@@ -178,7 +208,7 @@ impl<'a> Files<'a> {
             scan: scan(&text),
             text,
             folder: folder_of(path),
-            on_disk,
+            has_path,
             line_starts: OnceCell::new(),
         }))
     }
@@ -211,17 +241,4 @@ fn with_plain_lines(bytes: &[u8]) -> Vec<u8> {
 
 fn folder_of(path: &Path) -> PathBuf {
     path.parent().unwrap_or(path).into()
-}
-
-/// Resolves `.` and `..` in the name of a header in memory.
-fn tidy(name: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
-    for component in name.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
-            other => tidied.push(other),
-        }
-    }
-    tidied
 }

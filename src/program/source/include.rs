@@ -6,7 +6,7 @@ use super::{
     files::{File, Files},
     scan::{Directive, HeaderName, Kind, header_name},
 };
-use crate::error::Error;
+use crate::error::{Error, SourceError};
 
 /// An `#include`, as reached through one chain of other includes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -60,7 +60,9 @@ impl Target {
         };
         match files.find(file, &name) {
             Err(error) => Self::Unreadable(error),
-            Ok(None) if name.quoted => invalid(not_found(files, file, &name)),
+            Ok(None) if name.quoted || files.embedded.is_some() => {
+                invalid(not_found(files, file, &name))
+            }
             Ok(None) => Self::DriverHeader,
             Ok(Some(header)) => match header.scan.unbalanced {
                 Some((offset, message)) => Self::Invalid(header, offset, message.into()),
@@ -84,8 +86,13 @@ fn too_deep(open_files: &[Rc<File>], header: &File) -> String {
 
 fn not_found(files: &Files<'_>, includer: &File, header: &HeaderName) -> String {
     let folders = files.searched(includer, header).into_iter().map(|folder| {
+        if let Some(embedded) = files.embedded {
+            return format!("the embedded folder '{}'", embedded.locate(&folder).display());
+        }
         let is_current = folder.as_os_str().is_empty();
         if is_current { "the current folder".into() } else { format!("'{}'", folder.display()) }
     });
-    format!("'{}' file not found in {}", header.path, folders.collect::<Vec<_>>().join(", "))
+    let folders = folders.collect::<Vec<_>>().join(", ");
+    let advice = if files.embedded.is_some() { SourceError::IF_NEWLY_ADDED } else { "" };
+    format!("'{}' file not found in {folders}{advice}", header.path)
 }

@@ -9,6 +9,7 @@
 //! includes it reaches.
 
 mod define;
+mod embedded;
 mod expand;
 mod files;
 mod include;
@@ -17,9 +18,12 @@ mod scan;
 #[cfg(test)]
 mod tests;
 
-use std::{borrow::Cow, path::PathBuf};
+use std::{
+    borrow::Cow,
+    path::{Component, Path, PathBuf},
+};
 
-pub use self::define::DefineValue;
+pub use self::{define::DefineValue, embedded::EmbeddedFolder};
 pub(super) use self::{
     define::define_lines,
     probe::{PROBE_KERNEL, code_probe, flatten, reported_code},
@@ -34,7 +38,7 @@ const MAX_BYTES: usize = 64 << 20;
 #[derive(Clone)]
 pub(super) enum Input<'a> {
     Text { name: Cow<'a, str>, text: Cow<'a, [u8]> },
-    File(Cow<'a, std::path::Path>),
+    File(Cow<'a, Path>),
 }
 
 impl<'a> Input<'a> {
@@ -55,6 +59,8 @@ impl<'a> Input<'a> {
 pub(super) struct Headers {
     pub(super) in_memory: Vec<(String, Vec<u8>)>,
     pub(super) folders: Vec<PathBuf>,
+    /// What takes the place of the disk, for sources too.
+    pub(super) embedded: Option<EmbeddedFolder>,
 }
 
 /// A program as one text.
@@ -66,6 +72,8 @@ pub(super) struct Flattened {
     pub(super) unknown: Option<&'static str>,
     /// Where the driver should look for any header that is left to it.
     pub(super) folders: Vec<PathBuf>,
+    /// The files on disk that were read for it, in order.
+    pub(super) files: Vec<PathBuf>,
 }
 
 impl Flattened {
@@ -93,4 +101,17 @@ fn string_literal(text: &str) -> String {
         }
     }
     literal + "\""
+}
+
+/// Resolves `.` and `..` in the name of a file that is not on disk.
+fn tidy(name: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in name.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
+            other => tidied.push(other),
+        }
+    }
+    tidied
 }

@@ -26,6 +26,8 @@ pub(super) enum Kind {
         number: usize,
         file: Option<String>,
     },
+    /// Only the compiler understands it, and may read a file for it.
+    Unknown,
 }
 
 #[derive(Debug)]
@@ -142,18 +144,18 @@ pub(super) fn scan(text: &[u8]) -> Scan {
     for line in code.split_inclusive_mut(|&byte| byte == b'\n') {
         let span = start..start + line.len();
         start = span.end;
-        let trimmed = line.trim_ascii_start();
-        if trimmed.is_empty() {
-            continue;
-        }
-        let rest = trimmed.strip_prefix(b"#").or(trimmed.strip_prefix(b"%:")).unwrap_or_default();
+        // Clang skips Unicode's spaces too, which come with code that is pasted from the web.
+        let Some(first) = line.iter().position(u8::is_ascii_graphic) else { continue };
+        let trimmed = &line[first..];
+        let hashes: [&[u8]; 3] = [b"#", b"%:", b"??="];
+        let rest = hashes.iter().find_map(|hash| trimmed.strip_prefix(*hash)).unwrap_or_default();
         let (name, operand) = word(rest);
         let (name_at, operand_at) =
             (span.end - rest.trim_ascii_start().len(), span.end - operand.len());
-        let kind = parse_directive(&name, operand).unwrap_or_else(|| {
+        let kind = parse_directive(&name, operand);
+        if kind == Some(Kind::Unknown) {
             scan.unknown = Some("it has a directive that only the compiler understands");
-            None
-        });
+        }
         if std::mem::take(&mut is_first) {
             scan.guard = negated_macro(&name, operand);
         } else if open_conditions.len() <= usize::from(kind == Some(Kind::Else)) {
@@ -179,10 +181,10 @@ pub(super) fn scan(text: &[u8]) -> Scan {
     scan
 }
 
-/// `None` for a directive that might read a file, and `Some(None)` for one that does not matter.
-fn parse_directive(name: &str, operand: &[u8]) -> Option<Option<Kind>> {
+/// `None` for a line that does not matter.
+fn parse_directive(name: &str, operand: &[u8]) -> Option<Kind> {
     let (first, rest) = word(operand);
-    Some(Some(match (name, &*first) {
+    Some(match (name, &*first) {
         ("include", _) => match header_name(operand) {
             Some((header, _)) => Kind::Include(header),
             None => Kind::IncludeMacro(String::from_utf8_lossy(operand.trim_ascii()).into()),
@@ -192,10 +194,12 @@ fn parse_directive(name: &str, operand: &[u8]) -> Option<Option<Kind>> {
         ("else" | "elif" | "elifdef" | "elifndef", _) => Kind::Else,
         ("endif", _) => Kind::EndIf,
         ("pragma", "once") => Kind::PragmaOnce,
-        ("pragma" | "error" | "warning" | "", _) => return Some(None),
-        ("line", number) => return Some(line_marker(number, rest)),
-        (number, _) => line_marker(number, operand)?,
-    }))
+        ("pragma", "GCC" | "clang") if word(rest).0 == "dependency" => Kind::Unknown,
+        ("pragma" | "error" | "warning", _) => return None,
+        ("", _) if operand.is_empty() => return None,
+        ("line", number) => line_marker(number, rest)?,
+        (number, _) => line_marker(number, operand).unwrap_or(Kind::Unknown),
+    })
 }
 
 /// The word at the start of `text`, and what follows, both without leading space.

@@ -4,7 +4,7 @@ use crate::error::{Position, Result};
 /// Flattens the first file, with all of them as headers. A probe reports nothing as reached.
 fn flat(files: &[(String, String)]) -> Result<Flattened> {
     let in_memory = files.iter().map(|(name, text)| (name.clone(), text.clone().into_bytes()));
-    let headers = Headers { in_memory: in_memory.collect(), folders: Vec::new() };
+    let headers = Headers { in_memory: in_memory.collect(), ..Headers::default() };
     flatten(&[Input::text("main", files[0].1.as_bytes())], &headers, |_| Ok(Vec::new()))
 }
 
