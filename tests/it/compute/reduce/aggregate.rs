@@ -62,10 +62,7 @@ fn a_scalar_of_another_context_is_refused() {
     let scalar = DeviceScalar::new(&other, 1u32).unwrap();
     let x = Buffer::from_slice(&queue, &[1u32]).unwrap();
     let result = x.iter().with_scalar(&scalar).map(|(x, scalar)| x + scalar).sum(&queue);
-    assert!(
-        matches!(&result, Err(error @ Error::Memory(_)) if error.to_string().contains("context")),
-        "{result:?}"
-    );
+    assert!(matches!(result, Err(Error::WrongContext(_))), "{result:?}");
 }
 
 #[cfg(feature = "kernels")]
