@@ -90,8 +90,9 @@ impl Context {
         self.0.pool.set_limit(bytes);
     }
 
-    /// Empties the context's caches: the pool, idle staging and scratch memory, the kernels that
-    /// the crate has built for itself, the sub-buffers of views, and the events and
+    /// Empties the context's caches: the pool, idle staging and scratch memory, recent programs, the
+    /// kernels that the crate has built for itself,
+    /// the sub-buffers of views, and the events and
     /// [profile records](crate::queue::Profile::omitted) of finished commands. It may wait for
     /// commands that use them.
     pub fn trim(&self) {

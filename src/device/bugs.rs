@@ -66,6 +66,10 @@ driver_table! {
     builds_on_one_thread = d.is(Oclgrind) && std::env::var_os("OCLGRIND_UNINITIALIZED").is_some();
     /// A kernel with the name of a built-in function, such as `step`, becomes `_cl_step`.
     renames_kernels_like_built_ins = d.is(Pocl);
+    /// Without `-cl-std`, the compiler takes OpenCL C 3.0 with `global` variables, and not 1.2.
+    defaults_to_opencl_c_3 = d.is(Pocl) && d.release.is_none_or(|v| v.major >= 4);
+    /// Programs of OpenCL C 2.0 with the same text and options share their `global` variables.
+    equal_programs_share_variables = d.is(Pocl) && d.release.is_none_or(|v| v.major < 4);
     /// The compiler fails on `-g`.
     refuses_debug_option = d.is(Rusticl);
     /// Parameters are described only if the linker is asked too, which other drivers refuse.

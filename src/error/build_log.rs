@@ -39,6 +39,8 @@ struct Entry<'a> {
     severity: Severity,
     position: Option<Position<'a>>,
     message: &'a str,
+    /// Where a macro has the token in its definition, in a log that gives no note for that.
+    in_macro: Option<Position<'a>>,
 }
 
 const SEVERITIES: [(&str, Severity); 4] = [
@@ -95,6 +97,11 @@ impl ParsedLog {
                         message: entry.message.to_owned(),
                         place: entry.position.map(&mut locate),
                     });
+                    parsed.diagnostics.extend(entry.in_macro.map(|position| Diagnostic {
+                        severity: Severity::Note,
+                        message: "expanded from this macro".to_owned(),
+                        place: Some(locate(position)),
+                    }));
                 }
             }
         }
@@ -111,21 +118,29 @@ fn parse_line(line: &str) -> Option<Entry<'_>> {
     if let Some((severity, rest)) = strip_severity(line) {
         let located = find_position(rest, |position, after| {
             let Some(spelling) = after.strip_prefix(" <Spelling=") else {
-                return Some((position, after.strip_prefix(": ")?));
+                return Some((position, None, after.strip_prefix(": ")?));
             };
             let spelt = find_position(spelling, |at, after| Some((at, after.strip_prefix(">: ")?)));
             let (spelling, message) = spelt.unwrap_or((position, after));
             // A token spelt after the macro's name is an argument, which is where others point.
             let is_argument = spelling.file == position.file
                 && (spelling.line, spelling.column) > (position.line, position.column);
-            Some((if is_argument { spelling } else { position }, message))
+            // One that `##` or `#` has made is in no file.
+            let is_in_macro =
+                !is_argument && spelling != position && spelling.file != "<scratch space>";
+            Some((
+                if is_argument { spelling } else { position },
+                is_in_macro.then_some(spelling),
+                message,
+            ))
         });
-        let (position, message) = located.map_or((None, rest), |(at, text)| (Some(at), text));
-        return Some(Entry { severity, position, message });
+        let (position, in_macro, message) =
+            located.map_or((None, None, rest), |(at, in_macro, text)| (Some(at), in_macro, text));
+        return Some(Entry { severity, position, message, in_macro });
     }
     find_position(line, |position, after| {
         let (severity, message) = strip_severity(after.strip_prefix(": ")?)?;
-        Some(Entry { severity, position: Some(position), message })
+        Some(Entry { severity, position: Some(position), message, in_macro: None })
     })
 }
 
@@ -187,9 +202,9 @@ mod tests {
     }
 
     #[test]
-    fn a_macro_argument_is_blamed_and_a_macro_body_is_not() {
+    fn a_macro_argument_is_blamed_and_a_macro_body_gets_a_note() {
         assert_eq!(places("error: k.cl:3:7 <Spelling=k.cl:3:9>: bad"), [(3, 9)]);
-        assert_eq!(places("error: k.cl:3:7 <Spelling=k.cl:1:17>: bad"), [(3, 7)]);
+        assert_eq!(places("error: k.cl:3:7 <Spelling=k.cl:1:17>: bad"), [(3, 7), (1, 17)]);
         assert_eq!(places("error: k.cl:3:7 <Spelling=<scratch space>:9:1>: bad"), [(3, 7)]);
     }
 

@@ -27,6 +27,9 @@ use crate::{
 
 /// OpenCL C, built for all the devices of a context. Clones are cheap.
 ///
+/// Asking for the same program again in one context gives an equal `Program` and
+/// [builds nothing](crate::manual::programs#building-once), unless one of its files has changed.
+///
 /// ```
 /// use safecl::{Context, Device, Program};
 ///
@@ -65,11 +68,22 @@ pub(crate) struct Built {
 }
 
 impl Built {
-    fn has_global_variables(&self, context: &Context) -> Result<bool> {
-        let devices = context.devices().iter().filter(|device| device.version() >= Version::V2_0);
-        let name = sys::CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE;
-        let sizes = devices.map(|device| self.handle.build_info::<usize>(device.id(), name));
-        Ok(sizes.sum::<Result<usize>>()? > 0)
+    /// Whether its kernels could keep state in `global` variables, which came with OpenCL C 2.0.
+    fn may_have_state(&self, context: &Context, options: &str) -> Result<bool> {
+        let is_asked_for = options::ask_for_opencl_c_2(options);
+        for device in context.devices() {
+            if !is_asked_for && !device.bugs().defaults_to_opencl_c_3 {
+                continue;
+            }
+            let counts =
+                device.version() >= Version::V2_0 && device.max_global_variable_size()? > 0;
+            let name = sys::CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE;
+            // A compiler may take them even if its device does not count them.
+            if !counts || self.handle.build_info::<usize>(device.id(), name)? > 0 {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub(super) fn of_unit(context: &Context, executable: Executable, unit: Unit) -> Self {
@@ -132,13 +146,14 @@ impl Program {
         Self::from_unit(context, Unit::of_text(context, source, options)?, false)
     }
 
-    /// `check` looks first for what would crash the driver.
-    pub(super) fn from_unit(context: &Context, unit: Unit, check: bool) -> Result<Self> {
+    /// A user's program is first checked for what would crash the driver, and its context keeps it.
+    /// The crate's own have a cache of their own.
+    pub(super) fn from_unit(context: &Context, unit: Unit, is_users: bool) -> Result<Self> {
         let is_own = Cell::new(false);
         let build = || {
             is_own.set(true);
             let start = Instant::now();
-            if check {
+            if is_users {
                 Unit::check(context, &[&unit])?;
             }
             let executable = unit.build(context)?;
@@ -146,12 +161,16 @@ impl Program {
             Ok(Built::of_unit(context, executable, unit.clone()))
         };
         static BUILDS: SharedBuilds<Built> = SharedBuilds::new();
-        let program = Self::from_built(context, unit.share(&BUILDS, context, build)?);
-        // Each program has its own `global` variables.
-        if !is_own.get() && program.built.has_global_variables(context)? {
-            return Ok(Self::from_built(context, Arc::new(build()?)));
+        let mut built = unit.share(&BUILDS, context, build)?;
+        if is_users {
+            if !built.may_have_state(context, &unit.options)? {
+                unit.keep(context, &built);
+            } else if !is_own.get() {
+                // Each program has its own `global` variables.
+                built = Arc::new(build()?);
+            }
         }
-        Ok(program)
+        Ok(Self::from_built(context, built))
     }
 
     /// A program that did not come from one source.

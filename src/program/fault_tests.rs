@@ -4,6 +4,7 @@
 
 use std::{
     io::Write,
+    path::Path,
     sync::{Arc, Mutex, OnceLock},
     time::Duration,
 };
@@ -18,6 +19,12 @@ use crate::{
 fn builder(cache: ProgramCache) -> ProgramBuilder {
     let source = "typedef float real; kernel void k(global real* x) { *x = 2; }";
     Program::builder().source("k.cl", source).cache(cache)
+}
+
+/// Goes to the disk cache in `folder`, and not to what the context has kept.
+fn build_through(folder: &Path, context: &Context) -> Program {
+    context.trim();
+    builder(ProgramCache::in_folder(folder)).build(context).unwrap()
 }
 
 fn failure_with_log(log: &'static [u8]) -> Error {
@@ -54,7 +61,7 @@ fn positions_outside_the_source_are_still_shown() {
 fn another_driver_version_misses_the_cache_and_refuses_a_saved_binary() {
     let (fake, folder) = (Fake::start(), tempfile::tempdir().unwrap());
     let queue = queue(&fake);
-    let build = || builder(ProgramCache::in_folder(folder.path())).build(queue.context()).unwrap();
+    let build = || build_through(folder.path(), queue.context());
     let saved = build().to_binary().unwrap();
     assert!(build().is_from_cache());
 
@@ -72,7 +79,7 @@ fn another_driver_version_misses_the_cache_and_refuses_a_saved_binary() {
 fn a_cached_binary_that_the_driver_refuses_is_built_from_source() {
     let (fake, folder) = (Fake::start(), tempfile::tempdir().unwrap());
     let queue = queue(&fake);
-    let build = || builder(ProgramCache::in_folder(folder.path())).build(queue.context()).unwrap();
+    let build = || build_through(folder.path(), queue.context());
     build();
     fake.script(|call| {
         (call.name == "clCreateProgramWithBinary").then_some(Status::INVALID_BINARY.code())
@@ -288,10 +295,27 @@ fn threads_that_want_the_same_program_build_it_once() {
         [(); 16].map(|()| scope.spawn(build)).map(|thread| thread.join().unwrap())
     });
     assert_eq!(*builds.lock().unwrap(), 1);
-    // The context keeps none of them.
-    drop(programs);
-    build();
-    assert_eq!(*builds.lock().unwrap(), 2);
+    assert!(programs.iter().all(|program| *program == programs[0]));
+}
+
+#[test]
+fn a_context_keeps_a_program_and_its_probes_until_it_is_trimmed_or_dropped() {
+    let fake = Fake::start();
+    let (context, builds) = counting_builds(&fake);
+    let builder =
+        builder(ProgramCache::off()).source("m.cl", "#define H <h>\n#include H").header("h", "");
+    let builds_for_another = || {
+        builder.build(&context).unwrap();
+        std::mem::take(&mut *builds.lock().unwrap())
+    };
+    let (bare, first) = (fake.live_objects(), builds_for_another());
+    assert!(first > 1);
+    assert_eq!(builds_for_another(), 0);
+    context.trim();
+    assert_eq!(fake.live_objects(), bare);
+    assert_eq!(builds_for_another(), first);
+    drop(context);
+    assert_eq!(fake.live_objects(), 0);
 }
 
 #[test]

@@ -9,8 +9,8 @@ use std::{
 };
 
 use super::{
-    ImageFormats, KernelCache, Pool, QueueRegistry, RawQueue, Staging, SubBufferCaches,
-    TrackedEvent, UnverifiedLaunches, Waiter,
+    ImageFormats, KernelCache, Pool, QueueRegistry, RawQueue, RecentPrograms, Staging,
+    SubBufferCaches, TrackedEvent, UnverifiedLaunches, Waiter,
 };
 use crate::{
     device::Device,
@@ -30,6 +30,7 @@ pub(crate) struct ContextState {
     /// A kernel has had its first launch since the last wait, on a driver that crashes at exit.
     pub(crate) compiling: AtomicBool,
     pub(crate) kernels: KernelCache,
+    pub(crate) programs: RecentPrograms,
     #[cfg(feature = "algorithms")]
     pub(crate) scratch: super::ScratchPool,
     pub(crate) pool: Pool,
@@ -69,6 +70,7 @@ impl ContextState {
             failure: OnceLock::new(),
             compiling: AtomicBool::new(false),
             kernels: KernelCache::default(),
+            programs: RecentPrograms::default(),
             #[cfg(feature = "algorithms")]
             scratch: super::ScratchPool::default(),
             pool: Pool::new(&devices),
@@ -154,6 +156,7 @@ impl ContextState {
             return;
         }
         self.kernels.clear();
+        self.programs.clear();
         #[cfg(feature = "algorithms")]
         self.scratch.clear();
         self.pool.shrink_to(0);

@@ -17,6 +17,7 @@ mod context_state;
 mod image_formats;
 mod kernel_cache;
 mod queue_state;
+mod recent_programs;
 mod schedule;
 mod transfer;
 
@@ -32,5 +33,6 @@ pub(crate) use self::{
     image_formats::{ImageFormats, KernelAccess},
     kernel_cache::{InternalKernel, KernelCache},
     queue_state::QueueState,
+    recent_programs::RecentPrograms,
     schedule::*,
 };

@@ -1,4 +1,4 @@
-//! Keeps built programs: on disk between runs, and in memory while they are in use.
+//! Keeps built programs: on disk between runs, and in memory while they are in use or recent.
 
 mod entry;
 mod package;

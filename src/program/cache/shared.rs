@@ -7,8 +7,8 @@ use std::{
 
 use crate::{error::Result, lock::Lock};
 
-/// The builds that are running, and the programs that are still in use. It keeps no program alive,
-/// so there is nothing in it to bound or to trim.
+/// The builds that are running, and the programs that are still in use. It keeps no program alive:
+/// each context does that for its own recent ones.
 pub(in crate::program) struct SharedBuilds<T>(Lock<BTreeMap<u128, Entry<T>>>);
 
 enum Entry<T> {

@@ -29,9 +29,12 @@ impl Unit {
         options: &str,
         cache: &ProgramCache,
     ) -> Result<Self> {
-        let source = flatten(inputs, headers, |probe| {
+        let mut source = flatten(inputs, headers, |probe| {
             Self::new(probe, options, cache.clone()).run_probe(context)
         })?;
+        if context.device().bugs().equal_programs_share_variables && options.contains("=CL2.0") {
+            source.unknown = Some("the driver would give it another program's `global` variables");
+        }
         Ok(Self::new(source, options, cache.clone()))
     }
 
@@ -50,6 +53,7 @@ impl Unit {
         static PROBES: SharedBuilds<Executable> = SharedBuilds::new();
         self.options = werror::without_werror(&self.options);
         let probe = self.share(&PROBES, context, || self.build(context))?;
+        self.keep(context, &probe);
         context
             .devices()
             .iter()

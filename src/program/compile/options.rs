@@ -139,10 +139,14 @@ pub(in crate::program) fn typed_words(
 
 /// Whether kernels built with `options` take a local size that does not divide the global size.
 pub(in crate::program) fn allow_non_uniform_groups(options: &str) -> bool {
-    let mut words = options.split_whitespace();
-    let language = words.clone().rev().find_map(|word| word.strip_prefix("-cl-std="));
+    ask_for_opencl_c_2(options)
+        && !options.split_whitespace().any(|word| word == BuildOption::UniformWorkGroupSize.flag())
+}
+
+/// Whether `options` choose OpenCL C 2.0 or later.
+pub(in crate::program) fn ask_for_opencl_c_2(options: &str) -> bool {
+    let language = options.split_whitespace().rev().find_map(|word| word.strip_prefix("-cl-std="));
     language.is_some_and(|language| !language.to_ascii_uppercase().starts_with("CL1"))
-        && !words.any(|word| word == BuildOption::UniformWorkGroupSize.flag())
 }
 
 /// Whether `options` are known to read no file. Any `-D` is the crate's own.

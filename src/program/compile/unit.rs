@@ -65,6 +65,17 @@ impl Unit {
         builds.get_or_build(hasher.digest128(), || build().map(Arc::new))
     }
 
+    /// Has the context keep what [`share`](Self::share) gave, if it could give that again.
+    pub(in crate::program) fn keep<T: Send + Sync + 'static>(
+        &self,
+        context: &Context,
+        built: &Arc<T>,
+    ) {
+        if self.hidden_input().is_none() {
+            context.0.programs.keep(built.clone());
+        }
+    }
+
     /// Why the same text and options could give another program, if they could.
     pub(in crate::program) fn hidden_input(&self) -> Option<&'static str> {
         let reads_files = !options::are_self_contained(&self.options);

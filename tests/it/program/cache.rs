@@ -5,7 +5,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use safecl::{Buffer, BuildOption, Context, Program, ProgramBuilder, ProgramCache, Queue, Version};
+use safecl::{Buffer, BuildOption, Context, Program, ProgramBuilder, ProgramCache, Queue};
 
 use super::{USES_N, context, output, source, write};
 use crate::support::{assert_refused, device, in_new_process, skip};
@@ -14,8 +14,9 @@ fn numbered(number: i32, cache: &Path) -> ProgramBuilder {
     source(USES_N).define("N", number).cache(ProgramCache::in_folder(cache))
 }
 
-/// What the kernel computes, and whether it came from the cache.
+/// What the kernel computes, and whether it came from the cache on disk.
 fn run(builder: &ProgramBuilder, context: &Context) -> (i32, bool) {
+    context.trim();
     let program = builder.build(context).unwrap();
     (output(&program, 1)[0], program.is_from_cache())
 }
@@ -104,29 +105,6 @@ fn a_header_that_the_driver_reads_itself_is_never_stale() {
     assert_eq!(entries(folder.path()).len(), 0);
 }
 
-#[test]
-fn a_program_in_use_is_shared_until_its_file_changes() {
-    let (context, folder) = (context(), tempfile::tempdir().unwrap());
-    let path = write(folder.path(), "k.cl", format!("#include \"n.h\"\n{USES_N}"));
-    let [first, same, changed] = [1, 1, 2].map(|number| {
-        write(folder.path(), "n.h", format!("#define N {number}\n"));
-        Program::from_file(&context, &path).unwrap()
-    });
-    assert_eq!(first.as_raw(), same.as_raw());
-    assert_eq!([first, changed].map(|program| output::<i32>(&program, 1)[0]), [1, 2]);
-}
-
-#[test]
-fn programs_do_not_share_their_global_variables() {
-    if !device().max_global_variable_size().is_ok_and(|size| size > 0) {
-        return skip("the device has no global variables");
-    }
-    let text = "global int count = 0; kernel void k(global int* x) { *x = ++count; }";
-    let (context, builder) = (context(), source(text).language(Version::V3_0));
-    let programs = [(); 2].map(|()| builder.build(&context).unwrap());
-    assert_eq!(programs.each_ref().map(|program| output::<i32>(program, 1)[0]), [1, 1]);
-}
-
 #[cfg(unix)]
 #[test]
 fn an_entry_over_the_file_size_limit_is_skipped() {
@@ -185,6 +163,7 @@ fn the_folder_is_private_and_is_not_trusted_otherwise() {
 fn the_least_recently_used_entries_make_room() {
     let (context, cache) = (context(), tempfile::tempdir().unwrap());
     let is_cached = |number, max_bytes| {
+        context.trim();
         let bounded = ProgramCache::in_folder(cache.path()).max_bytes(max_bytes);
         numbered(number, cache.path()).cache(bounded).build(&context).unwrap().is_from_cache()
     };

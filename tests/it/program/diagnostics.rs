@@ -42,6 +42,28 @@ fn errors_are_placed_in_the_file_that_has_them() {
 }
 
 #[test]
+fn an_error_in_a_macro_shows_its_definition() {
+    let context = context();
+    let builder =
+        source("#include \"m.h\"\nint f(int x) { return TWICE(x); }\nint g() { return N; }")
+            .header("m.h", "\n#define TWICE(x) \\\n    (x + quantity)")
+            .define("N", "1 + nope");
+    let failure = failure(builder.build(&context));
+    let places =
+        failure.diagnostics().iter().map(|d| (d.severity(), d.file(), d.line(), d.column()));
+    let expected = [
+        (Severity::Error, "k.cl", 2, 23),
+        (Severity::Note, "m.h", 3, 10),
+        (Severity::Error, "k.cl", 3, 18),
+        (Severity::Note, "<defines>", 1, 15),
+    ];
+    let expected = expected
+        .map(|(severity, file, line, column)| (severity, Some(file), Some(line), Some(column)));
+    assert!(places.eq(expected), "{failure}\n{}", failure.build_log());
+    assert!(failure.to_string().contains("3 |     (x + quantity)"), "{failure}");
+}
+
+#[test]
 fn no_name_is_mistaken_for_the_drivers_own() {
     let context = context();
     for name in ["input.cl", "<kernel>", "1", "", "a \"b\": error: c\\d\n??/"] {

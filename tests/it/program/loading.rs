@@ -131,6 +131,7 @@ fn a_context_of_two_devices_builds_saves_and_caches() {
         let bytes = builder.build(&context).unwrap().to_binary().unwrap();
         // SAFETY: the bytes are from `to_binary`.
         assert_real(&unsafe { Program::from_binary(&context, &bytes) }.unwrap());
+        context.trim();
         assert!(builder.build(&context).unwrap().is_from_cache());
 
         let broken = failure(source("oops f();").build(&context));

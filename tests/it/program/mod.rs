@@ -3,10 +3,13 @@
 mod cache;
 mod corpus;
 mod diagnostics;
+#[cfg(feature = "embed")]
+mod embedded;
 mod includes;
 mod loading;
 mod options;
 mod recursion;
+mod sharing;
 mod sources;
 mod spirv;
 mod structs;

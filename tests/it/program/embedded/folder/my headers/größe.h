@@ -1,0 +1,2 @@
+#include "../once.h"
+enum { A = sizeof("é") };
