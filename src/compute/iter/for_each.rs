@@ -42,6 +42,8 @@ pub(crate) enum Distribution {
     Split(u64),
     /// All of them to each of this many groups. It needs a device whose loops have no limit.
     Replicate(u64),
+    /// Divided into about `parts`, each of which goes to `copies` neighbouring groups.
+    SplitAndReplicate { parts: u64, copies: u64 },
 }
 
 impl Distribution {
@@ -73,6 +75,9 @@ impl<'a> ForEachKernel<'a> {
         let (group, items) = match distribution {
             // With few groups, only their size brings more work-items in.
             Distribution::Replicate(_) if plan.warps == Warps::Ptx => (1024, 4),
+            Distribution::SplitAndReplicate { .. } if plan.warps == Warps::Ptx => {
+                (1024, 64 / self.bindings.row_bytes().max(4))
+            }
             _ => (256, 16),
         };
         let items = unroll_limit(&self.graph).min(plan.max_items()).min(items);
@@ -101,12 +106,14 @@ impl<'a> ForEachKernel<'a> {
         }
         let shape = self.shape(plan, distribution);
         let tiles = len.div_ceil(shape.tile());
+        let split = |parts: u64, copies: u64| {
+            let most_tiles = plan.most_tiles(graph).unwrap_or(MAX_SHARE / shape.tile());
+            let tiles_per_group = tiles.div_ceil(parts.max(1)).min(most_tiles);
+            (tiles.div_ceil(tiles_per_group) * copies, tiles_per_group)
+        };
         let (groups, tiles_per_group) = match distribution {
-            Distribution::Split(groups) => {
-                let most_tiles = plan.most_tiles(graph).unwrap_or(MAX_SHARE / shape.tile());
-                let tiles_per_group = tiles.div_ceil(groups.max(1)).min(most_tiles);
-                (tiles.div_ceil(tiles_per_group), tiles_per_group)
-            }
+            Distribution::Split(groups) => split(groups, 1),
+            Distribution::SplitAndReplicate { parts, copies } => split(parts, copies),
             Distribution::Replicate(groups) => (groups, tiles),
         };
         let share = tiles_per_group * shape.tile();
