@@ -82,17 +82,7 @@ INLINE void find_starts(const uint* counts, uint* starts, local uint* warp_total
 // One bit for each lane of the subwarp that has the same digit.
 INLINE uint lanes_with(uint digit, local Tile* tile) {
 #ifdef WARP_PTX
-    // Eight votes take half the time of one `match.any`.
-    uint lanes = ~0u;
-    UNROLLED for (uint bit = 1; bit < DIGITS; bit *= 2) {
-        uint agreeing;
-        asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0;"
-                     "  vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
-                     : "=r"(agreeing)
-                     : "r"(digit & bit));
-        lanes &= agreeing;
-    }
-    return lanes;
+    return lanes_agreeing(digit, DIGITS);
 #else
     atomic_or(&tile->lanes_with[subwarp_id()][digit], 1u << subwarp_lane());
     warp_barrier();

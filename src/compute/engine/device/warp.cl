@@ -37,6 +37,30 @@ INLINE uint warp_shuffle(uint word, uint lane, local uint* exchange) {
 // Makes the local memory that a warp wrote visible to its own lanes.
 INLINE void warp_barrier(void) { asm volatile("bar.warp.sync -1;" ::: "memory"); }
 
+// One bit for each lane in which `condition` holds.
+INLINE uint warp_ballot(bool condition) {
+    uint lanes;
+    asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1; }"
+                 : "=r"(lanes)
+                 : "r"((uint)condition));
+    return lanes;
+}
+
+// One bit for each lane that has the same `number`, which is below the constant `limit`. Eight votes
+// take half the time of one `match.any`.
+INLINE uint lanes_agreeing(uint number, uint limit) {
+    uint lanes = ~0u;
+    UNROLL for (uint bit = 1; bit < limit; bit *= 2) {
+        uint agreeing;
+        asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0;"
+                     "  vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
+                     : "=r"(agreeing)
+                     : "r"(number & bit));
+        lanes &= agreeing;
+    }
+    return lanes;
+}
+
 #elif defined(WARP_SUB_GROUP)
 
 // The host checks that the compiler has obeyed.
