@@ -72,8 +72,21 @@ fn one_queue_makes_no_events_and_two_wait_only_for_what_they_share() {
 
     let second = Queue::new(first.context()).unwrap();
     let (mut c, d) = (new(&second), new(&second));
-    assert_eq!(launch(&second, &mut c, &d), (0, true));
+    assert_eq!(launch(&second, &mut c, &d), (0, false));
+    assert_eq!(launch(&first, &mut a, &b), (0, false));
     assert_eq!(launch(&first, &mut a, &c), (1, true));
+
+    // `c` has moved, so it gets events, until it has stayed for a while.
+    assert_eq!(launch(&second, &mut c, &d), (1, true));
+    assert_eq!(launch(&second, &mut c, &d), (0, true));
+    let settled = (0..20).map(|_| launch(&second, &mut c, &d)).last();
+    assert_eq!(settled, Some((0, false)));
+
+    // Each queue waits once for what both of them only read.
+    assert_eq!(launch(&first, &mut a, &d), (1, true));
+    for _ in 0..3 {
+        assert_eq!(launch(&first, &mut a, &d), (0, false));
+    }
 
     drop(second);
     assert_eq!(launch(&first, &mut a, &c), (0, false));

@@ -6,7 +6,7 @@ use crate::{
     error::Result,
     kernel::{KernelArgs, accesses_of},
     queue::Queue,
-    runtime::{Access, Command},
+    runtime::{Access, Command, Completion},
 };
 
 impl Queue {
@@ -36,7 +36,8 @@ impl Queue {
             if self.needs_no_record() {
                 self.state.prepare_access(&accesses)?;
             } else {
-                self.enqueue_barrier(Command::new("foreign start", &accesses))?;
+                let start = Command::new("foreign start", &accesses);
+                self.enqueue_barrier(start.completion(Completion::Recorded))?;
             }
             let end = End { queue: self, accesses: &accesses };
             let value = enqueue(self.as_raw());

@@ -18,7 +18,7 @@ macro_rules! borrows {
         impl<'a, T: Element, G: Grain> SealedArg for $borrow {
             #[inline]
             fn as_arg(&self) -> Arg<'_> {
-                let access = Access { resource: &self.resource, writes: $writes };
+                let access = Access { writes: $writes, ..self.resource.read() };
                 let value = Value::Svm { pointer: Raw(self.as_raw()), access };
                 Arg { ty: Some(ArgType::pointer::<T>($writes)), value }
             }

@@ -133,7 +133,7 @@ impl Pool {
             if queues.has_single_queue() {
                 usage.forget();
             }
-            if usage.blockers(queue, true).all(|event| event.has_ended()) {
+            if usage.is_free_for(queue) {
                 chosen = Some(index);
                 break;
             }

@@ -2,11 +2,11 @@
 //! hold them without a cycle.
 
 use std::sync::{
-    Arc,
+    Arc, OnceLock, Weak,
     atomic::{AtomicBool, AtomicU64, Ordering::SeqCst},
 };
 
-use super::Timing;
+use super::{Timing, batch::Batches};
 use crate::{
     device::Device,
     error::{Error, PoisonCause, Result, Status},
@@ -18,6 +18,7 @@ pub(crate) struct RawQueue {
     pub(crate) handle: Handle<kind::Queue>,
     pub(crate) in_order: bool,
     pub(crate) finishes_by_marker: bool,
+    pub(super) batches: Batches,
     /// How many events have been made.
     events: AtomicU64,
 }
@@ -26,7 +27,8 @@ impl RawQueue {
     pub(crate) fn new(handle: Handle<kind::Queue>, device: &Device, in_order: bool) -> Arc<Self> {
         let finishes_by_marker =
             device.bugs().finish_skips_flushed || device.bugs().runs_commands_inline;
-        Arc::new(Self { handle, in_order, finishes_by_marker, events: AtomicU64::new(0) })
+        let (batches, events) = (Batches::default(), AtomicU64::new(0));
+        Arc::new(Self { handle, in_order, finishes_by_marker, batches, events })
     }
 
     /// `device` must be one of the context's, or the driver refuses.
@@ -44,10 +46,14 @@ impl RawQueue {
     }
 
     pub(crate) fn finish(self: &Arc<Self>) -> Result<()> {
+        let batches = self.batches.close();
         if self.finishes_by_marker {
-            return self.marker()?.block();
+            self.marker()?.block()?;
+        } else {
+            self.handle.finish()?;
         }
-        self.handle.finish()
+        self.batches.end(batches, None);
+        Ok(())
     }
 
     /// An event that ends after everything enqueued so far.
@@ -80,12 +86,15 @@ pub(crate) struct TrackedEvent {
     flushed: AtomicBool,
     /// A wait has seen it succeed. Polling does not set this, as it does not synchronise memory.
     awaited: AtomicBool,
+    /// Alive while a thread copies for the command. Until then, a failure does not count as its end.
+    pub(crate) host_work: OnceLock<Weak<()>>,
 }
 
 impl TrackedEvent {
     /// An event from no queue of ours, which somebody else must flush.
     pub(crate) fn foreign(handle: Handle<kind::Event>) -> Self {
-        Self { handle, queue: None, number: 0, flushed: false.into(), awaited: false.into() }
+        let (flushed, awaited) = (false.into(), false.into());
+        Self { handle, queue: None, number: 0, flushed, awaited, host_work: OnceLock::new() }
     }
 
     /// Whether `queue` runs new commands after this one without being told to.
@@ -124,6 +133,7 @@ impl TrackedEvent {
     /// Whether the command has succeeded yet. One that failed is [`Error::Poisoned`].
     pub(crate) fn poll(&self) -> Result<bool> {
         match self.handle.info(sys::CL_EVENT_COMMAND_EXECUTION_STATUS)? {
+            ..0 if self.host_work.get().is_some_and(|work| work.strong_count() > 0) => Ok(false),
             code @ ..0 => Err(Error::Poisoned(PoisonCause::Status(Status::from_code(code)))),
             state => Ok(state == sys::CL_COMPLETE),
         }

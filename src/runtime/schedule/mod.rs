@@ -1,5 +1,6 @@
 //! When commands run: submitting them, ordering them across queues, and seeing how they end.
 
+mod batch;
 mod event;
 mod faults;
 mod ordering;
@@ -20,7 +21,7 @@ pub(crate) use self::{
     ordering::Usage,
     profiler::{Profiler, Work, next_build_number},
     registry::QueueRegistry,
-    resource::{Access, Resource},
+    resource::{Access, ByteRange, Resource},
     retained::Retained,
     submit::{Command, Completion},
     waiter::Waiter,

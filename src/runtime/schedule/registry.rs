@@ -54,6 +54,7 @@ impl QueueRegistry {
         !self.tracking.load(SeqCst)
     }
 
+    #[inline]
     pub(crate) fn generation(&self) -> u64 {
         self.generation.load(SeqCst)
     }
@@ -103,6 +104,16 @@ impl QueueRegistry {
     /// Keeps `event` until it has ended, so that a failure is noticed even if nobody waits for it.
     pub(crate) fn watch(&self, queue: &Arc<RawQueue>, event: Arc<TrackedEvent>) -> Result<()> {
         self.update(queue, |member| member.push(Watched { event, held: None }))
+    }
+
+    /// Keeps `object` until `event`, which is on `queue`, has ended.
+    pub(crate) fn hold_until(
+        &self,
+        queue: &Arc<RawQueue>,
+        event: Arc<TrackedEvent>,
+        object: Arc<dyn Send + Sync>,
+    ) -> Result<()> {
+        self.update(queue, |member| member.push(Watched { event, held: Some(object) }))
     }
 
     /// Keeps `object` until the commands that are on `queue` now have ended.

@@ -10,7 +10,7 @@ use std::sync::{
 use crate::{
     error::Result,
     ffi::{EnqueueArgs, Mapping, Raw},
-    lock::Lock,
+    lock::{Lock, Locked},
     runtime::{Command, Completion, ContextState, KernelAccess, QueueState, Usage},
 };
 
@@ -32,12 +32,38 @@ struct HostMapping {
 
 /// One command's use of one resource.
 ///
-/// While a command is being submitted, no other thread may submit one that writes what it reads,
-/// or that uses what it writes. Taking `&` and `&mut` of the owner ensures that.
+/// While a command is being submitted, no other thread may submit one that writes a byte that it
+/// reads, or that uses a byte that it writes. Taking `&` and `&mut` of the owner ensures that.
 #[derive(Clone, Copy)]
 pub(crate) struct Access<'a> {
     pub(crate) resource: &'a Resource,
     pub(crate) writes: bool,
+    pub(crate) range: ByteRange,
+}
+
+/// A part of a resource. Commands are ordered only where their parts overlap.
+#[derive(Clone, Copy)]
+pub(crate) struct ByteRange {
+    pub(crate) start: usize,
+    pub(crate) end: usize,
+}
+
+impl ByteRange {
+    pub(crate) const ALL: Self = Self { start: 0, end: usize::MAX };
+
+    #[inline]
+    pub(crate) fn contains(self, other: Self) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        self.start.max(other.start) < self.end.min(other.end)
+    }
+
+    /// The smallest range that contains both.
+    pub(crate) fn hull(self, other: Self) -> Self {
+        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
 }
 
 impl Resource {
@@ -54,12 +80,20 @@ impl Resource {
 
     #[inline]
     pub(crate) fn read(&self) -> Access<'_> {
-        Access { resource: self, writes: false }
+        Access { resource: self, writes: false, range: ByteRange::ALL }
     }
 
     #[inline]
     pub(crate) fn write(&self) -> Access<'_> {
-        Access { resource: self, writes: true }
+        Access { resource: self, writes: true, range: ByteRange::ALL }
+    }
+
+    /// The commands that may be using it, in a context with several queues.
+    #[inline]
+    pub(super) fn usage(&self) -> Locked<'_, Usage> {
+        let mut usage = self.usage.lock();
+        usage.catch_up(&self.context.queues);
+        usage
     }
 
     /// Blocks until the host may read or write the memory directly, even in a poisoned context.
@@ -74,13 +108,12 @@ impl Resource {
                 context.poison_on_error(queue.finish().inspect_err(|_| idle = false));
             }
         } else {
-            let mut usage = self.usage.lock();
-            usage.catch_up(&context.queues);
-            let conflicts: Vec<_> = usage.conflicts(writes).cloned().collect();
-            drop(usage);
-            for event in conflicts {
-                context.poison_on_error(event.wait());
-                idle &= event.has_ended();
+            let conflicts = self.usage().conflicts(&Access { writes, ..self.read() }, None);
+            for event in conflicts.events() {
+                idle &= event.is_ok();
+                context.poison_on_error(
+                    event.and_then(|event| event.wait().inspect_err(|_| idle &= event.has_ended())),
+                );
             }
         }
         idle

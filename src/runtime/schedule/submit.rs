@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::{batch::Closed, ordering::Moment};
 use crate::{
     error::{Error, Result, Status},
     ffi::{EnqueueArgs, EventRef},
     runtime::{Access, QueueState, Resource, TrackedEvent, Work},
 };
+
+const MARKER: &str = "marker";
 
 /// What the runtime must know about a command.
 #[derive(Clone, Copy)]
@@ -26,10 +29,26 @@ pub(crate) struct Command<'a> {
 pub(crate) enum Completion {
     /// Nobody waits for this very command.
     Unobserved,
+    /// The same, but another queue may well be next, and should wait for no later command.
+    Recorded,
     /// The caller gets an event.
     WithEvent,
     /// The call blocks, and returns `Ok` only if the command succeeded.
     Blocking,
+}
+
+/// How other queues will be ordered after a command.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Recording {
+    /// There are none, and the baseline will stand for it.
+    SingleQueue,
+    /// Its resources name this batch already.
+    InBatch {
+        generation: u64,
+        number: u64,
+    },
+    JoinsBatch,
+    Event,
 }
 
 impl<'a> Command<'a> {
@@ -115,7 +134,7 @@ impl QueueState {
         enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
     ) -> Result<()> {
         let needs_event = self.device.bugs().fills_need_events;
-        let completion = if needs_event { Completion::WithEvent } else { Completion::Unobserved };
+        let completion = if needs_event { Completion::WithEvent } else { Completion::Recorded };
         self.submit(
             Command::new(label, &[target.write()]).bytes(bytes).completion(completion),
             enqueue,
@@ -135,7 +154,7 @@ impl QueueState {
 
     /// An event that ends after all the commands so far.
     pub(crate) fn marker(&self) -> Result<Arc<TrackedEvent>> {
-        self.submit_with_event(Command::new("marker", &[]), |args| args.marker())
+        self.submit_with_event(Command::new(MARKER, &[]), |args| args.marker())
     }
 
     /// Submits without [`prepare_access`](Self::prepare_access), for clean-up that even a
@@ -148,20 +167,28 @@ impl QueueState {
     ) -> Result<Option<Arc<TrackedEvent>>> {
         let queues = &self.context.queues;
         let needs_event = match command.completion {
-            Completion::Unobserved => false,
+            Completion::Unobserved | Completion::Recorded => false,
             Completion::WithEvent => true,
             Completion::Blocking => !self.device.tuning().blocking_calls_report_failure,
         };
         let plain = !needs_event && self.profiler.is_none() && command.after.is_empty();
-        let outcome = if plain && queues.has_single_queue() {
+        let recording = if !plain {
+            Recording::Event
+        } else if queues.has_single_queue() {
+            Recording::SingleQueue
+        } else {
+            self.recording(command)
+        };
+        let outcome = if recording == Recording::Event {
+            self.enqueue_with_event(command, enqueue).map(Some)
+        } else {
             enqueue(self.args(command)).map(|()| {
-                if !queues.has_single_queue() {
-                    self.record_late(command);
+                // Another thread may have enqueued the marker that was to follow this command.
+                if !queues.has_single_queue() && recording != self.open_batch() {
+                    self.record_in_batch(command);
                 }
                 None
             })
-        } else {
-            self.enqueue_with_event(command, enqueue).map(Some)
         };
         if command.completion == Completion::Blocking {
             self.check_blocking(outcome)
@@ -173,6 +200,43 @@ impl QueueState {
     #[inline]
     fn args(&self, command: Command<'_>) -> EnqueueArgs<'_> {
         EnqueueArgs::new(&self.raw.handle, command.completion == Completion::Blocking)
+    }
+
+    #[inline]
+    fn open_batch(&self) -> Recording {
+        let generation = self.context.queues.generation();
+        Recording::InBatch { generation, number: self.raw.batches.open_number() }
+    }
+
+    /// For a command that needs no event itself, in a context with several queues.
+    fn recording(&self, command: Command<'_>) -> Recording {
+        if command.completion != Completion::Unobserved
+            || !self.raw.in_order
+            || self.device.bugs().runs_commands_inline
+        {
+            return Recording::Event;
+        }
+        let generation = self.context.queues.generation();
+        let number = self.raw.batches.open_number();
+        let mut recording = Recording::InBatch { generation, number };
+        for access in command.accesses {
+            let mut usage = access.resource.usage();
+            if !usage.is_in_batch(access, number) {
+                if !usage.may_join_batch(access, &self.raw) {
+                    recording = Recording::Event;
+                } else if recording != Recording::Event {
+                    recording = Recording::JoinsBatch;
+                }
+            }
+        }
+        recording
+    }
+
+    #[cold]
+    fn record_in_batch(&self, command: Command<'_>) {
+        for access in command.accesses {
+            access.resource.usage().record_in_batch(access, &self.raw);
+        }
     }
 
     #[inline(never)]
@@ -187,24 +251,38 @@ impl QueueState {
         let blockers = self.blockers(command)?;
         let waits: SmallVec<[_; 8]> =
             blockers.iter().map(|event| EventRef::from(&event.handle)).collect();
-        let events_before = self.raw.events_made();
+        let batches = self.close_batches(command, !waits.is_empty())?;
+        let before = Moment::now(&self.raw);
         let event = self.raw.track(self.args(command).with_event(&waits, enqueue)?);
-        self.record(command, &event, events_before);
+        self.raw.batches.end(batches, Some(&event));
+        self.record(command, &event, before);
         if let Some(profiler) = &self.profiler {
             self.context.poison_on_error(profiler.add(command.label, command.work, &event));
         }
         Ok(event)
     }
 
+    /// The batches that the command's own event may end. If it could be held up, as a native
+    /// kernel can be by the host, they get a marker before it.
+    fn close_batches(&self, command: Command<'_>, waits: bool) -> Result<Closed> {
+        if self.has_single_queue() {
+            Ok(Closed::new())
+        } else if waits || command.completion == Completion::WithEvent && command.label != MARKER {
+            self.raw.end_batches().map(|()| Closed::new())
+        } else {
+            Ok(self.raw.batches.close())
+        }
+    }
+
     /// What the command must wait for, all of it flushed.
     fn blockers(&self, command: Command<'_>) -> Result<SmallVec<[Arc<TrackedEvent>; 8]>> {
-        let queues = &self.context.queues;
         let mut blockers: SmallVec<[_; 8]> = command.after.iter().cloned().collect();
-        if !queues.has_single_queue() {
-            for Access { resource, writes } in command.accesses {
-                let mut usage = resource.usage.lock();
-                usage.catch_up(queues);
-                blockers.extend(usage.blockers(&self.raw, *writes).cloned());
+        if !self.has_single_queue() {
+            for access in command.accesses {
+                let conflicts = access.resource.usage().conflicts(access, Some(&self.raw));
+                for event in conflicts.events() {
+                    blockers.push(event?);
+                }
             }
         }
         blockers.sort_unstable_by_key(Arc::as_ptr);
@@ -215,34 +293,17 @@ impl QueueState {
         Ok(blockers)
     }
 
-    fn record(&self, command: Command<'_>, event: &Arc<TrackedEvent>, events_before: u64) {
-        let queues = &self.context.queues;
-        if !queues.has_single_queue() {
-            for Access { resource, writes } in command.accesses {
-                let mut usage = resource.usage.lock();
-                usage.catch_up(queues);
-                if *writes {
-                    usage.record_write(event);
-                } else {
-                    usage.record_read(event, &self.raw, events_before);
-                }
+    fn record(&self, command: Command<'_>, event: &Arc<TrackedEvent>, before: Moment) {
+        if !self.has_single_queue() {
+            for access in command.accesses {
+                access.resource.usage().record_event(access, &self.raw, event, before);
             }
         }
         // `check_blocking` looks at a blocking command's own event.
         let own = (command.completion != Completion::Blocking).then_some(event);
         for event in command.after.iter().chain(own) {
-            self.context.poison_on_error(queues.watch(&self.raw, event.clone()));
+            self.context.poison_on_error(self.context.queues.watch(&self.raw, event.clone()));
         }
-    }
-
-    /// A second queue appeared while this command was being enqueued without an event, and the
-    /// baseline marker may have been enqueued before it.
-    #[cold]
-    fn record_late(&self, command: Command<'_>) {
-        let events_before = self.raw.events_made();
-        let marker = self.raw.marker();
-        self.context
-            .poison_on_error(marker.map(|event| self.record(command, &event, events_before)));
     }
 
     /// Finds out whether a blocking command really ran. CPU drivers can return success without
