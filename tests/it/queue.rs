@@ -1,3 +1,4 @@
+mod ordering;
 mod pool;
 
 use std::time::Duration;

@@ -134,6 +134,15 @@ impl Usage {
             .all(|earlier| earlier.end.has_ended(TrackedEvent::has_ended))
     }
 
+    /// The queues whose batches stand for a use, and have no event yet.
+    pub(super) fn queues_without_end(&self) -> SmallVec<[Arc<RawQueue>; 2]> {
+        let queues = self.writes.iter().chain(&self.reads).map(|earlier| match &earlier.end {
+            End::Batch(queue, batch) if !batch.has_ended(|_| true) => Some(queue.clone()),
+            _ => None,
+        });
+        queues.flatten().collect()
+    }
+
     /// Counts a command, and tells whether the batch of this number already stands for it. Then
     /// it has nothing to wait for, since a conflicting use elsewhere would have closed the batch.
     #[inline]

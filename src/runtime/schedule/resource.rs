@@ -96,6 +96,15 @@ impl Resource {
         usage
     }
 
+    /// Marks the end of the commands so far, so that a command on one part of the resource will not
+    /// have to wait for later ones on another. If that fails, they are only ordered more strictly.
+    pub(crate) fn end_batches(&self) {
+        if !crate::fork::is_child() && !self.context.queues.has_single_queue() {
+            let queues = self.usage().queues_without_end();
+            queues.iter().for_each(|queue| drop(queue.end_batches()));
+        }
+    }
+
     /// Blocks until the host may read or write the memory directly, even in a poisoned context.
     /// Returns `false`, with the context poisoned, if a command may still be using it.
     pub(crate) fn wait_until_idle(&self, writes: bool) -> bool {

@@ -1,0 +1,84 @@
+//! Launches that have no events, while their context has several queues.
+
+use std::{sync::mpsc, thread};
+
+use safecl::{Buffer, Capabilities, Kernel, Queue, UserEvent};
+
+use crate::support::{is_simulator, kernel, lacks, queue, skip, within_a_minute};
+
+const ADD: &str = "kernel void add(global uint* sum, global const uint* x) { *sum += *x; }";
+
+fn two_queues() -> ([Queue; 2], Kernel) {
+    let first = queue();
+    let (second, add) = (Queue::new(first.context()).unwrap(), kernel(&first, ADD, "add"));
+    ([first, second], add)
+}
+
+fn launch(add: &Kernel, queue: &Queue, sum: &mut Buffer<u32>, x: &Buffer<u32>) {
+    // SAFETY: the one work-item stays within the one element of each.
+    unsafe { add.launch(queue, 1, (sum, x)).unwrap() }
+}
+
+#[test]
+fn another_queue_does_not_wait_behind_a_later_user_event() {
+    if is_simulator() {
+        return skip("Oclgrind runs commands in a flush, which would wait for the user event");
+    }
+    within_a_minute(|| {
+        let ([first, second], add) = two_queues();
+        let [mut early, mut late, one] = [0, 0, 1].map(|x| Buffer::filled(&first, 1, x).unwrap());
+        launch(&add, &first, &mut early, &one);
+        // SAFETY: the one wait before the event ends is for a command that it does not hold back.
+        let gate = unsafe { UserEvent::new(first.context()) }.unwrap();
+        first.wait_for(gate.event()).unwrap();
+        launch(&add, &first, &mut late, &one);
+        assert_eq!(early.to_vec(&second).unwrap(), [1]);
+        let held_back = late.start_read(&second, vec![0]).unwrap();
+        assert!(!held_back.is_complete().unwrap());
+        gate.complete().unwrap();
+        assert_eq!(held_back.wait().unwrap(), [1]);
+    });
+}
+
+#[test]
+fn another_queue_does_not_wait_behind_a_later_native_kernel() {
+    if lacks(Capabilities::EXEC_NATIVE_KERNEL) {
+        return;
+    }
+    if is_simulator() || queue().device().max_compute_units() < 2 {
+        return skip("no command can overtake a native kernel");
+    }
+    within_a_minute(|| {
+        let ([first, second], add) = two_queues();
+        let [mut sum, one] = [0, 1].map(|x| Buffer::filled(&first, 1, x).unwrap());
+        launch(&add, &first, &mut sum, &one);
+        let (release, released) = mpsc::channel::<()>();
+        let task = first.run_native((), move |()| released.recv().is_err()).unwrap();
+        assert_eq!(sum.to_vec(&second).unwrap(), [1]);
+        drop(release);
+        assert!(task.wait().unwrap());
+    });
+}
+
+/// Threads read one buffer on two queues, while another keeps ending the queues' batches.
+#[test]
+fn a_write_follows_the_reads_of_all_threads() {
+    within_a_minute(|| {
+        let (queues, add) = two_queues();
+        let mut x = Buffer::<u32>::zeroed(&queues[0], 1).unwrap();
+        let mut sums = [0, 1, 2, 3].map(|i| Buffer::<u32>::zeroed(&queues[i % 2], 1).unwrap());
+        for round in 1..=20 {
+            x.fill(&queues[round as usize % 2], round).unwrap();
+            thread::scope(|scope| {
+                for (sum, queue) in sums.iter_mut().zip(queues.iter().cycle()) {
+                    scope.spawn(|| (0..round).for_each(|_| launch(&add, queue, sum, &x)));
+                }
+                queues.iter().cycle().take(6).for_each(|queue| drop(queue.marker().unwrap()));
+            });
+        }
+        x.fill(&queues[1], 1 << 20).unwrap();
+        for sum in &sums {
+            assert_eq!(sum.to_vec(&queues[1]).unwrap(), [(1..=20).map(|n| n * n).sum::<u32>()]);
+        }
+    });
+}
