@@ -119,6 +119,10 @@ impl Context {
         self.devices().iter().try_for_each(|device| device.require(operation, needed))
     }
 
+    pub(crate) fn require_extension(&self, operation: &'static str, names: &[&str]) -> Result<()> {
+        self.devices().iter().try_for_each(|device| device.require_extension(operation, names))
+    }
+
     /// Refuses to let a device's code see elements that its memory is not aligned for.
     pub(crate) fn check_alignment(&self, element: &ElementType) -> Result<()> {
         let loose = |device: &&Device| element.align() > device.mem_base_addr_align() as usize / 8;

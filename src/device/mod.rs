@@ -261,6 +261,15 @@ impl Device {
         }
     }
 
+    /// Any one of `names` will do. The error names the first.
+    pub(crate) fn require_extension(&self, operation: &'static str, names: &[&str]) -> Result<()> {
+        if names.iter().any(|name| self.has_extension(name)) {
+            return Ok(());
+        }
+        Err(self
+            .unsupported(operation, Requirement::Feature(format!("the extension {}", names[0]))))
+    }
+
     pub(crate) fn require_version(&self, operation: &'static str, needed: Version) -> Result<()> {
         platform::require_version(operation, self.name(), needed, self.version())
     }

@@ -9,6 +9,7 @@
 mod buffer;
 mod context;
 mod device;
+mod graphics;
 mod heap;
 mod image;
 mod kernel;

@@ -14,8 +14,19 @@ use crate::{
 impl Handle<kind::Context> {
     /// A context of distinct devices of `platform`. What the driver reports about it is logged.
     pub(crate) fn create_context(platform: PlatformId, devices: &[&DeviceId]) -> Result<Self> {
-        let api = platform.api;
-        let properties = [sys::CL_CONTEXT_PLATFORM, platform.raw().expose_provenance() as isize, 0];
+        // SAFETY: there are no properties to vouch for.
+        unsafe { Self::create_context_with(platform, devices, &[]) }
+    }
+
+    /// # Safety
+    ///
+    /// `properties` must be names and values that the driver can use.
+    pub(crate) unsafe fn create_context_with(
+        platform: PlatformId,
+        devices: &[&DeviceId],
+        properties: &[[isize; 2]],
+    ) -> Result<Self> {
+        let (api, properties) = (platform.api, property_list(platform, properties));
         let ids: Vec<_> = devices.iter().map(|device| device.raw()).collect();
         let (count, notify) = (ids.len() as u32, on_notice as *const ());
         // SAFETY: the properties end in 0, the devices are alive, and the new reference is ours.
@@ -88,6 +99,11 @@ impl Handle<kind::Context> {
             ))),
         }
     }
+}
+
+pub(super) fn property_list(platform: PlatformId, others: &[[isize; 2]]) -> Vec<isize> {
+    let own = [sys::CL_CONTEXT_PLATFORM, platform.raw().expose_provenance() as isize];
+    [&own, others.as_flattened(), &[0]].concat()
 }
 
 /// The driver calls this on any thread and under its own locks, so the text is only kept.

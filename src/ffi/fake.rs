@@ -4,6 +4,7 @@
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "these are the C API's functions")]
 
 use std::{
+    cell::Cell,
     collections::HashMap,
     sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError},
 };
@@ -25,6 +26,8 @@ struct State {
 }
 
 static STATE: LazyLock<Mutex<State>> = LazyLock::new(Mutex::default);
+
+thread_local!(static ANSWERED_OBJECT: Cell<usize> = const { Cell::new(0) });
 
 fn state() -> MutexGuard<'static, State> {
     STATE.lock().unwrap_or_else(PoisonError::into_inner)
@@ -73,7 +76,7 @@ impl Call<'_> {
 
     /// Answers an info call with these bytes.
     pub(crate) fn answer(&self, bytes: &[u8]) -> Option<i32> {
-        assert!(self.name.ends_with("Info"));
+        assert!(self.name.contains("Info"));
         let &[.., size, value, needed] = self.args else { unreachable!() };
         // SAFETY: an info call's last arguments are null, or have room for `size` bytes and a size.
         unsafe {
@@ -102,11 +105,46 @@ impl Call<'_> {
         Some(sys::CL_SUCCESS)
     }
 
+    /// Answers a call that creates an object with `object`, which the crate then has a reference to.
+    pub(crate) fn answer_object(&self, object: usize) -> Option<i32> {
+        ANSWERED_OBJECT.set(object);
+        self.count(object);
+        Some(sys::CL_SUCCESS)
+    }
+
+    /// Answers a call that creates an object with a new reference to one of the driver's own.
+    pub(crate) fn answer_with(&self, object: usize) -> Option<i32> {
+        let retain = match self.name {
+            "clCreateContext" => real().clRetainContext,
+            _ => real().clRetainMemObject,
+        };
+        // SAFETY: the test keeps the object alive, and it is of the kind that the call creates.
+        assert_eq!(unsafe { retain.unwrap()(object as Ptr) }, sys::CL_SUCCESS);
+        self.answer_object(object)
+    }
+
+    /// Answers a `clEnqueue…` call with a marker that has the same wait list and event.
+    pub(crate) fn answer_with_marker(&self) -> Option<i32> {
+        let &[queue, .., count, list, event] = self.args else { unreachable!() };
+        let marker = real().clEnqueueMarkerWithWaitList.unwrap();
+        // SAFETY: these arguments are passed on unchanged.
+        let code = unsafe { marker(queue as Ptr, count as u32, list as _, event as _) };
+        self.count(0);
+        Some(code)
+    }
+
+    /// The first `len` entries of the list that is the argument at `index`.
+    pub(crate) fn list<T: Copy>(&self, index: usize, len: usize) -> Vec<T> {
+        // SAFETY: the test knows the list's type, and that it is as long.
+        unsafe { std::slice::from_raw_parts(self.args[index] as *const T, len).to_vec() }
+    }
+
     /// Runs the script. A release is counted first, as the driver may then reuse the address.
     fn intercept(&self) -> Option<i32> {
         let script = state().script.clone();
         let answer = script.and_then(|script| script(self));
-        if answer.is_none() && (self.name.starts_with("clRelease") || self.name == "clSVMFree") {
+        let succeeds = answer.is_none_or(|code| code == sys::CL_SUCCESS);
+        if succeeds && (self.name.starts_with("clRelease") || self.name == "clSVMFree") {
             let object = self.args[self.args.len() - 1];
             let mut state = state();
             match state.references.remove(&object) {
@@ -202,7 +240,7 @@ macro_rules! define_fakes {
             unsafe {
                 if let Some(answer) = call.intercept() {
                     *code = answer;
-                    return Ptr::FAILED;
+                    return ANSWERED_OBJECT.take() as Ptr;
                 }
                 let returned = real().$pointer.unwrap()($($pa,)* code);
                 if *code == sys::CL_SUCCESS {

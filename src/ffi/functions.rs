@@ -90,6 +90,15 @@ macro_rules! opencl_functions {
                 clEnqueueSVMMap(queue: Ptr, blocking: u32, flags: u64, pointer: Ptr, size: usize, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
                 clEnqueueSVMUnmap(queue: Ptr, pointer: Ptr, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
                 clEnqueueSVMMigrateMem(queue: Ptr, count: u32, pointers: *const ConstPtr, sizes: Sizes, flags: u64, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
+
+                clGetGLContextInfoKHR(properties: *const isize, name: u32, size: usize, value: Ptr, needed: *mut usize);
+                clReleaseSemaphoreKHR(semaphore: Ptr);
+                clEnqueueAcquireGLObjects(queue: Ptr, count: u32, memories: *const Ptr, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
+                clEnqueueReleaseGLObjects(queue: Ptr, count: u32, memories: *const Ptr, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
+                clEnqueueAcquireExternalMemObjectsKHR(queue: Ptr, count: u32, memories: *const Ptr, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
+                clEnqueueReleaseExternalMemObjectsKHR(queue: Ptr, count: u32, memories: *const Ptr, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
+                clEnqueueWaitSemaphoresKHR(queue: Ptr, count: u32, semaphores: *const Ptr, payloads: *const u64, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
+                clEnqueueSignalSemaphoresKHR(queue: Ptr, count: u32, semaphores: *const Ptr, payloads: *const u64, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
             }
             pointer {
                 clCreateContext(properties: *const isize, device_count: u32, devices: *const Ptr, notify: Callback, data: Ptr);
@@ -107,6 +116,13 @@ macro_rules! opencl_functions {
                 clCreateUserEvent(context: Ptr);
                 clEnqueueMapBuffer(queue: Ptr, buffer: Ptr, blocking: u32, flags: u64, offset: usize, size: usize, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
                 clEnqueueMapImage(queue: Ptr, image: Ptr, blocking: u32, flags: u64, origin: Sizes, region: Sizes, row_pitch: *mut usize, slice_pitch: *mut usize, wait_count: u32, wait_list: *const Ptr, event: *mut Ptr);
+
+                clCreateBufferWithProperties(context: Ptr, properties: *const u64, flags: u64, size: usize, host: Ptr);
+                clCreateImageWithProperties(context: Ptr, properties: *const u64, flags: u64, format: *const sys::cl_image_format, description: *const sys::_cl_image_desc, host: Ptr);
+                clCreateSemaphoreWithPropertiesKHR(context: Ptr, properties: *const u64);
+                clCreateFromGLBuffer(context: Ptr, flags: u64, buffer: u32);
+                clCreateFromGLTexture(context: Ptr, flags: u64, target: u32, level: i32, texture: u32);
+                clCreateFromGLRenderbuffer(context: Ptr, flags: u64, renderbuffer: u32);
             }
             other {
                 // A failed link can still return a program, which holds the log.

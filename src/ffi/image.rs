@@ -61,24 +61,12 @@ impl Handle<kind::Context> {
     pub(crate) fn create_image(
         &self,
         flags: u64,
-        [image_channel_order, image_channel_data_type]: [u32; 2],
+        format: [u32; 2],
         kind: u32,
-        [image_width, image_height, image_depth, image_array_size]: [usize; 4],
+        size: [usize; 4],
         buffer: Option<&Memory>,
     ) -> Result<Memory> {
-        let format = sys::cl_image_format { image_channel_order, image_channel_data_type };
-        let description = sys::_cl_image_desc {
-            image_type: kind,
-            image_width,
-            image_height,
-            image_depth,
-            image_array_size,
-            image_row_pitch: 0,
-            image_slice_pitch: 0,
-            num_mip_levels: 0,
-            num_samples: 0,
-            buffer: buffer.map_or(null_mut(), Handle::raw),
-        };
+        let (format, description) = describe(format, kind, size, buffer);
         let api = self.api();
         // SAFETY: the driver gets no host memory, and keeps the buffer. The new reference is ours.
         unsafe {
@@ -228,4 +216,25 @@ impl EnqueueArgs<'_> {
         };
         Ok(Mapping { object: Some(Raw(image)), start: Raw(start) })
     }
+}
+
+pub(super) fn describe(
+    [image_channel_order, image_channel_data_type]: [u32; 2],
+    kind: u32,
+    [image_width, image_height, image_depth, image_array_size]: [usize; 4],
+    buffer: Option<&Memory>,
+) -> (sys::cl_image_format, sys::_cl_image_desc) {
+    let description = sys::_cl_image_desc {
+        image_type: kind,
+        image_width,
+        image_height,
+        image_depth,
+        image_array_size,
+        image_row_pitch: 0,
+        image_slice_pitch: 0,
+        num_mip_levels: 0,
+        num_samples: 0,
+        buffer: buffer.map_or(null_mut(), Handle::raw),
+    };
+    (sys::cl_image_format { image_channel_order, image_channel_data_type }, description)
 }

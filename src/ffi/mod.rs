@@ -19,6 +19,7 @@ mod enqueue;
 mod event;
 #[cfg(test)]
 pub(crate) mod fake;
+mod graphics;
 mod handle;
 mod image;
 mod info;
@@ -47,6 +48,7 @@ pub(crate) use self::{
     callback::{DeferredCleanUp, as_callback, check_not_in_callback, clean_up, in_callback},
     device::{DeviceId, Partition},
     enqueue::{EnqueueArgs, EventRef},
+    graphics::{GlObject, GraphicsApi, SemaphoreHandle},
     handle::{Handle, Kind, kind},
     image::{Colour, HostPixels, Region},
     info::InfoValue,

@@ -36,6 +36,15 @@ pub(super) fn check<P: Pixel, K: ImageKind>(
     Ok(access)
 }
 
+/// The codes of the format, and the width, height, depth and number of layers.
+pub(super) fn layout<P: Pixel, K: ImageKind>(size: K::Size) -> ([u32; 2], [usize; 4]) {
+    let extent =
+        |query| K::AXES.iter().position(|axis| axis.0 == query).map_or(0, |d| padded(size, 1)[d]);
+    let axes =
+        [sys::CL_IMAGE_WIDTH, sys::CL_IMAGE_HEIGHT, sys::CL_IMAGE_DEPTH, sys::CL_IMAGE_ARRAY_SIZE];
+    ([P::FORMAT.order.code(), P::FORMAT.channel_type.code()], axes.map(extent))
+}
+
 /// A new image, uninitialised unless it is made of `buffer`.
 pub(super) fn create<P: Pixel, K: ImageKind>(
     context: &Context,
@@ -43,11 +52,7 @@ pub(super) fn create<P: Pixel, K: ImageKind>(
     access: KernelAccess,
     buffer: Option<&Handle<kind::Memory>>,
 ) -> Result<Handle<kind::Memory>> {
-    let format = [P::FORMAT.order.code(), P::FORMAT.channel_type.code()];
-    let extent =
-        |query| K::AXES.iter().position(|axis| axis.0 == query).map_or(0, |d| padded(size, 1)[d]);
-    let axes =
-        [sys::CL_IMAGE_WIDTH, sys::CL_IMAGE_HEIGHT, sys::CL_IMAGE_DEPTH, sys::CL_IMAGE_ARRAY_SIZE];
+    let (format, extents) = layout::<P, K>(size);
     let flags = match (access.read_only, access.write_only) {
         (true, false) => sys::CL_MEM_READ_ONLY,
         (false, true) => sys::CL_MEM_WRITE_ONLY,
@@ -55,5 +60,5 @@ pub(super) fn create<P: Pixel, K: ImageKind>(
         _ if buffer.is_some() => 0,
         _ => sys::CL_MEM_READ_WRITE,
     } | if buffer.is_none() { context.0.allocation_flags() } else { 0 };
-    context.0.handle.create_image(flags, format, K::CODE, axes.map(extent), buffer)
+    context.0.handle.create_image(flags, format, K::CODE, extents, buffer)
 }

@@ -96,6 +96,17 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         })
     }
 
+    /// An image of the initialised memory that `create` makes for its format and extents.
+    pub(crate) fn with_memory(
+        context: &Context,
+        size: K::Size,
+        create: impl FnOnce([u32; 2], [usize; 4]) -> Result<Handle<kind::Memory>>,
+    ) -> Result<Self> {
+        let access = description::check::<P, K>(context, size)?;
+        let (format, extents) = description::layout::<P, K>(size);
+        Ok(Self::new(context, create(format, extents)?, padded(size, 1), access, None))
+    }
+
     fn new(
         context: &Context,
         memory: Handle<kind::Memory>,
