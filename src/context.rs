@@ -1,4 +1,4 @@
-use std::{ffi::c_void, fmt, sync::Arc};
+use std::{ffi::c_void, fmt, hash::{Hash, Hasher}, sync::Arc};
 
 use crate::{
     device::{Capabilities, Device, Version},
@@ -76,6 +76,23 @@ impl Context {
         matches!(self.0.check_failures(), Err(Error::Poisoned(_)))
     }
 
+    /// Gives the context up without waiting for its commands.
+    ///
+    /// It is poisoned from now on. Futures and waits with a timeout end at once, and dropping what
+    /// was made in it does not block: a helper thread frees that when its commands have ended. OpenCL
+    /// cannot cancel them, so raise a [`Flag`](crate::Flag) to end a kernel sooner.
+    ///
+    /// ```
+    /// let context = safecl::Context::new(&safecl::Device::best()?)?;
+    /// let queue = safecl::Queue::new(&context)?;
+    /// context.abandon();
+    /// assert!(matches!(queue.finish(), Err(safecl::Error::Poisoned(_))));
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
+    pub fn abandon(&self) {
+        self.0.abandon();
+    }
+
     /// What the memory pool holds, and how often it has helped.
     ///
     /// The memory of a dropped [`Buffer`](crate::Buffer) goes to its context's pool, and later
@@ -147,6 +164,12 @@ impl PartialEq for Context {
 }
 
 impl Eq for Context {}
+
+impl Hash for Context {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.id.hash(state);
+    }
+}
 
 impl fmt::Debug for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -27,6 +27,7 @@
 //! | map, sum, scan and sort | `Buffer::iter`, `Buffer::sort` | [Algorithms](manual::algorithms) |
 //! | build and run OpenCL C | [`Program`], [`Kernel`] | [Programs](manual::programs) |
 //! | use several devices | [`QueuePool`] | [Devices](manual::devices) |
+//! | give up on a long kernel | [`with_timeout`], [`Flag`] | [Services](manual::services) |
 //! | find out what happened | [`Error`], [`LogLevel`] | [Drivers](manual::drivers) |
 //!
 //! On a driver that works, code without `unsafe` cannot corrupt memory or silently get a wrong value
@@ -156,9 +157,9 @@ pub use self::{
     error::{Error, ProgramBuildFailure, Result},
     kernel::{Kernel, Local, NdRange},
     logging::LogLevel,
-    memory::{Buffer, Pinned, View, ViewMut, image::Image2d},
+    memory::{Buffer, Flag, Pinned, View, ViewMut, image::Image2d},
     program::Program,
-    queue::{Event, Queue, QueuePool},
+    queue::{Event, Queue, QueuePool, with_deadline, with_timeout},
 };
 // These can be named from the root too. The reference lists them in their modules only, so that its
 // front page stays short.

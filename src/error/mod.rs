@@ -128,6 +128,10 @@ pub enum Error {
     #[error("{0}; this context's data cannot be trusted, so create a new `Context`")]
     Poisoned(PoisonCause),
 
+    /// A wait reached its [deadline](crate::with_timeout). Nothing is lost.
+    #[error("timed out waiting for the device, whose commands go on")]
+    TimedOut,
+
     /// This process was forked from one that had loaded OpenCL. A driver's threads do not survive
     /// a fork, so nothing of OpenCL works in the child.
     #[error(

@@ -16,6 +16,9 @@ pub enum PoisonCause {
     /// A user event was failed, or dropped before it was completed.
     #[error("a user event was failed, or dropped before it was completed")]
     UserEvent,
+    /// The context was [abandoned](crate::Context::abandon).
+    #[error("the context was abandoned")]
+    Abandoned,
     /// Some other error, with this message, left it unknown whether commands have run.
     #[error("{0}")]
     Other(Box<str>),

@@ -71,7 +71,7 @@ impl Drop for End<'_> {
         });
         if recorded.is_err() {
             // Later commands cannot be told to wait, so the host does. A failure poisons.
-            let _ = queue.finish();
+            let _ = queue.state.finish();
         }
     }
 }

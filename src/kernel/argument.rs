@@ -24,6 +24,7 @@ use crate::{
 /// | `read_only` image | `&image` of an [`Image`](crate::Image) of that kind |
 /// | `write_only` or `read_write` image | `&mut image` |
 /// | `sampler_t` | `&sampler` of a [`Sampler`](crate::Sampler) |
+/// | `volatile global const uint*` that the host changes | `&flag` of a [`Flag`](crate::Flag) |
 /// | either end of a pipe | `&mut pipe` of a [`Pipe`](crate::Pipe) |
 #[diagnostic::on_unimplemented(
     note = "pass buffers as `&buffer` or `&mut buffer`, and numbers by value",

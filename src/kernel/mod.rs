@@ -9,6 +9,7 @@
 mod argument;
 mod argument_list;
 mod check;
+mod flag;
 #[cfg(feature = "algorithms")]
 mod internal;
 mod launch;

@@ -9,6 +9,7 @@
 //! with `&` and writes what it borrows with `&mut`, and commands are ordered to match.
 
 mod buffer;
+mod flag;
 mod host;
 pub mod image;
 mod pending;
@@ -19,6 +20,7 @@ mod window;
 
 pub use self::{
     buffer::{Buffer, Mapped, Sink, Source, View, ViewMut},
+    flag::Flag,
     pending::{HostMemory, HostMemoryMut, Pending},
     pinned::Pinned,
     pipe::Pipe,

@@ -9,6 +9,7 @@ use std::{
     pin::Pin,
     sync::Arc,
     task::{self, Poll, ready},
+    time::Duration,
 };
 
 use super::{Pinned, check_lengths};
@@ -17,7 +18,7 @@ use crate::{
     error::{Refused, Result},
     ffi::{self, Direction},
     queue::{Event, Queue},
-    runtime::{Span, TrackedEvent},
+    runtime::{CleanUp, Span, TrackedEvent, with_timeout},
 };
 
 /// Owned host memory that a transfer can read: `Vec<T>`, `Box<[T]>`, `Arc<[T]>` or [`Pinned<T>`].
@@ -60,7 +61,7 @@ impl<T: Element> HostMemoryMut for Box<[T]> {}
 impl<T: Element> HostMemoryMut for Pinned<T> {}
 
 /// A transfer in progress, which owns its host memory. [`wait`](Self::wait) or `.await` hands the
-/// memory back; dropping waits too.
+/// memory back. Dropping returns at once: the transfer goes on, and the memory is freed when it ends.
 ///
 /// The buffer is not borrowed meanwhile: later commands on it are ordered after the transfer.
 ///
@@ -72,12 +73,14 @@ impl<T: Element> HostMemoryMut for Pinned<T> {}
 /// assert_eq!(pollster::block_on(pending)?, [1, 2, 3]);
 /// # Ok::<(), safecl::Error>(())
 /// ```
-#[must_use = "dropping a transfer waits for it, and discards its memory"]
+#[must_use = "dropping a transfer discards its memory"]
 pub struct Pending<H: Send + 'static> {
     /// Initialised while `Some`. Moving a bare `Box` would assert unique access to memory that
     /// the driver is using; inside `MaybeUninit` it does not.
     host: Option<MaybeUninit<H>>,
     event: Event,
+    /// Whether dropping `host` may run the user's code.
+    pub(crate) runs_user_code: bool,
 }
 
 assert_send_sync!(Pending<Vec<f32>>);
@@ -116,7 +119,8 @@ impl<H: Send + 'static> Pending<H> {
         match enqueue(unsafe { host.assume_init_mut() }) {
             Ok(event) => {
                 event.flush_ignoring_errors();
-                Ok(Self { host: Some(host), event: Event::new(&queue.state.context, event) })
+                let event = Event::new(&queue.state.context, event);
+                Ok(Self { host: Some(host), event, runs_user_code: false })
             }
             // SAFETY: it is initialised, and no command uses it.
             Err(cause) => Err(Refused { cause, value: unsafe { host.assume_init() } }),
@@ -129,10 +133,17 @@ impl<H: Send + 'static> Pending<H> {
         self.hand_back(outcome)
     }
 
+    /// Like [`wait`](Self::wait), and hands the transfer back with the error, which is
+    /// [`Error::TimedOut`](crate::Error::TimedOut) if it has not ended in time.
+    pub fn wait_timeout(mut self, timeout: Duration) -> Result<H, Refused<Self>> {
+        let outcome = self.event.wait_timeout(timeout).and_then(|()| self.hand_back(Ok(())));
+        outcome.map_err(|cause| Refused { cause, value: self })
+    }
+
     /// Blocks until the transfer has ended, and hands its memory back even if it failed, which
     /// [`event`](Self::event) tells. A failed read leaves any values in it.
     ///
-    /// `None` if the driver cannot say that it has let go of the memory, which is then leaked.
+    /// `None` if the driver has not let go of the memory, as after a timeout. It is freed once it has.
     pub fn into_host(mut self) -> Option<H> {
         let succeeded = self.event.wait().is_ok();
         self.take_host(succeeded)
@@ -154,11 +165,11 @@ impl<H: Send + 'static> Pending<H> {
         outcome.map(|()| host.expect("a transfer is not polled after it has ended"))
     }
 
-    /// `succeeded` is what a wait for the event has said. Memory that may still be in use is leaked.
+    /// `succeeded` is what a wait for the event has said. Memory that may be in use is left in place.
     fn take_host(&mut self, succeeded: bool) -> Option<H> {
         // Inside a native kernel nothing can wait, so that is left to the drop's clean-up.
-        let host = self.host.take_if(|_| !ffi::in_callback());
-        let host = host.filter(|_| succeeded || self.event.0.event.has_ended())?;
+        let has_ended = !ffi::in_callback() && (succeeded || self.event.0.event.has_ended());
+        let host = self.host.take_if(|_| has_ended)?;
         // SAFETY: it was initialised, and the command that used it has ended.
         Some(unsafe { host.assume_init() })
     }
@@ -178,11 +189,27 @@ impl<H: Send + 'static> Future for Pending<H> {
 
 impl<H: Send + 'static> Drop for Pending<H> {
     fn drop(&mut self) {
-        if let Some(host) = self.host.take() {
-            let rest = Self { host: Some(host), event: self.event.clone() };
-            // A failure has poisoned the context, which reports it from now on.
-            ffi::clean_up(move || drop(rest.wait()));
-        }
+        let Some(host) = self.host.take() else { return };
+        let (context, event) = (self.event.0.context.clone(), self.event.0.event.clone());
+        let runs_user_code = self.runs_user_code;
+        ffi::clean_up(move || {
+            let (reaper, is_ready) = (context.reaper.clone(), context.is_ready(&event));
+            let after = vec![event.clone()];
+            let free = move || {
+                // A failure poisons the context, which reports it from now on.
+                context.poison_on_error(event.wait());
+                if event.has_ended() {
+                    // SAFETY: it was initialised, and the command that used it has ended.
+                    drop(unsafe { host.assume_init() });
+                }
+            };
+            match (is_ready, runs_user_code) {
+                (true, true) => free(),
+                // Freeing pinned memory could wait for later commands.
+                (true, false) => with_timeout(Duration::ZERO, free),
+                (false, _) => reaper.add(CleanUp { after, work: Box::new(free), runs_user_code }),
+            }
+        });
     }
 }
 

@@ -5,6 +5,7 @@
 use std::{
     fmt,
     marker::PhantomData,
+    mem::ManuallyDrop,
     ops::{Deref, DerefMut},
     slice,
 };
@@ -30,7 +31,7 @@ use crate::{
 /// # Ok::<(), safecl::Error>(())
 /// ```
 pub struct Pinned<T> {
-    block: PinnedBlock,
+    block: ManuallyDrop<PinnedBlock>,
     len: usize,
     context: Context,
     element: PhantomData<T>,
@@ -63,7 +64,7 @@ impl<T: Element> Pinned<T> {
         let bytes = len as u128 * size_of::<T>() as u128 + align_of::<T>() as u128;
         let block = PinnedBlock::new(&context.0, context.0.pool.check_size(bytes)?)?;
         context.0.staging.add_pinned(&block);
-        Ok(Self { block, len, context, element: PhantomData })
+        Ok(Self { block: ManuallyDrop::new(block), len, context, element: PhantomData })
     }
 
     fn start(&self) -> *mut T {
@@ -101,9 +102,13 @@ impl<T: Element> AsMut<[T]> for Pinned<T> {
 
 impl<T> Drop for Pinned<T> {
     fn drop(&mut self) {
-        if !crate::fork::is_child() {
-            self.context.0.staging.remove_pinned(&self.block);
-        }
+        // SAFETY: the field is not used again.
+        let (block, context) = (unsafe { ManuallyDrop::take(&mut self.block) }, self.context.clone());
+        // Unpinning can wait for the device.
+        self.context.0.clean_up(move || {
+            context.0.staging.remove_pinned(&block);
+            drop(block);
+        });
     }
 }
 

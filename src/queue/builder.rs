@@ -18,6 +18,7 @@ impl Queue {
             context: context.clone(),
             device: context.device().clone(),
             out_of_order: false,
+            timing: false,
             profiling: false,
             label: None,
         }
@@ -38,6 +39,7 @@ pub struct QueueBuilder {
     context: Context,
     device: Device,
     out_of_order: bool,
+    timing: bool,
     profiling: bool,
     label: Option<Arc<str>>,
 }
@@ -56,6 +58,12 @@ impl QueueBuilder {
         Self { out_of_order, ..self }
     }
 
+    /// Lets [`Event::timing`](crate::Event::timing) tell when a command ran. Unlike
+    /// [`profiling`](Self::profiling), it keeps no records and gives other commands no events.
+    pub fn timing(self, timing: bool) -> Self {
+        Self { timing, ..self }
+    }
+
     /// Records each command's device time until [`Queue::take_profile`] collects it.
     pub fn profiling(self, profiling: bool) -> Self {
         Self { profiling, ..self }
@@ -69,7 +77,8 @@ impl QueueBuilder {
     /// Creates the queue.
     pub fn build(self) -> Result<Queue> {
         let device_index = self.context.index_of(&self.device)?;
-        let mut properties = if self.profiling { sys::CL_QUEUE_PROFILING_ENABLE } else { 0 };
+        let measures = self.timing || self.profiling;
+        let mut properties = if measures { sys::CL_QUEUE_PROFILING_ENABLE } else { 0 };
         if self.out_of_order {
             self.device.require("an out-of-order queue", Capabilities::OUT_OF_ORDER_QUEUES)?;
             if !(self.device.bugs().out_of_order_hangs && self.device.kind() == DeviceKind::Cpu) {

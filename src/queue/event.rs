@@ -3,14 +3,16 @@
 use std::{
     ffi::c_void,
     fmt,
+    hash::{Hash, Hasher},
     pin::Pin,
     sync::Arc,
     task::{self, Poll},
+    time::Duration,
 };
 
 use crate::{
     error::{Error, Result, Status},
-    runtime::{ContextState, Timing, TrackedEvent, Waiting},
+    runtime::{ContextState, Timing, TrackedEvent, Waiting, with_timeout},
 };
 
 /// The end of a command, which can be waited for or awaited under any executor.
@@ -39,7 +41,12 @@ impl Event {
     /// Blocks until the command has ended. Some drivers spin meanwhile; `.await` never does.
     #[doc(alias = "clWaitForEvents")]
     pub fn wait(&self) -> Result<()> {
-        self.0.context.wait(&self.0.event)
+        self.0.context.wait_in_time(&self.0.event)
+    }
+
+    /// Like [`wait`](Self::wait), and gives [`Error::TimedOut`] if the command has not ended in time.
+    pub fn wait_timeout(&self, timeout: Duration) -> Result<()> {
+        with_timeout(timeout, || self.wait())
     }
 
     /// Whether the command has succeeded yet. It starts the command if need be, and never blocks.
@@ -52,7 +59,7 @@ impl Event {
     }
 
     /// Waits for the command, and tells when it ran. Its queue must be a
-    /// [profiling](crate::queue::QueueBuilder::profiling) one.
+    /// [timing](crate::queue::QueueBuilder::timing) or profiling one.
     ///
     /// # Errors
     ///
@@ -61,7 +68,10 @@ impl Event {
     pub fn timing(&self) -> Result<Timing> {
         self.wait()?;
         let timing = self.0.event.timing().map_err(|error| match error.status() {
-            Some(Status::PROFILING_INFO_NOT_AVAILABLE) => not_profiling(),
+            Some(Status::PROFILING_INFO_NOT_AVAILABLE) => Error::invalid_input(
+                "this event's queue measures no times; create it with \
+                 `Queue::builder(..).timing(true)` or `.profiling(true)`",
+            ),
             _ => error,
         })?;
         timing.check_measured(&self.0.context.devices[0]).map(|()| timing)
@@ -73,15 +83,23 @@ impl Event {
     }
 }
 
-pub(crate) fn not_profiling() -> Error {
-    Error::invalid_input(
-        "this queue records no times; create it with `Queue::builder(..).profiling(true)`",
-    )
-}
-
 impl Clone for Event {
     fn clone(&self) -> Self {
         Self::new(&self.0.context, self.0.event.clone())
+    }
+}
+
+impl PartialEq for Event {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_raw() == other.as_raw()
+    }
+}
+
+impl Eq for Event {}
+
+impl Hash for Event {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_raw().hash(state);
     }
 }
 

@@ -3,13 +3,14 @@
 //! A [`Queue`] carries commands to one device, and is the first argument of every operation on
 //! memory. Borrows order the commands, so an [`Event`] is needed only to wait for or time one. A
 //! [`Profile`] holds the times of many, and a [`QueuePool`] shares jobs among devices.
+//! [`with_timeout`] limits any wait.
 
 mod builder;
-pub(crate) mod event;
+mod event;
 mod pool;
 mod profile;
 
-use std::{ffi::c_void, fmt, sync::Arc};
+use std::{ffi::c_void, fmt, hash::{Hash, Hasher}, sync::{Arc, atomic::Ordering::Relaxed}, time::Duration};
 
 pub use self::{
     builder::QueueBuilder,
@@ -17,7 +18,7 @@ pub use self::{
     pool::{DeviceError, PoolOutcome, PoolResults, QueuePool},
     profile::Profile,
 };
-pub use crate::runtime::{CommandRecord, Timing};
+pub use crate::runtime::{CommandRecord, Timing, with_deadline, with_timeout};
 use crate::{
     context::Context,
     device::Device,
@@ -30,7 +31,7 @@ use crate::{
 /// Commands run as if in the order of their borrows, on one queue or many: one that reads a buffer
 /// waits for the last write to it, and one that writes also waits for the reads since.
 ///
-/// Dropping the last clone waits for the queue's work.
+/// Dropping the last clone waits for the queue's work, unless it was [abandoned](Self::abandon).
 ///
 /// ```
 /// use safecl::{Buffer, Context, Device, Queue};
@@ -96,7 +97,21 @@ impl Queue {
     /// Blocks until all the commands so far have ended.
     #[doc(alias = "clFinish")]
     pub fn finish(&self) -> Result<()> {
-        self.state.finish()
+        let context = &self.state.context;
+        context.finish_in_time(&self.state.raw).map(|()| context.reap())
+    }
+
+    /// Like [`finish`](Self::finish), and gives [`Error::TimedOut`] if they have not ended in time.
+    ///
+    /// Each call enqueues a marker. To poll, take one [`marker`](Self::marker) and ask that.
+    pub fn finish_timeout(&self, timeout: Duration) -> Result<()> {
+        with_timeout(timeout, || self.finish())
+    }
+
+    /// Drops this handle, and keeps the drop of the last one from waiting. The commands still run,
+    /// and other queues still wait for those whose memory they use.
+    pub fn abandon(self) {
+        self.state.abandoned.store(true, Relaxed);
     }
 
     /// An event that ends after all the commands so far. Await it to finish without blocking.
@@ -142,7 +157,11 @@ impl Queue {
     ///
     /// [`Error::Unsupported`] if the driver does not measure times, like rusticl 22.3.
     pub fn take_profile(&self) -> Result<Profile> {
-        let profiler = self.state.profiler.as_ref().ok_or_else(event::not_profiling)?;
+        let profiler = self.state.profiler.as_ref().ok_or_else(|| {
+            Error::invalid_input(
+                "this queue keeps no records; create it with `Queue::builder(..).profiling(true)`",
+            )
+        })?;
         self.finish()?;
         let label = self.label.as_deref().unwrap_or(self.device().name());
         let (commands, omitted) = profiler.take()?;
@@ -153,6 +172,20 @@ impl Queue {
     /// The `cl_command_queue`, valid while `self` lives.
     pub fn as_raw(&self) -> *mut c_void {
         self.state.raw.handle.raw()
+    }
+}
+
+impl PartialEq for Queue {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.state, &other.state)
+    }
+}
+
+impl Eq for Queue {}
+
+impl Hash for Queue {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.state).hash(state);
     }
 }
 

@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    ImageFormats, KernelCache, Pool, QueueRegistry, RawQueue, RecentPrograms, Staging,
+    ImageFormats, KernelCache, Pool, QueueRegistry, RawQueue, Reaper, RecentPrograms, Staging,
     SubBufferCaches, TrackedEvent, UnverifiedLaunches, Waiter,
 };
 use crate::{
@@ -27,6 +27,7 @@ pub(crate) struct ContextState {
     pub(crate) id: u64,
     /// The first failure, if there has been one.
     failure: OnceLock<PoisonCause>,
+    abandoned: AtomicBool,
     /// A kernel has had its first launch since the last wait, on a driver that crashes at exit.
     pub(crate) compiling: AtomicBool,
     pub(crate) kernels: KernelCache,
@@ -43,6 +44,7 @@ pub(crate) struct ContextState {
     pub(crate) queues: QueueRegistry,
     pub(crate) unverified: UnverifiedLaunches,
     pub(crate) waiter: Arc<Waiter>,
+    pub(crate) reaper: Arc<Reaper>,
     service_queue: Lock<Option<Arc<RawQueue>>>,
     // Fields drop in order, and the driver's context must outlast its objects.
     pub(crate) handle: Handle<kind::Context>,
@@ -68,6 +70,7 @@ impl ContextState {
         Ok(Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             failure: OnceLock::new(),
+            abandoned: AtomicBool::new(false),
             compiling: AtomicBool::new(false),
             kernels: KernelCache::default(),
             programs: RecentPrograms::default(),
@@ -81,6 +84,7 @@ impl ContextState {
             queues: QueueRegistry::default(),
             unverified: UnverifiedLaunches::default(),
             waiter: Arc::default(),
+            reaper: Arc::default(),
             service_queue: Lock::new(None),
             handle,
             devices,
@@ -102,6 +106,21 @@ impl ContextState {
             report!(Error, "the context is poisoned: {}", self.failure.wait());
         }
         Error::Poisoned(self.failure.wait().clone())
+    }
+
+    /// Poisons the context, and keeps its waits and drops from blocking.
+    pub(crate) fn abandon(&self) {
+        if !fork::is_child() {
+            // An earlier failure remains the cause.
+            let _ = self.failure.set(PoisonCause::Abandoned);
+            self.abandoned.store(true, Ordering::Release);
+            self.waiter.wake_all();
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_abandoned(&self) -> bool {
+        self.abandoned.load(Ordering::Acquire)
     }
 
     /// For a step without which it is unknown whether enqueued commands have run.
@@ -140,9 +159,13 @@ impl ContextState {
         // A marker can be seen to end before the commands that it follows are marked complete.
         let earlier =
             if queue.finishes_by_marker { self.queues.watched(queue) } else { Vec::new() };
-        self.poison_on_error(
-            queue.finish().and_then(|()| earlier.iter().try_for_each(|event| event.wait())),
-        );
+        let waited = queue.finish().and_then(|()| earlier.iter().try_for_each(|event| event.wait()));
+        self.confirm_finish(waited, checked_launch)
+    }
+
+    /// Follows a wait for a queue's commands, of which the latest checked launch was this one.
+    pub(super) fn confirm_finish(&self, waited: Result<()>, checked_launch: Option<u64>) -> Result<()> {
+        self.poison_on_error(waited);
         self.check_failures()?;
         if let Some(launch) = checked_launch {
             self.unverified.mark_verified(launch);
@@ -162,7 +185,10 @@ impl ContextState {
         self.pool.shrink_to(0);
         self.staging.trim();
         self.image_formats.lock().clear();
-        self.poison_on_error(self.sub_buffers.trim(self).and(self.queues.trim()));
+        let trimmed = self.queues.trim().and(self.sub_buffers.trim(self));
+        if !matches!(trimmed, Err(Error::TimedOut)) {
+            self.poison_on_error(trimmed);
+        }
     }
 
     /// Whether [`wait`](Self::wait) would return at once.

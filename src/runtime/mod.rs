@@ -25,7 +25,7 @@ mod transfer;
 pub(crate) use self::kernel_cache::CachedKernels;
 pub use self::{
     alloc::PoolStats,
-    schedule::{CommandRecord, Timing},
+    schedule::{CommandRecord, Timing, with_deadline, with_timeout},
 };
 pub(crate) use self::{
     alloc::*,

@@ -1,6 +1,6 @@
 //! The state of a queue.
 
-use std::sync::{Arc, OnceLock, atomic::Ordering::Relaxed};
+use std::sync::{Arc, OnceLock, atomic::{AtomicBool, Ordering::Relaxed}};
 
 use super::{ContextState, FaultRecord, Profiler, RawQueue};
 use crate::{device::Device, error::Result, ffi};
@@ -12,6 +12,10 @@ pub(crate) struct QueueState {
     pub(crate) plan: crate::lock::Lock<Option<crate::device::Plan>>,
     pub(crate) profiler: Option<Arc<Profiler>>,
     pub(super) fault_record: OnceLock<Arc<FaultRecord>>,
+    /// Runs the blocking commands of threads that have a deadline.
+    pub(super) side_queue: OnceLock<Arc<RawQueue>>,
+    /// Whether its drop leaves the waiting to a helper thread.
+    pub(crate) abandoned: AtomicBool,
     pub(crate) raw: Arc<RawQueue>,
     pub(crate) device: Device,
     /// The device's position among the context's.
@@ -35,6 +39,8 @@ impl QueueState {
             plan: Default::default(),
             profiler,
             fault_record: OnceLock::new(),
+            side_queue: OnceLock::new(),
+            abandoned: AtomicBool::new(false),
             raw,
             device: context.devices[device_index].clone(),
             device_index,
@@ -56,6 +62,7 @@ impl QueueState {
         }
     }
 
+    /// Waits to the end, whatever the deadline.
     pub(crate) fn finish(&self) -> Result<()> {
         self.context.finish(&self.raw)
     }
@@ -65,12 +72,22 @@ impl Drop for QueueState {
     /// Only a queue whose work is finished may leave the registry.
     fn drop(&mut self) {
         let (context, raw) = (self.context.clone(), self.raw.clone());
+        let (abandoned, kept) = (*self.abandoned.get_mut(), (self.fault_record.take(), self.side_queue.take()));
         ffi::clean_up(move || {
-            // A failure has poisoned the context, which reports it from now on.
-            let _ = context.finish(&raw);
-            #[cfg(feature = "algorithms")]
-            context.scratch.release(&raw);
-            context.queues.leave(&raw);
+            let may_block = !abandoned
+                && (!context.limits_waits() || context.finish_in_time(&raw).is_ok());
+            let (owner, queue) = (context.clone(), raw.clone());
+            let leave = move || {
+                // A failure has poisoned the context, which reports it from now on.
+                let _ = context.finish(&raw);
+                context.reap();
+                #[cfg(feature = "algorithms")]
+                context.scratch.release(&raw);
+                context.queues.leave(&raw);
+                // Freeing these can wait for the device too.
+                drop(kept);
+            };
+            if may_block { leave() } else { owner.clean_up_later(&[queue], leave) }
         });
     }
 }

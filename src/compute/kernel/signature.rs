@@ -46,6 +46,7 @@ pub enum ParameterType {
     },
     /// The seed, and the stream's number.
     Random,
+    Flag,
 }
 
 /// How the elements of an output are dealt out.

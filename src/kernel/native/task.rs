@@ -20,9 +20,9 @@ use crate::{
     runtime::{Access, Command, ContextState},
 };
 
-/// A closure on its way through a queue. [`wait`](Self::wait) or `.await` gives what it returned;
-/// dropping waits too.
-#[must_use = "dropping a task waits for it"]
+/// A closure on its way through a queue. [`wait`](Self::wait) or `.await` gives what it returned.
+/// Dropping returns at once, and the closure still runs.
+#[must_use = "dropping a task discards its result"]
 pub struct NativeTask<R> {
     /// Keeps the job until the driver is done with it.
     pending: Pending<Arc<dyn Send + Sync>>,
@@ -124,7 +124,9 @@ impl Queue {
             drop(mappings);
             Ok(event)
         });
-        Ok(NativeTask { pending: pending?, outcome })
+        let mut pending = pending?;
+        pending.runs_user_code = true;
+        Ok(NativeTask { pending, outcome })
     }
 }
 

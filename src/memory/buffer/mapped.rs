@@ -16,7 +16,7 @@ use crate::{
     ffi::Raw,
     logging::report,
     queue::Queue,
-    runtime::{Resource, Span},
+    runtime::{Resource, Span, without_deadline},
 };
 
 /// A buffer's elements, lent to the host as a slice. The device sees the changes once this is
@@ -105,7 +105,7 @@ impl<'a, T: Element> Mapped<'a, T> {
         let resource = self.resource;
         match self.copy.take() {
             // The changes exist nowhere else, so without them the buffer is stale.
-            Some((copy, queue, span)) => transfer::write(&queue, span, &copy)
+            Some((copy, queue, span)) => without_deadline(|| transfer::write(&queue, span, &copy))
                 .map_err(|cause| resource.context.poison(&cause)),
             None => resource.unmap(),
         }

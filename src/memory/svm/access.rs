@@ -138,7 +138,7 @@ impl<T: Element> FineSvm<T> {
     fn wait_for_commands(&self, writes: bool) -> Result<()> {
         self.resource.unmap()?;
         // If a command may still be running, the context is now poisoned.
-        self.resource.wait_until_idle(writes);
+        self.resource.wait_in_time(writes)?;
         self.resource.context.check_failures()
     }
 }

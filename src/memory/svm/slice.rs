@@ -9,7 +9,7 @@ use crate::{
     context::Context,
     element::{Element, type_of},
     error::{Error, Result},
-    ffi::{self, Raw},
+    ffi::Raw,
     logging::report,
     queue::Queue,
     runtime::{Reservation, Resource},
@@ -184,7 +184,7 @@ impl<T, G> Drop for SharedSlice<T, G> {
         }
         let unused = Resource::new(&self.resource.context, "shared memory");
         let (resource, start) = (std::mem::replace(&mut self.resource, unused), self.start);
-        ffi::clean_up(move || {
+        self.resource.context.clean_up(move || {
             // A failure has been logged, and a mapping ends with its memory.
             let _ = resource.unmap();
             if resource.wait_until_idle(true) {

@@ -79,6 +79,10 @@ impl PinnedBlock {
     /// `memory` is a new buffer of `bytes` bytes.
     fn map(context: &ContextState, memory: Handle<kind::Memory>, bytes: usize) -> Result<Self> {
         let queue = context.service_queue()?;
+        if context.limits_waits() {
+            // A CPU's threads may all be busy with a long kernel.
+            context.poll_in_time(&*queue.marker()?)?;
+        }
         let mapping = EnqueueArgs::new(&queue.handle, true).map_buffer(&memory, 0, bytes, true)?;
         let block = Self { mapping, bytes, memory, queue };
         // Another thread's flush can make the map return early on some drivers.

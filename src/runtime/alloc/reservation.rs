@@ -112,7 +112,7 @@ impl ContextState {
         self.pool.shrink_to(0);
         self.staging.trim();
         // The driver frees memory once its commands are done.
-        self.queues.all().iter().try_for_each(|queue| self.finish(queue))
+        self.queues.all().iter().try_for_each(|queue| self.finish_in_time(queue))
     }
 }
 

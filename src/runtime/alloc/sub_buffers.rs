@@ -60,7 +60,7 @@ fn empty<'a>(
     }
     let (users, uses) = (locked.users.clone(), locked.uses);
     drop(locked);
-    users.iter().try_for_each(|user| context.finish(user))?;
+    users.iter().try_for_each(|user| context.finish_in_time(user))?;
     let mut locked = cache.lock();
     Ok((locked.uses == uses).then(|| {
         locked.release();

@@ -1,10 +1,12 @@
 //! When commands run: submitting them, ordering them across queues, and seeing how they end.
 
 mod batch;
+mod deadline;
 mod event;
 mod faults;
 mod ordering;
 mod profiler;
+mod reaper;
 mod registry;
 mod resource;
 mod retained;
@@ -16,6 +18,8 @@ mod waiting;
 #[cfg(feature = "kernels")]
 pub(crate) use self::faults::CheckedLaunch;
 pub(crate) use self::{
+    deadline::{deadline, without_deadline},
+    reaper::{CleanUp, Reaper},
     event::{RawQueue, TrackedEvent},
     faults::{FaultRecord, UnverifiedLaunches},
     ordering::Usage,
@@ -27,4 +31,4 @@ pub(crate) use self::{
     waiter::Waiter,
     waiting::Waiting,
 };
-pub use self::{profiler::CommandRecord, timing::Timing};
+pub use self::{deadline::{with_deadline, with_timeout}, profiler::CommandRecord, timing::Timing};

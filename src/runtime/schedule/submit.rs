@@ -97,6 +97,9 @@ impl QueueState {
         if self.device.bugs().crashes_at_exit {
             crate::ffi::exit::guard_this_thread();
         }
+        if command.completion == Completion::Blocking && self.context.limits_waits() {
+            return self.submit_in_time(command, enqueue).map(Some);
+        }
         self.submit_unchecked(command, enqueue)
     }
 
@@ -104,7 +107,7 @@ impl QueueState {
     pub(crate) fn prepare_map(&self, resource: &Resource) -> Result<()> {
         if self.device.bugs().maps_overtake_other_devices && self.shares_with_other_devices() {
             self.prepare_access(&[resource.read()])?;
-            resource.wait_until_idle(true);
+            resource.wait_in_time(true)?;
         }
         Ok(())
     }

@@ -14,10 +14,18 @@ use std::{
 
 use crate::{lock::Lock, logging::report, runtime::TrackedEvent};
 
+/// For this long a wait polls without sleeping. A sleep, however short, takes longer than a small
+/// command.
+pub(super) const EAGER: Duration = Duration::from_micros(50);
 const SHORTEST_SLEEP: Duration = Duration::from_micros(10);
-const LONGEST_SLEEP: Duration = Duration::from_millis(1);
+pub(super) const LONGEST_SLEEP: Duration = Duration::from_millis(1);
 /// How long an idle thread stays, so that a run of awaits does not start one each.
 const LINGER: Duration = Duration::from_millis(100);
+
+/// For a wait that has lasted for `age`.
+pub(super) fn time_between_polls(age: Duration) -> Duration {
+    (age / 8).clamp(SHORTEST_SLEEP, LONGEST_SLEEP)
+}
 
 #[derive(Default)]
 pub(crate) struct Waiter(Lock<Sleepers>);
@@ -26,6 +34,8 @@ pub(crate) struct Waiter(Lock<Sleepers>);
 struct Sleepers {
     entries: std::collections::HashMap<u64, Sleeper>,
     next_id: u64,
+    /// The context is abandoned, so no future waits for its command.
+    wakes_all: bool,
     thread: Option<Thread>,
 }
 
@@ -68,6 +78,11 @@ impl Waiter {
         drop(withdrawn);
     }
 
+    /// Wakes every future, from now on.
+    pub(crate) fn wake_all(&self) {
+        self.0.lock().wakes_all = true;
+    }
+
     fn spawn(waiter: Arc<Self>) -> Option<Thread> {
         let spawned =
             thread::Builder::new().name("safecl-waiter".into()).spawn(move || waiter.run());
@@ -88,8 +103,9 @@ impl Waiter {
                 return;
             }
             // The events go here, so this thread is out of the driver before anybody wakes.
+            let all = sleepers.wakes_all;
             let ended =
-                sleepers.entries.extract_if(|_, entry| !matches!(entry.event.poll(), Ok(false)));
+                sleepers.entries.extract_if(|_, entry| all || !matches!(entry.event.poll(), Ok(false)));
             let wakers: Vec<Waker> = ended.map(|(_, entry)| entry.waker).collect();
             let youngest = sleepers.entries.values().map(|entry| entry.since).max();
             drop(sleepers);
@@ -99,7 +115,7 @@ impl Waiter {
                 let _ = catch_unwind(AssertUnwindSafe(|| waker.wake()));
             }
             thread::park_timeout(youngest.map_or(LINGER, |since| {
-                (since.elapsed() / 8).clamp(SHORTEST_SLEEP, LONGEST_SLEEP)
+                time_between_polls(since.elapsed())
             }));
         }
     }

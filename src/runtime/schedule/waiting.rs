@@ -4,18 +4,15 @@ use std::{
     sync::Arc,
     task::{Poll, Waker},
     thread,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
+use super::waiter::EAGER;
 use crate::{
     device::DeviceKind,
     error::Result,
     runtime::{ContextState, TrackedEvent},
 };
-
-/// For this long a future asks to be polled again at once. A sleep, however short, takes longer than
-/// a small command.
-const EAGER: Duration = Duration::from_micros(50);
 
 /// A future's interest in one event. Dropping it withdraws the interest.
 pub(crate) struct Waiting {
@@ -31,9 +28,9 @@ impl Waiting {
     }
 
     pub(crate) fn poll(&mut self, waker: &Waker) -> Poll<Result<()>> {
-        if self.context.is_ready(&self.event) || !self.arrange_wake(waker) {
+        if self.context.is_abandoned() || self.context.is_ready(&self.event) || !self.arrange_wake(waker) {
             // Polling alone does not make the command's writes visible.
-            return Poll::Ready(self.context.wait(&self.event));
+            return Poll::Ready(self.context.wait_in_time(&self.event));
         }
         Poll::Pending
     }

@@ -44,7 +44,8 @@ impl Verdict {
             Some(text) => Self::parse(&String::from_utf8_lossy(&text)),
             None => {
                 report!(Debug, "checking the arithmetic of {name}");
-                let verdict = Self::measure(device)?;
+                // Its build takes longer than a short deadline allows, so it would never be done.
+                let verdict = crate::runtime::without_deadline(|| Self::measure(device))?;
                 record.write(verdict.to_text().as_bytes());
                 verdict
             }

@@ -15,7 +15,7 @@ use crate::{
         trace::Number,
     },
     element::Element,
-    memory::Source,
+    memory::{Flag, Source},
 };
 
 /// The type of a parameter of a safe kernel.
@@ -29,10 +29,11 @@ use crate::{
 /// | [`Out`], `&`[`Atomics`] | `&mut` of an [`Output`] |
 /// | `&mut [T]` | the same; each work-item gets an equal slice, in the order of their indices |
 /// | `&`[`Texture`](crate::compute::Texture), [`OutImage`](crate::compute::OutImage) | `&` or `&mut` of an image |
+/// | `&`[`Flag`] | the same |
 /// | [`RandomStream`] | `&mut` of a [`Random`] |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a parameter of a kernel",
-    note = "a kernel takes values, `&[T]`, `&Grid<T>`, `Out<T>`, `&mut [T]`, `&Atomics<T>`, `&Texture<P>`, `OutImage<P>` and `RandomStream`"
+    note = "a kernel takes values, `&[T]`, `&Grid<T>`, `Out<T>`, `&mut [T]`, `&Atomics<T>`, `&Texture<P>`, `OutImage<P>`, `&Flag` and `RandomStream`"
 )]
 pub trait Parameter: 'static {
     /// What the host passes.
@@ -184,6 +185,12 @@ parameters! {
     [T: Number, const D: usize] &'static Atomics<T, D> => &'a mut dyn Output<T>,
     ParameterType::Atomics { element: Type::Scalar(T::KIND), axes: checked_axes::<D>() },
     |output, arguments| arguments.atomics::<T>((*output).placement(), D)?;
+
+    [] &'static Flag => &'a Flag, ParameterType::Flag, |flag, arguments| {
+        arguments.objects.push(flag.arg());
+        // Its offset and its length.
+        arguments.words.extend([0, 1]);
+    };
 
     [] RandomStream => &'a mut Random, ParameterType::Random, |random, arguments| {
         let stream = random.next_stream();

@@ -13,6 +13,11 @@ impl Lowering {
         let Type::Scalar(kind) = address.ty else { return self.unsupported("an atomic operation") };
         let operands: Vec<_> =
             arguments.iter().map(|value| self.scalar(value, kind)).collect::<Flow<_>>()?;
+        if name == "is_raised" {
+            let word = self.atomic_method(address, "load", arguments)?;
+            let (word, zero) = (self.scalar(&word, kind)?, self.literal(kind, 0));
+            return Ok(Value::Scalar(self.compare(Op::Less, zero, word)));
+        }
         // A simulator takes every plain access that races for a mistake, so it gets atomic ones.
         let is_watched = self.target.is_simulator && kind.bytes() >= 4;
         let (op, operands) = match (name, &operands[..]) {

@@ -30,7 +30,7 @@ const OTHER_NAMES: &[&str] = &[
     // Outputs, atomics, images and random numbers.
     "set", "get_at", "set_at", "position_at", "load", "store", "fetch_add", "fetch_sub", "fetch_min",
     "fetch_max", "fetch_and", "fetch_or", "fetch_xor", "compare_and_swap", "sample", "bits",
-    "uniform", "normal",
+    "uniform", "normal", "is_raised",
 ];
 
 pub(crate) const fn is_built_in_name(name: &str) -> bool {

@@ -99,6 +99,11 @@ impl Lowering {
                 shape: None,
             })
             .into(),
+            ParameterType::Flag => {
+                let word = self.buffer(name, &Type::Scalar(Kind::U32), 1, Sharing::Atomic);
+                let (first, inside) = (self.size(0), self.truth(true));
+                Object::Atomic(self.grid_address(&word, &[first], inside)).into()
+            }
             ParameterType::Random => {
                 Object::Random([(); 2].map(|()| self.word(Kind::U64, None, false))).into()
             }
