@@ -1,4 +1,9 @@
-use std::{ffi::c_void, fmt, hash::{Hash, Hasher}, sync::Arc};
+use std::{
+    ffi::c_void,
+    fmt,
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
 
 use crate::{
     device::{Capabilities, Device, Version},

@@ -317,8 +317,8 @@ fn pool(case: &Case) -> Result<Measured> {
         },
         || {
             thread::scope(|scope| {
-                for (first, queue) in pool.queues().iter().enumerate() {
-                    scope.spawn(move || bare_work(queue, first));
+                for (first, queue) in pool.queues().into_iter().enumerate() {
+                    scope.spawn(move || bare_work(&queue, first));
                 }
             })
         },

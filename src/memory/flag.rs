@@ -61,11 +61,14 @@ impl Flag {
     pub fn new(context: &Context) -> Result<Self> {
         let state = &context.0;
         state.check()?;
-        let word =
-            |value: u32| state.handle.create_buffer_with(sys::CL_MEM_READ_WRITE, &value.to_ne_bytes());
+        let word = |value: u32| {
+            state.handle.create_buffer_with(sys::CL_MEM_READ_WRITE, &value.to_ne_bytes())
+        };
         let storage = match PinnedBlock::written_by_kernels(state, size_of::<u64>())? {
             Some(block) => Storage::OnHost(block),
-            None => Storage::AtLaunch { is_raised: false.into(), lowered: word(0)?, raised: word(1)? },
+            None => {
+                Storage::AtLaunch { is_raised: false.into(), lowered: word(0)?, raised: word(1)? }
+            }
         };
         Ok(Self(Arc::new(Shared { storage: Some(storage), context: context.clone() })))
     }
@@ -102,7 +105,9 @@ impl Flag {
     fn set(&self, raised: bool) {
         match self.storage() {
             // Both halves, as kernels read the first four bytes.
-            Storage::OnHost(block) => block.words()[0].store(u64::from(raised) * (1 << 32 | 1), SeqCst),
+            Storage::OnHost(block) => {
+                block.words()[0].store(u64::from(raised) * (1 << 32 | 1), SeqCst)
+            }
             Storage::AtLaunch { is_raised, .. } => is_raised.store(raised, SeqCst),
         }
     }

@@ -103,7 +103,8 @@ impl<T: Element> AsMut<[T]> for Pinned<T> {
 impl<T> Drop for Pinned<T> {
     fn drop(&mut self) {
         // SAFETY: the field is not used again.
-        let (block, context) = (unsafe { ManuallyDrop::take(&mut self.block) }, self.context.clone());
+        let (block, context) =
+            (unsafe { ManuallyDrop::take(&mut self.block) }, self.context.clone());
         // Unpinning can wait for the device.
         self.context.0.clean_up(move || {
             context.0.staging.remove_pinned(&block);

@@ -10,12 +10,18 @@ mod event;
 mod pool;
 mod profile;
 
-use std::{ffi::c_void, fmt, hash::{Hash, Hasher}, sync::{Arc, atomic::Ordering::Relaxed}, time::Duration};
+use std::{
+    ffi::c_void,
+    fmt,
+    hash::{Hash, Hasher},
+    sync::{Arc, atomic::Ordering::Relaxed},
+    time::Duration,
+};
 
 pub use self::{
     builder::QueueBuilder,
     event::Event,
-    pool::{DeviceError, PoolOutcome, PoolResults, QueuePool},
+    pool::{DeviceError, PoolEvent, PoolOutcome, PoolResults, QueuePool},
     profile::Profile,
 };
 pub use crate::runtime::{CommandRecord, Timing, with_deadline, with_timeout};

@@ -159,12 +159,17 @@ impl ContextState {
         // A marker can be seen to end before the commands that it follows are marked complete.
         let earlier =
             if queue.finishes_by_marker { self.queues.watched(queue) } else { Vec::new() };
-        let waited = queue.finish().and_then(|()| earlier.iter().try_for_each(|event| event.wait()));
+        let waited =
+            queue.finish().and_then(|()| earlier.iter().try_for_each(|event| event.wait()));
         self.confirm_finish(waited, checked_launch)
     }
 
     /// Follows a wait for a queue's commands, of which the latest checked launch was this one.
-    pub(super) fn confirm_finish(&self, waited: Result<()>, checked_launch: Option<u64>) -> Result<()> {
+    pub(super) fn confirm_finish(
+        &self,
+        waited: Result<()>,
+        checked_launch: Option<u64>,
+    ) -> Result<()> {
         self.poison_on_error(waited);
         self.check_failures()?;
         if let Some(launch) = checked_launch {

@@ -1,6 +1,9 @@
 //! The state of a queue.
 
-use std::sync::{Arc, OnceLock, atomic::{AtomicBool, Ordering::Relaxed}};
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
 
 use super::{ContextState, FaultRecord, Profiler, RawQueue};
 use crate::{device::Device, error::Result, ffi};
@@ -72,10 +75,11 @@ impl Drop for QueueState {
     /// Only a queue whose work is finished may leave the registry.
     fn drop(&mut self) {
         let (context, raw) = (self.context.clone(), self.raw.clone());
-        let (abandoned, kept) = (*self.abandoned.get_mut(), (self.fault_record.take(), self.side_queue.take()));
+        let (abandoned, kept) =
+            (*self.abandoned.get_mut(), (self.fault_record.take(), self.side_queue.take()));
         ffi::clean_up(move || {
-            let may_block = !abandoned
-                && (!context.limits_waits() || context.finish_in_time(&raw).is_ok());
+            let may_block =
+                !abandoned && (!context.limits_waits() || context.finish_in_time(&raw).is_ok());
             let (owner, queue) = (context.clone(), raw.clone());
             let leave = move || {
                 // A failure has poisoned the context, which reports it from now on.

@@ -1,60 +1,106 @@
 //! Hands out a run's jobs. Workers take them themselves, so a source that blocks holds up no result.
 
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::{
+    sync::{Condvar, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
 
-/// How many jobs may be taken in all, which the consumer raises as it takes results.
-pub(super) struct JobLimit {
-    /// `None` once the consumer is gone.
-    limit: Mutex<Option<u64>>,
+/// What the workers and the consumer of a run wait for.
+pub(super) struct Progress {
+    state: Mutex<State>,
     changed: Condvar,
 }
 
-impl JobLimit {
-    pub(super) fn new(jobs: usize) -> Self {
-        Self { limit: Mutex::new(Some(jobs as u64)), changed: Condvar::new() }
+struct State {
+    /// How many jobs may be taken in all. `None` once the consumer is gone.
+    job_limit: Option<u64>,
+    is_exhausted: bool,
+    /// The workers that have not stopped, and those of them that are resting.
+    workers: usize,
+    resting: usize,
+}
+
+impl State {
+    fn is_over(&self) -> bool {
+        self.job_limit.is_none() || self.is_exhausted
+    }
+}
+
+impl Progress {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn raise(&self) {
-        self.change(|limit| limit.map(|limit| limit.saturating_add(1)));
+    fn change<R>(&self, change: impl FnOnce(&mut State) -> R) -> R {
+        let value = change(&mut self.lock());
+        self.changed.notify_all();
+        value
+    }
+
+    /// The consumer has taken a result.
+    pub(super) fn allow_another_job(&self) {
+        self.change(|state| state.job_limit = state.job_limit.map(|limit| limit.saturating_add(1)));
     }
 
     pub(super) fn end(&self) {
-        self.change(|_| None);
+        self.change(|state| state.job_limit = None);
     }
 
-    fn change(&self, new: impl FnOnce(Option<u64>) -> Option<u64>) {
-        let mut limit = self.limit.lock().unwrap_or_else(PoisonError::into_inner);
-        *limit = new(*limit);
-        self.changed.notify_all();
+    /// Whether no more jobs will start.
+    pub(super) fn is_over(&self) -> bool {
+        self.lock().is_over()
+    }
+
+    /// Returns whether it was the last.
+    pub(super) fn remove_worker(&self) -> bool {
+        self.change(|state| {
+            state.workers -= 1;
+            state.workers == 0
+        })
+    }
+
+    /// Leaves the jobs to the other workers for a while, as long as there are both.
+    pub(super) fn rest(&self, time: Duration) {
+        let mut state = self.lock();
+        state.resting += 1;
+        let others_work = |state: &mut State| !state.is_over() && state.workers > state.resting;
+        let rested = self.changed.wait_timeout_while(state, time, others_work);
+        rested.unwrap_or_else(PoisonError::into_inner).0.resting -= 1;
     }
 
     /// Waits until job `number` may start, or never will.
     fn wait_until_allowed(&self, number: u64) -> bool {
-        let limit = self.limit.lock().unwrap_or_else(PoisonError::into_inner);
-        let limit =
-            self.changed.wait_while(limit, |limit| limit.is_some_and(|limit| number >= limit));
-        limit.unwrap_or_else(PoisonError::into_inner).is_some()
+        let is_early = |state: &mut State| state.job_limit.is_some_and(|limit| number >= limit);
+        let state = self.changed.wait_while(self.lock(), is_early);
+        state.unwrap_or_else(PoisonError::into_inner).job_limit.is_some()
     }
 }
 
 pub(super) struct JobSource<I> {
     /// The jobs, and how many have been taken.
     source: Mutex<(std::iter::Fuse<I>, u64)>,
-    pub(super) job_limit: JobLimit,
+    pub(super) progress: Progress,
 }
 
 impl<I: Iterator> JobSource<I> {
-    pub(super) fn new(jobs: I, lookahead: usize) -> Self {
-        Self { source: Mutex::new((jobs.fuse(), 0)), job_limit: JobLimit::new(lookahead) }
+    pub(super) fn new(jobs: I, lookahead: usize, workers: usize) -> Self {
+        let job_limit = Some(lookahead as u64);
+        let state = Mutex::new(State { job_limit, is_exhausted: false, workers, resting: 0 });
+        let progress = Progress { state, changed: Condvar::new() };
+        Self { source: Mutex::new((jobs.fuse(), 0)), progress }
     }
 
     /// The next job and its number. `None` also if the source has panicked or the consumer is gone.
     pub(super) fn next(&self) -> Option<(u64, I::Item)> {
         let (jobs, taken) = &mut *self.source.lock().ok()?;
         let number = *taken;
-        let job = self.job_limit.wait_until_allowed(number).then(|| jobs.next())??;
+        let job = self.progress.wait_until_allowed(number).then(|| jobs.next())?;
+        if job.is_none() || jobs.size_hint().1 == Some(0) {
+            self.progress.change(|state| state.is_exhausted = true);
+        }
+        let job = job?;
         *taken += 1;
         // The source may have blocked for long.
-        self.job_limit.wait_until_allowed(number).then_some((number, job))
+        self.progress.wait_until_allowed(number).then_some((number, job))
     }
 }

@@ -1,95 +1,197 @@
-//! The threads of a run, one for each queue.
+//! The threads of a run, one for each device.
 
 use std::{
+    any::Any,
+    fmt::Display,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
-    sync::{
-        Mutex, PoisonError,
-        atomic::{AtomicUsize, Ordering::Relaxed},
-        mpsc::Sender,
-    },
+    sync::mpsc::{SendError, Sender},
+    time::{Duration, Instant},
 };
 
-use super::{DeviceError, jobs::JobSource, results::Message};
+use super::{
+    DeviceError,
+    jobs::JobSource,
+    member::Member,
+    results::{Failures, Message},
+};
 use crate::{
     error::{Error, Result},
-    queue::Queue,
+    logging::report,
+    queue::{Queue, with_deadline, with_timeout},
+    runtime::deadline,
 };
 
+/// How often a wait for a busy device looks whether the run is over.
+const TICK: Duration = Duration::from_millis(10);
+/// The rest after a device's second failure in a row. It doubles with each further one.
+const FIRST_REST: Duration = Duration::from_millis(100);
+const LONGEST_REST: Duration = Duration::from_secs(60);
+
 /// What the workers share.
-pub(super) struct Workers<I> {
+pub(super) struct Run<I, SetUp, Work, E> {
     pub(super) source: JobSource<I>,
-    /// How many workers have not failed.
-    pub(super) working: AtomicUsize,
-    pub(super) failures: Mutex<Vec<DeviceError>>,
+    pub(super) set_up: SetUp,
+    pub(super) work: Work,
+    pub(super) failures: Failures<E>,
+    pub(super) job_timeout: Duration,
+    /// That of the thread that began the run.
+    pub(super) deadline: Option<Instant>,
 }
 
-impl<I: Iterator> Workers<I> {
-    pub(super) fn run<S, R>(
-        &self,
-        queue: &Queue,
-        messages: &Sender<Message<R>>,
-        set_up: impl Fn(&Queue) -> Result<S>,
-        work: impl Fn(&Queue, &mut S, I::Item) -> Result<R>,
-    ) {
-        let outcome = catch_unwind(AssertUnwindSafe(|| {
-            if let Err(error) = self.work_until_failure(queue, messages, set_up, work) {
-                self.record_failure(messages, DeviceError::failure(queue.device(), error));
-            }
+pub(super) struct Worker<'a, I, SetUp, Work, R, E> {
+    pub(super) run: &'a Run<I, SetUp, Work, E>,
+    pub(super) member: &'a Member,
+    pub(super) index: usize,
+    pub(super) messages: Sender<Message<R, E>>,
+}
+
+/// Why a device takes no more jobs with its present set-up.
+struct Failure {
+    job: Option<u64>,
+    error: Error,
+}
+
+impl<I, SetUp, Work, S, R, E> Worker<'_, I, SetUp, Work, R, E>
+where
+    I: Iterator,
+    SetUp: Fn(&Queue) -> Result<S, E>,
+    Work: Fn(&Queue, &mut S, I::Item) -> Result<R, E>,
+    E: From<Error> + Display + 'static,
+{
+    pub(super) fn run(self) {
+        let serve = || self.serve().unwrap_or_else(|failure| self.stop(failure));
+        let outcome = catch_unwind(AssertUnwindSafe(|| match self.run.deadline {
+            Some(deadline) => with_deadline(deadline, serve),
+            None => serve(),
         }));
         // With nobody left to tell, the panic goes to the scope.
         if let Err(panic) = outcome
-            && let Err(mpsc_error) = messages.send(Err(panic))
-            && let Err(panic) = mpsc_error.0
+            && let Err(SendError(Message::Panic(panic))) = self.messages.send(Message::Panic(panic))
         {
             resume_unwind(panic);
         }
     }
 
-    fn work_until_failure<S, R>(
-        &self,
-        queue: &Queue,
-        messages: &Sender<Message<R>>,
-        set_up: impl Fn(&Queue) -> Result<S>,
-        work: impl Fn(&Queue, &mut S, I::Item) -> Result<R>,
-    ) -> Result<()> {
-        let mut state = set_up(queue)?;
-        queue.finish()?;
-        while let Some((number, job)) = self.source.next() {
-            let result = work(queue, &mut state, job);
-            // A command that fails late is then blamed on its own job.
-            let finished = queue.finish();
-            let failure = match &result {
-                Err(error @ Error::Call { .. }) => Some(error.clone()),
-                _ => finished.clone().err(),
-            };
-            let result = result.and_then(|value| finished.map(|()| value));
-            send_result(
-                messages,
-                number,
-                result.map_err(|error| DeviceError { device: queue.device().clone(), error }),
-            );
-            failure.map_or(Ok(()), Err)?;
-        }
-        Ok(())
-    }
+    /// Works until the run is over, or fails if the device must stop.
+    fn serve(&self) -> Result<(), DeviceError<E>> {
+        let (progress, mut rest) = (&self.run.source.progress, Duration::ZERO);
+        let refused = |error| self.error(None, E::from(error));
+        let mut queue = self.member.open().map_err(refused)?;
+        loop {
+            let mut state = (self.run.set_up)(&queue).map_err(|error| self.error(None, error))?;
+            let served = (queue.finish().map_err(|error| Failure { job: None, error }))
+                .and_then(|()| self.take_jobs(&queue, &mut state, &mut rest));
+            let Err(Failure { job, error }) = served else { return Ok(()) };
+            // What it holds must not wait for a device that is stuck.
+            with_timeout(Duration::ZERO, || drop(state));
 
-    /// The last worker to fail stays, to give the remaining jobs an answer.
-    fn record_failure<R>(&self, messages: &Sender<Message<R>>, failure: DeviceError) {
-        let kept = failure.clone();
-        self.failures.lock().unwrap_or_else(PoisonError::into_inner).push(kept);
-        if self.working.fetch_sub(1, Relaxed) == 1 {
-            while let Some((number, _)) = self.source.next() {
-                send_result(messages, number, Err(failure.clone()));
+            self.member.close(queue);
+            let may_recover = self.member.is_replaceable || matches!(error, Error::TimedOut);
+            let failure = self.error(job, error.into());
+            if job.is_none() || !may_recover || is_late() {
+                return Err(failure);
+            }
+            report!(Warning, "the pool sets a device up again after an error {failure}");
+            self.report(failure, false);
+            // A device that fails at once would otherwise take most of the jobs.
+            progress.rest(rest);
+            rest = (2 * rest).clamp(FIRST_REST, LONGEST_REST);
+            if progress.is_over() {
+                return Ok(());
+            }
+            queue = self.member.open().map_err(refused)?;
+            if !self.wait_while_needed(&queue).map_err(refused)? {
+                return Ok(());
             }
         }
     }
 
-    pub(super) fn into_failures(self) -> Vec<DeviceError> {
-        self.failures.into_inner().unwrap_or_else(PoisonError::into_inner)
+    fn take_jobs(&self, queue: &Queue, state: &mut S, rest: &mut Duration) -> Result<(), Failure> {
+        while !is_late() {
+            let Some((number, job)) = self.run.source.next() else { return Ok(()) };
+            with_timeout(self.run.job_timeout, || self.do_job(queue, state, number, job))
+                .map_err(|error| Failure { job: Some(number), error })?;
+            *rest = Duration::ZERO;
+        }
+        if self.run.source.progress.is_over() {
+            return Ok(());
+        }
+        Err(Failure { job: None, error: Error::TimedOut })
+    }
+
+    /// Sends the job's result, and fails if the device has.
+    fn do_job(&self, queue: &Queue, state: &mut S, number: u64, job: I::Item) -> Result<()> {
+        match (self.run.work)(queue, state, job) {
+            Ok(value) => {
+                // A command that fails late is then blamed on its own job.
+                let finished = queue.finish();
+                self.send(number, finished.clone().map(|()| value).map_err(E::from));
+                finished
+            }
+            Err(error) => {
+                let is_failure = |own: &&Error| matches!(own, Error::Call { .. } | Error::TimedOut);
+                let failure = as_own_error(&error).filter(is_failure).cloned();
+                self.send(number, Err(error));
+                failure.map_or_else(|| self.wait_while_needed(queue).map(drop), Err)
+            }
+        }
+    }
+
+    /// Waits for the queue's commands. Returns `false` if the run is over first.
+    fn wait_while_needed(&self, queue: &Queue) -> Result<bool> {
+        let idle = queue.marker()?;
+        loop {
+            match idle.wait_timeout(TICK) {
+                Err(Error::TimedOut) if !is_late() => {}
+                waited => return waited.map(|()| true),
+            }
+            if self.run.source.progress.is_over() {
+                if self.member.is_replaceable {
+                    queue.clone().abandon();
+                }
+                return Ok(false);
+            }
+        }
+    }
+
+    /// The last worker to stop stays, to give the remaining jobs an answer.
+    fn stop(&self, failure: DeviceError<E>) {
+        report!(Warning, "the pool goes on without a device after an error {failure}");
+        let cause = as_own_error(&failure.error).cloned().unwrap_or_else(|| {
+            Error::NoDevice(
+                format!("all the pool's devices have stopped: {}", failure.error).into(),
+            )
+        });
+        self.report(failure, true);
+        if self.run.source.progress.remove_worker() {
+            while let Some((number, _)) = self.run.source.next() {
+                self.send(number, Err(cause.clone().into()));
+            }
+        }
+    }
+
+    fn error(&self, job: Option<u64>, error: E) -> DeviceError<E> {
+        DeviceError { device: self.member.device.clone(), index: self.index, job, error }
+    }
+
+    // Nobody listens to these two once the consumer has returned.
+
+    fn send(&self, job: u64, result: Result<R, E>) {
+        let result = result.map_err(|error| self.error(Some(job), error));
+        let _ = self.messages.send(Message::Done(job, result));
+    }
+
+    fn report(&self, failure: DeviceError<E>, stopped: bool) {
+        self.run.failures.lock().push_back((failure, stopped));
+        let _ = self.messages.send(Message::Failure);
     }
 }
 
-fn send_result<R>(messages: &Sender<Message<R>>, number: u64, result: Result<R, DeviceError>) {
-    // Nobody listens once the consumer has returned.
-    let _ = messages.send(Ok((number, result)));
+fn is_late() -> bool {
+    deadline().is_some_and(|deadline| deadline <= Instant::now())
+}
+
+/// The pool cannot look into the user's own type.
+fn as_own_error(error: &dyn Any) -> Option<&Error> {
+    error.downcast_ref()
 }

@@ -149,7 +149,8 @@ impl QueueState {
         if !self.context.limits_waits() {
             return Ok(());
         }
-        let turn = self.submit_with_event(Command::new("marker", accesses), |args| args.marker())?;
+        let turn =
+            self.submit_with_event(Command::new("marker", accesses), |args| args.marker())?;
         self.context.wait_in_time(&turn)
     }
 

@@ -19,11 +19,11 @@ mod waiting;
 pub(crate) use self::faults::CheckedLaunch;
 pub(crate) use self::{
     deadline::{deadline, without_deadline},
-    reaper::{CleanUp, Reaper},
     event::{RawQueue, TrackedEvent},
     faults::{FaultRecord, UnverifiedLaunches},
     ordering::Usage,
     profiler::{Profiler, Work, next_build_number},
+    reaper::{CleanUp, Reaper},
     registry::QueueRegistry,
     resource::{Access, ByteRange, Resource},
     retained::Retained,
@@ -31,4 +31,8 @@ pub(crate) use self::{
     waiter::Waiter,
     waiting::Waiting,
 };
-pub use self::{deadline::{with_deadline, with_timeout}, profiler::CommandRecord, timing::Timing};
+pub use self::{
+    deadline::{with_deadline, with_timeout},
+    profiler::CommandRecord,
+    timing::Timing,
+};

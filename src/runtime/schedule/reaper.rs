@@ -53,7 +53,8 @@ impl Reaper {
         waiting.clean_ups.push(clean_up);
         if !waiting.has_thread {
             let reaper = self.clone();
-            let spawned = thread::Builder::new().name("safecl-reaper".into()).spawn(move || reaper.run());
+            let spawned =
+                thread::Builder::new().name("safecl-reaper".into()).spawn(move || reaper.run());
             waiting.has_thread = spawned
                 .inspect_err(|error| report!(Warning, "memory is kept until `finish`: {error}"))
                 .is_ok();

@@ -104,8 +104,9 @@ impl Waiter {
             }
             // The events go here, so this thread is out of the driver before anybody wakes.
             let all = sleepers.wakes_all;
-            let ended =
-                sleepers.entries.extract_if(|_, entry| all || !matches!(entry.event.poll(), Ok(false)));
+            let ended = sleepers
+                .entries
+                .extract_if(|_, entry| all || !matches!(entry.event.poll(), Ok(false)));
             let wakers: Vec<Waker> = ended.map(|(_, entry)| entry.waker).collect();
             let youngest = sleepers.entries.values().map(|entry| entry.since).max();
             drop(sleepers);
@@ -114,9 +115,9 @@ impl Waiter {
                 // One executor's panic must not strand the other futures.
                 let _ = catch_unwind(AssertUnwindSafe(|| waker.wake()));
             }
-            thread::park_timeout(youngest.map_or(LINGER, |since| {
-                time_between_polls(since.elapsed())
-            }));
+            thread::park_timeout(
+                youngest.map_or(LINGER, |since| time_between_polls(since.elapsed())),
+            );
         }
     }
 }

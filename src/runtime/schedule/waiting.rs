@@ -28,7 +28,10 @@ impl Waiting {
     }
 
     pub(crate) fn poll(&mut self, waker: &Waker) -> Poll<Result<()>> {
-        if self.context.is_abandoned() || self.context.is_ready(&self.event) || !self.arrange_wake(waker) {
+        if self.context.is_abandoned()
+            || self.context.is_ready(&self.event)
+            || !self.arrange_wake(waker)
+        {
             // Polling alone does not make the command's writes visible.
             return Poll::Ready(self.context.wait_in_time(&self.event));
         }

@@ -207,7 +207,11 @@ impl ContextState {
         #[cold]
         fn verify(context: &ContextState) -> Result<()> {
             context.check()?;
-            context.unverified.entries().iter().try_for_each(|entry| context.finish_in_time(&entry.queue))
+            context
+                .unverified
+                .entries()
+                .iter()
+                .try_for_each(|entry| context.finish_in_time(&entry.queue))
         }
 
         if self.unverified.any.load(Relaxed) { verify(self) } else { Ok(()) }

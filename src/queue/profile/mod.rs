@@ -1,12 +1,15 @@
 //! Profiles, as tables and as traces.
 
-use std::{collections::HashMap, fmt, io, time::Duration};
+mod summary;
+
+use std::{collections::HashMap, io};
 
 use tinyjson::JsonValue;
 
 use crate::runtime::CommandRecord;
 
-/// The device times of the commands of one or more queues. It displays as a table by name.
+/// The device times of the commands of one or more queues. It displays as a table, with a row for
+/// each kind of command and each build of a kernel.
 ///
 /// ```
 /// use safecl::{Buffer, Context, Device, Queue};
@@ -73,12 +76,13 @@ impl Profile {
                     out,
                     ",\n{{\"ph\":\"M\",{place},\"name\":\"thread_name\",\"args\":{{\"name\":{label}}}}}"
                 )?;
-                for CommandRecord { name, timing, .. } in row {
+                for command @ CommandRecord { name, timing, .. } in row {
+                    let args = details(command).stringify().map_err(io::Error::other)?;
                     let start = (timing.started - origin) as f64 / 1e3;
                     let (name, length) = (quote(name)?, timing.duration().as_nanos() as f64 / 1e3);
                     write!(
                         out,
-                        ",\n{{\"ph\":\"X\",{place},\"name\":{name},\"ts\":{start},\"dur\":{length}}}"
+                        ",\n{{\"ph\":\"X\",{place},\"name\":{name},\"ts\":{start},\"dur\":{length},\"args\":{args}}}"
                     )?;
                 }
             }
@@ -113,31 +117,16 @@ impl FromIterator<Self> for Profile {
     }
 }
 
-impl fmt::Display for Profile {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut by_name = HashMap::<&str, Vec<Duration>>::new();
-        for command in self.commands() {
-            by_name.entry(&command.name).or_default().push(command.timing.duration());
-        }
-        let mut rows: Vec<_> = (by_name.into_iter())
-            .map(|(name, times)| (times.iter().sum::<Duration>(), name, times))
-            .collect();
-        rows.sort_by(|a, b| b.0.cmp(&a.0).then(a.1.cmp(b.1)));
-
-        let width = rows.iter().map(|row| row.1.len()).fold("command".len(), usize::max);
-        write!(
-            f,
-            "{:width$} {:>8} {:>10} {:>10} {:>10}",
-            "command", "count", "total", "mean", "max"
-        )?;
-        for (total, name, times) in rows {
-            let (count, max) = (times.len(), times.into_iter().max().unwrap_or_default());
-            let mean = total.div_f64(count as f64);
-            write!(f, "\n{name:width$} {count:>8} {total:>10.1?} {mean:>10.1?} {max:>10.1?}")?;
-        }
-        match self.omitted() {
-            0 => Ok(()),
-            omitted => write!(f, "\ncommands omitted: {omitted}"),
-        }
-    }
+/// What a viewer shows for a selected command.
+fn details(command: &CommandRecord) -> JsonValue {
+    let number = |value: usize| JsonValue::Number(value as f64);
+    let sizes = |sizes: &[usize]| JsonValue::Array(sizes.iter().copied().map(number).collect());
+    let details = [
+        ("bytes", command.bytes.map(number)),
+        ("build", command.build.map(|build| JsonValue::Number(build as f64))),
+        ("global size", command.global_size().map(sizes)),
+        ("local size", command.local_size().map(sizes)),
+    ];
+    let known = details.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
+    HashMap::from_iter(known).into()
 }
