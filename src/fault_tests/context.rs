@@ -66,7 +66,7 @@ fn many_operations_leave_memory_and_objects_flat() {
                 700..850 => drop(buffer.to_buffer(queue).unwrap()),
                 850..950 => drop(queue.marker().unwrap()),
                 950..970 => drop(buffer.to_vec(queue).unwrap()),
-                970..985 => drop(buffer.start_read(queue, vec![0; 256]).unwrap()),
+                970..985 => drop(buffer.start_read(queue, vec![0; 256]).unwrap().wait().unwrap()),
                 985..998 => std::mem::forget(buffer.map_host(queue).unwrap()),
                 _ if queues.len() == 1 => queues.push(Queue::new(queue.context()).unwrap()),
                 _ => queues.truncate(1),

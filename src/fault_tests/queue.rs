@@ -6,16 +6,18 @@ use std::{
         Arc, Mutex,
         atomic::{AtomicBool, Ordering::SeqCst},
     },
+    time::{Duration, Instant},
 };
 
 use super::{
     Fake,
-    support::{queue, queue_posing_as},
+    support::{fail_each_call_on_a_queue, queue, queue_posing_as},
 };
 use crate::{
-    Buffer, Error, Program, Queue,
+    Buffer, Error, Flag, Pinned, Program, Queue,
     error::{PoisonCause, Status},
     ffi::sys,
+    with_timeout,
 };
 
 const STATUS: u32 = sys::CL_EVENT_COMMAND_EXECUTION_STATUS;
@@ -190,4 +192,39 @@ fn a_long_command_does_not_keep_the_events_of_later_ones() {
     drop(release);
     assert!(task.wait().unwrap());
     assert!(after < before + 30, "{before} objects became {after}");
+}
+
+#[test]
+fn what_is_dropped_early_leaves_no_object_once_its_commands_have_ended() {
+    let fake = Fake::start();
+    let queue = queue(&fake);
+    let buffer = Buffer::<u8>::zeroed(&queue, 3).unwrap();
+    let (flag, pinned) = (Flag::new(queue.context()).unwrap(), Pinned::zeroed(&queue, 3).unwrap());
+    let reading = buffer.start_read(&queue, pinned).unwrap();
+    fake.script(|call| {
+        call.asks("clGetEventInfo", STATUS).then(|| call.answer(&sys::CL_RUNNING.to_ne_bytes()))?
+    });
+    assert!(matches!(queue.finish_timeout(Duration::ZERO), Err(Error::TimedOut)));
+    queue.context().abandon();
+    drop((reading, flag, buffer, queue));
+    assert!(fake.live_objects() > 0);
+
+    fake.script(|_| None);
+    let start = Instant::now();
+    while fake.live_objects() > 0 {
+        assert!(start.elapsed().as_secs() < 60, "{} objects leaked", fake.live_objects());
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+#[test]
+fn every_failed_call_under_a_deadline_is_an_error_and_leaks_nothing() {
+    fail_each_call_on_a_queue(&["clEnqueueMarkerWithWaitList", "clWaitForEvents"], |queue| {
+        let mut buffer = Buffer::<u8>::zeroed(queue, 2)?;
+        with_timeout(Duration::from_secs(600), || {
+            buffer.map_host(queue)?[1] = 7;
+            assert_eq!(buffer.to_vec(queue)?, [0, 7]);
+            queue.finish()
+        })
+    });
 }

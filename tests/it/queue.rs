@@ -1,5 +1,10 @@
 mod ordering;
+mod deadline;
+#[cfg(feature = "embed")]
+mod miner;
 mod pool;
+mod profile;
+mod recovery;
 
 use std::time::Duration;
 
@@ -168,4 +173,19 @@ fn a_profile_lists_commands_and_writes_a_trace() {
     let trimmed = queue.take_profile().unwrap();
     assert_eq!((trimmed.commands().count(), trimmed.omitted(), profile.omitted()), (0, 1, 0));
     assert!(trimmed.to_string().ends_with("commands omitted: 1"));
+}
+
+#[test]
+#[allow(clippy::mutable_key_type, reason = "a handle's hash is its identity")]
+fn handles_are_equal_to_their_clones_alone() {
+    fn check<T: Clone + Eq + std::hash::Hash>(first: T, second: T) {
+        let all = std::collections::HashSet::from([first.clone(), second, first.clone()]);
+        assert!(all.len() == 2 && all.contains(&first));
+    }
+    let (first, second) = (queue(), queue());
+    check(first.context().clone(), second.context().clone());
+    check(first.marker().unwrap(), first.marker().unwrap());
+    let [up, down] = [(); 2].map(|()| safecl::Flag::new(first.context()).unwrap());
+    check(up, down);
+    check(Queue::new(first.context()).unwrap(), first);
 }

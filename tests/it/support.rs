@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use safecl::{Capabilities, Context, Device, Error, Kernel, Program, Queue, Result};
+use safecl::{Capabilities, Context, Device, Error, Kernel, Program, Queue, Result, UserEvent};
 
 pub fn device() -> Device {
     Device::best().unwrap()
@@ -142,6 +142,24 @@ pub fn assert_unsupported<T>(result: Result<T>) {
 pub fn assert_poisoned<T>(result: Result<T>) {
     let error = result.err();
     assert!(matches!(error, Some(Error::Poisoned(_))), "expected `Poisoned`, got {error:?}");
+}
+
+pub fn poison(queue: &Queue) -> Result<()> {
+    // SAFETY: the event is ended at once.
+    unsafe { UserEvent::new(queue.context()) }.map(UserEvent::fail)
+}
+
+/// Holds the queue's later commands back until the gate is completed. Only waits with a timeout may
+/// come before that.
+pub fn gate(queue: &Queue) -> Option<UserEvent> {
+    if is_simulator() {
+        skip("the simulator runs its commands within a flush");
+        return None;
+    }
+    // SAFETY: the tests end the event before they wait without a timeout.
+    let gate = unsafe { UserEvent::new(queue.context()) }.unwrap();
+    queue.wait_for(gate.event()).unwrap();
+    Some(gate)
 }
 
 /// Another queue of the same context, out of order if the device can.

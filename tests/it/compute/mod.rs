@@ -1,6 +1,7 @@
 //! The compute layer against the standard library.
 
 mod collect;
+mod deadline;
 mod engine;
 mod histogram;
 mod iter;

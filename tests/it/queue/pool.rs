@@ -8,9 +8,9 @@ use std::{
     },
 };
 
-use safecl::{Buffer, Device, Error, Program, Queue, QueuePool, Result, UserEvent};
+use safecl::{Buffer, Device, Error, Program, Queue, QueuePool, Result};
 
-use crate::support::{assert_refused, device, within_a_minute};
+use crate::support::{assert_refused, device, poison, queue, within_a_minute};
 
 fn pool(queues: usize) -> QueuePool {
     QueuePool::new(&vec![device(); queues]).unwrap()
@@ -18,11 +18,6 @@ fn pool(queues: usize) -> QueuePool {
 
 fn echo(queue: &Queue, job: u32) -> Result<u32> {
     Ok(Buffer::filled(queue, 1, job)?.to_vec(queue)?[0])
-}
-
-fn poison(queue: &Queue) -> Result<()> {
-    // SAFETY: the event is ended at once.
-    unsafe { UserEvent::new(queue.context()) }.map(UserEvent::fail)
 }
 
 #[test]
@@ -95,7 +90,7 @@ fn a_failed_device_costs_only_the_job_that_it_had() {
     assert!(outcome.failures[0].to_string().contains(device().name()));
 
     let again = run(u32::MAX);
-    assert_eq!(again.failures.len(), 1);
+    assert!(again.failures.is_empty());
     assert!(again.into_results().unwrap().into_iter().eq(0..40));
 }
 
@@ -116,7 +111,8 @@ fn a_failed_set_up_costs_no_job_and_a_bad_job_no_device() {
 #[test]
 fn every_job_has_an_answer_when_all_devices_fail() {
     within_a_minute(|| {
-        let outcome = pool(2).map(0..100, |_| Ok(()), |queue, (), _| poison(queue));
+        let pool = QueuePool::from_queues([queue(), queue()]).unwrap();
+        let outcome = pool.map(0..100, |_| Ok(()), |queue, (), _| poison(queue));
         assert_eq!((outcome.results.len(), outcome.failures.len()), (100, 2));
         assert!(outcome.results.iter().all(Result::is_err));
         assert_refused(QueuePool::new(&[]), &["at least one device"]);
