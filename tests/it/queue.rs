@@ -1,7 +1,7 @@
-mod ordering;
 mod deadline;
 #[cfg(feature = "embed")]
 mod miner;
+mod ordering;
 mod pool;
 mod profile;
 mod recovery;
