@@ -69,6 +69,33 @@ def histogram(n, bins, spread):
     return lambda: torch.bincount(x, minlength=bins)
 
 
+def largest(n, k, kind, scale, is_sorted):
+    x = numbers(n, kind, scale)
+    x = x.sort().values if is_sorted else x
+    return lambda: x.topk(k)
+
+
+def group_sum(n, groups, spread):
+    """With atomics, so the sums differ from run to run."""
+    index, x = keys(n, groups, spread), numbers(n)
+    return lambda: torch.zeros(groups, device="cuda").index_add_(0, index, x)
+
+
+def group_min(n, groups, spread):
+    index, x = keys(n, groups, spread).long(), numbers(n)
+    return lambda: x.new_full((groups,), math.inf).scatter_reduce_(0, index, x, "amin")
+
+
+def key_sum(n, distinct):
+    key, x = keys(n, distinct, "Uniform") * 2039, numbers(n)
+
+    def work():
+        found, index = key.unique(return_inverse=True)
+        return found, x.new_zeros(len(found)).index_add_(0, index, x)
+
+    return work
+
+
 def row_sum(rows, columns, kind="f32", axis=1):
     x = numbers((rows, columns), kind)
     return lambda: x.sum(axis, dtype=x.dtype)

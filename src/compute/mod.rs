@@ -37,6 +37,7 @@ mod collect;
 
 mod sort;
 
+mod groups;
 mod merge;
 mod permute;
 mod random;
@@ -54,6 +55,7 @@ pub use self::kernel::{
 #[doc(inline)]
 pub use self::{
     engine::Strategy,
+    groups::{IndexGroups, KeyGroups},
     iter::{
         Chain, Collect, DeviceScalar, Equatable, IndexedChain, IntoIter, Iter, RangeIndex, Scalars,
         range,

@@ -5,6 +5,7 @@
 //! touches a device.
 
 mod control;
+mod field_bits;
 mod float;
 mod integer;
 #[cfg(feature = "kernels")]
@@ -22,6 +23,7 @@ mod value;
 pub(crate) use self::methods::{Fragment, NUMBER_METHODS};
 pub(crate) use self::{
     control::only_if,
+    field_bits::{field_bits, from_field_bits},
     recorder::{Recording, Trace, call},
     traced::{Nothing, captured, fields, for_tuples, kinds},
 };

@@ -1,8 +1,10 @@
 use safecl::{Buffer, Capabilities, range};
 
 use crate::{
-    compute::support::{Placed, assert_gives, best, every_shape, for_each_len, in_runs},
-    support::{assert_refused, is_simulator, lacks},
+    compute::support::{
+        Placed, assert_gives, best, every_shape, every_strategy, for_each_len, in_runs, skewed_keys,
+    },
+    support::{assert_refused, cuts_loops_short, is_simulator, lacks, skip},
 };
 
 #[test]
@@ -21,6 +23,48 @@ fn histograms_count_the_items_in_range() {
         assert_gives(queue, "histogram", found, expected);
     });
     assert!(range(0..9u8).histogram(&best()[0], 0).unwrap().is_empty());
+}
+
+#[test]
+fn many_bins_are_counted_whatever_the_skew() {
+    let mut rng = fastrand::Rng::with_seed(8);
+    // On a GPU, these take one band of local memory, several, and none.
+    let cases: &[_] = match is_simulator() {
+        true => &[(8201, 16_500), (140_000, 5000)],
+        false => &[(13_001, 90_000), (65_536, 300_000), (1_000_003, 1_100_000)],
+    };
+    for queue in &every_strategy() {
+        for &(bins, len) in cases.iter().cycle().take(if is_simulator() { 2 } else { 9 }) {
+            let keys = skewed_keys(&mut rng, len, bins);
+            let mut expected = vec![0; bins];
+            keys.iter()
+                .for_each(|&key| expected.get_mut(key as usize).into_iter().for_each(|n| *n += 1));
+            let found = Placed::new(queue, &mut rng, &keys).view().iter().histogram(queue, bins);
+            assert_gives(queue, "histogram", found, expected);
+        }
+    }
+}
+
+/// A GPU packs two counts of 16 bits into a word. The second is here made to wrap both by itself
+/// and by a carry from the first.
+#[test]
+fn neighbouring_counts_pass_sixteen_bits() {
+    if is_simulator() || cuts_loops_short() {
+        return skip("it needs long loops over millions of items");
+    }
+    for queue in &every_strategy() {
+        queue.limit_group_size(1).unwrap();
+        let (bins, period) = (13_001, 3 * 65_535);
+        let periods = 4 * queue.device().max_compute_units().min(64);
+        for first in [12_998, 12_999] {
+            let keys =
+                range(0..period * periods).map(|i| first + (i % period).lt(65_535).cast::<u32>());
+            let mut expected = vec![0; bins];
+            expected[first as usize] = u64::from(2 * 65_535 * periods);
+            expected[first as usize + 1] = u64::from(65_535 * periods);
+            assert_gives(queue, "histogram", keys.histogram(queue, bins), expected);
+        }
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod collect;
 mod deadline;
 mod engine;
+mod groups;
 mod histogram;
 mod iter;
 #[cfg(feature = "kernels")]

@@ -99,6 +99,17 @@ pub fn in_runs<T: Copy>(rng: &mut Rng, len: usize, draw: impl Fn(&mut Rng) -> T)
     (0..len).map(next).collect()
 }
 
+/// `len` keys, of which a few are outside `0..count`. They are even, or in runs, or mostly small.
+pub fn skewed_keys(rng: &mut Rng, len: usize, count: usize) -> Vec<i32> {
+    let even = |rng: &mut Rng| rng.i32(-1..=count as i32);
+    let small = |rng: &mut Rng| (count as f32 + 2.0).powf(rng.f32()) as i32 - 1;
+    match rng.u8(..3) {
+        0 => (0..len).map(|_| even(rng)).collect(),
+        1 => in_runs(rng, len, even),
+        _ => (0..len).map(|_| small(rng)).collect(),
+    }
+}
+
 /// Values on the device at a random offset, between others that must not change.
 pub struct Placed<T> {
     buffer: Buffer<T>,
