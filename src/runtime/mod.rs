@@ -9,6 +9,8 @@
 //! waiting for a device, except `map_lock` where a driver's faults make the host wait before a
 //! command (see `prepare_map`).
 //!
+//! The reaper's lock is held while it frees memory, and so comes before those.
+//!
 //! A [`KernelCache`] entry's lock comes before all of them. It is held for a whole build, which may
 //! include the compute layer's check of the driver, in a context of its own.
 
