@@ -38,6 +38,7 @@ pages! {
     drivers: "drivers" ["checking-device-code" "faults-that-remain"],
     from_boost_compute: "from-boost-compute" [],
     from_other_wrappers: "from-other-wrappers" [],
+    groups: "groups" [],
     guide: "guide" ["choosing-a-device" "errors" "fast-transfers" "logging" "the-memory-pool-and-other-caches"],
     images: "images" [],
     interop: "interop" [],
@@ -46,7 +47,7 @@ pages! {
     programs: "programs" ["limits-of-drivers" "the-disk-cache" "types"],
     random: "random" ["seeds-and-streams"],
     safety: "safety" ["the-launch-contract" "the-rest-of-the-process"],
-    sequences: "sequences" ["sorted-input"],
+    sequences: "sequences" ["runs-of-equal-keys" "sorted-input"],
     services: "services" ["a-pool-as-a-service" "abandoning-a-queue-or-a-context" "deadlines" "stopping-a-kernel"],
     sorting: "sorting" ["with-values"],
 }

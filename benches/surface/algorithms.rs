@@ -38,6 +38,7 @@ pub const OPERATIONS: &[Operation] = &[
     cell("histogram", iterators::histogram::<256>),
     cell("histogram-wide", iterators::histogram::<100_003>),
     cell("histogram-in", iterators::histogram_in),
+    cell("group-sums", iterators::group_sums),
     cell("rev", moving::rev),
     cell("chain", moving::chain),
     cell("differences", moving::differences),

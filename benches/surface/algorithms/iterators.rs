@@ -121,3 +121,11 @@ pub fn histogram_in(case: &Case) -> Result<Measured> {
     let expected = counts(64, x.iter().map(|x| ((x + 1.0) * 32.0) as usize));
     writes(case, 4 * case.len, expected, &|| xs.iter().histogram_in(&case.queue, -1.0..1.0, 64))
 }
+
+pub fn group_sums(case: &Case) -> Result<Measured> {
+    let (x, xs) = case.input(1, |bits| bits as u32)?;
+    let mut expected = vec![0u32; 256];
+    x.iter().for_each(|&x| expected[x as usize % 256] = expected[x as usize % 256].wrapping_add(x));
+    let grouped = xs.iter().map(|x| (x % 256, x)).group_by_index(256);
+    writes(case, 4 * case.len, expected, &|| grouped.sum(&case.queue))
+}

@@ -64,7 +64,7 @@ fn scan_runs<K: Traced, V: Collect, R: IntoTraced<Traced = V>>(
 
 impl<C: IndexedChain<Item: Equatable>> Iter<C> {
     /// Takes these items as keys, and gives the last of each run of equal ones, and the run's
-    /// `values` combined with `f`. Sort by the keys first to get one total for each distinct key.
+    /// `values` combined with `f`. For keys in any order, see [`group_by_key`](Self::group_by_key).
     ///
     /// `values` must be as long, and `f` associative, as for [`reduce`](Self::reduce). Waits for
     /// the device to learn the number of runs.
