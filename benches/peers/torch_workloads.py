@@ -116,6 +116,20 @@ def transpose(rows, columns, kind="f32"):
     return lambda: x.t().contiguous()
 
 
+def softmax(rows, columns):
+    x = numbers((rows, columns))
+    return lambda: x.softmax(1)
+
+
+def sparse_product(side, entries, spread):
+    rows = keys(entries, side, spread).sort().values
+    starts = torch.searchsorted(rows, torch.arange(side + 1, device="cuda").int()).int()
+    columns = keys(entries, side, "Uniform")
+    matrix = torch.sparse_csr_tensor(starts, columns, numbers(entries), (side, side))
+    x = numbers(side)
+    return lambda: matrix @ x
+
+
 def time_to_idle(work, budget=0.02, warm_up=2, fewest=5, most=1000):
     times = []
     while len(times) < warm_up + fewest or (

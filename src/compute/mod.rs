@@ -43,18 +43,23 @@ mod permute;
 mod random;
 mod search;
 
+mod grid;
+
+mod segments;
+
 #[cfg(feature = "kernels")]
 mod kernel;
 
 #[cfg(feature = "kernels")]
 pub use self::kernel::{
-    Atomic, AtomicInteger, AtomicNumber, Atomics, Block, ColorPixel, Grid, GridView, GridViewMut,
-    Group, Item, Layout, Out, OutImage, Output, Parameter, PerGroup, PerRow, Position,
-    RandomStream, Real, Row, Scalar, Strided, Texture, Tile, Value, private,
+    Atomic, AtomicInteger, AtomicNumber, Atomics, Block, ColorPixel, Grid, Group, Item, Layout,
+    Out, OutImage, Output, Parameter, PerGroup, PerRow, Position, RandomStream, Real, Row, Scalar,
+    Strided, Texture, Tile, Value, private,
 };
 #[doc(inline)]
 pub use self::{
     engine::Strategy,
+    grid::{GridView, GridViewMut},
     groups::{IndexGroups, KeyGroups},
     iter::{
         Chain, Collect, DeviceScalar, Equatable, IndexedChain, IntoIter, Iter, RangeIndex, Scalars,
@@ -62,6 +67,7 @@ pub use self::{
     },
     random::{Random, Weights, philox4x32},
     reduce::{Count, Fold, Max, Min, Product, Reduction, Sum},
+    segments::{Offsets, Segments, SegmentsMut},
     sort::SortKey,
     trace::{
         Bits, Expr, Float, Integer, IntoTraced, Number, Primitive, Signed, Table, Traced, repeat,

@@ -18,6 +18,7 @@ mod scalar;
 
 pub(crate) use self::{
     access::{Side, computed, existing_item, item_at, neighbour},
+    adaptors::{Filter, Map, Zip},
     chain::{Step, checked_extent, map, only_output, trace_load},
     columns::{collect_all, collect_some},
     for_each::{Distribution, FOR_EACH, ForEachKernel, for_each_template},

@@ -17,7 +17,7 @@ pub use self::{
         OutImage, PerGroup, PerRow, Position, RandomStream, Real, Row, Scalar, Strided, Texture,
         Tile,
     },
-    launch::{ColorPixel, GridView, GridViewMut, Output, Parameter},
+    launch::{ColorPixel, Output, Parameter},
     value::Value,
 };
 

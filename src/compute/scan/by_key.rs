@@ -3,6 +3,7 @@
 use super::launch::{Scanned, compact, scan};
 use crate::{
     compute::{
+        engine::Bindings,
         iter::{
             Chain, Collect, Equatable, IndexedChain, IntoIter, Iter, Side, checked_extent,
             collect_all, collect_some, computed, neighbour,
@@ -50,16 +51,31 @@ fn within_runs<V: Traced, R: IntoTraced<Traced = V>>(
     }
 }
 
-fn scan_runs<K: Traced, V: Collect, R: IntoTraced<Traced = V>>(
+/// Writes the running totals of values that each tell whether they start a run. With a `start`,
+/// the totals are exclusive.
+pub(crate) fn scan_runs<'a, V: Traced, R: IntoTraced<Traced = V>>(
+    queue: &Queue,
+    items: &'a impl Chain<Item = RunTotal<V>>,
+    outputs: Bindings<'a>,
+    start: Option<V::Host>,
+    f: &impl Fn(V, V) -> R,
+) -> Result<()> {
+    let finish = |at: Scanned<RunTotal<V>, RunTotal<V>>| {
+        let Some(start) = start.map(captured) else { return at.through.1 };
+        let total = only_if(Some(!at.item.0), || call(f, |f| f(start, at.before.1).into_traced()));
+        at.item.0.select(start, total)
+    };
+    scan(queue, items, outputs, |item, _| item, within_runs(f), finish)
+}
+
+fn scan_keyed<K: Traced, V: Collect, R: IntoTraced<Traced = V>>(
     queue: &Queue,
     items: impl Chain<Item = Keyed<K, V>>,
+    start: Option<V::Host>,
     f: &impl Fn(V, V) -> R,
-    finish: impl FnOnce(Scanned<RunTotal<V>, RunTotal<V>>) -> V,
 ) -> Result<V::Buffers> {
     let items = Iter(items).map(|(_, value, starts, _)| (starts, value)).0;
-    collect_all::<V>(queue, items.extent()?, |outputs| {
-        scan(queue, &items, outputs, |item, _| item, within_runs(f), finish)
-    })
+    collect_all::<V>(queue, items.extent()?, |outputs| scan_runs(queue, &items, outputs, start, f))
 }
 
 impl<C: IndexedChain<Item: Equatable>> Iter<C> {
@@ -141,7 +157,7 @@ impl<C: IndexedChain<Item: Equatable>> Iter<C> {
         V: IntoIter<Chain: IndexedChain<Item: Collect>>,
         R: IntoTraced<Traced = Item<V>>,
     {
-        scan_runs(queue, keyed("scan_by_key", self.0, values.into_iter().0)?, &f, |at| at.through.1)
+        scan_keyed(queue, keyed("scan_by_key", self.0, values.into_iter().0)?, None, &f)
     }
 
     /// Takes these items as keys, and gives the [`exclusive_scan`](Self::exclusive_scan) of
@@ -168,11 +184,6 @@ impl<C: IndexedChain<Item: Equatable>> Iter<C> {
         R: IntoTraced<Traced = Item<V>>,
     {
         let items = keyed("exclusive_scan_by_key", self.0, values.into_iter().0)?;
-        scan_runs(queue, items, &f, |at| {
-            let (start, starts) = (captured(start), at.item.0);
-            let total =
-                only_if(Some(!starts), || call(&f, |f| f(start, at.before.1).into_traced()));
-            starts.select(start, total)
-        })
+        scan_keyed(queue, items, Some(start), &f)
     }
 }

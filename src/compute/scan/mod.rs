@@ -7,4 +7,4 @@ mod by_key;
 mod launch;
 mod methods;
 
-pub(crate) use self::launch::compact;
+pub(crate) use self::{by_key::scan_runs, launch::compact};

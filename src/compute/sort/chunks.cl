@@ -95,15 +95,14 @@ KERNEL void scatter(SORT_PARAMS, global State* state, global Offset* table, uint
 }
 
 // Makes every pass over a single chunk.
-KERNEL void sort_all(SORT_PARAMS) {
-    ONLY_WORK_ITEM;
+INLINE void sort_chunk(Arrays own, Arrays spare, ulong len, Key flip) {
     uint needed_passes = 1;
     for (uint pass = 0; pass < PASSES; pass++) {
-        Route route = route_of(pass, needed_passes, OWN_ARRAYS, SPARE_ARRAYS);
+        Route route = route_of(pass, needed_passes, own, spare);
         if (route.skipped) continue;
         Offset places[DIGITS], total = 0;
         needed_passes = count_chunk(route.from.keys, 0, len, flip, pass, places);
-        route = route_of(pass, needed_passes, OWN_ARRAYS, SPARE_ARRAYS);
+        route = route_of(pass, needed_passes, own, spare);
         if (route.skipped) continue;
         for (uint digit = 0; digit < DIGITS; digit++) {
             const Offset count = places[digit];
@@ -111,5 +110,19 @@ KERNEL void sort_all(SORT_PARAMS) {
             total += count;
         }
         scatter_singly(route, 0, len, flip, pass, places);
+    }
+    for (ulong index = 0; PASSES == 1 && index < len; index++) {
+        own.keys[index] = spare.keys[index];
+        if (HAS_VALUES) own.values[index] = spare.values[index];
+    }
+}
+
+// Sorts each of `rows` chunks by itself. A group has `len` of the spare elements.
+KERNEL void sort_all(SORT_PARAMS, ulong rows) {
+    ONLY_WORK_ITEM;
+    const Arrays spare = arrays_from(SPARE_ARRAYS, get_group_id(0) * len);
+    const ulong end = chunk_start(rows, get_group_id(0) + 1);
+    for (ulong row = chunk_start(rows, get_group_id(0)); row < end; row++) {
+        sort_chunk(arrays_from(OWN_ARRAYS, row * len), spare, len, flip);
     }
 }

@@ -32,6 +32,10 @@ typedef struct {
     global Value* values;
 } Arrays;
 
+INLINE Arrays arrays_from(Arrays arrays, ulong first) {
+    return (Arrays){arrays.keys + first, arrays.values + (HAS_VALUES ? first : 0)};
+}
+
 #define ARRAY_PARAMS                                                                               \
     global Key *keys, ulong keys_start, global Value *values, ulong values_start, ulong len, ulong flip
 #define SORT_PARAMS ARRAY_PARAMS, global Key *spare_keys, global Value *spare_values

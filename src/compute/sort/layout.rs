@@ -7,6 +7,9 @@ use crate::compute::{
 
 pub(super) const DIGITS: usize = 256;
 
+/// Up to here, comparing every pair of keys in a row is quicker than a pass for each byte.
+const LONGEST_SHORT_ROW: usize = 64;
+
 /// The bytes of what a sort moves, and of the numbers that it counts with.
 #[derive(Clone, Copy)]
 pub(super) struct Widths {
@@ -26,6 +29,8 @@ pub(super) enum Method {
     TileCounts,
     /// The same, with a long chunk for each work-item. A single chunk takes a single launch.
     Chunks,
+    /// One launch for many rows that are too short to pay for a table of digits.
+    ShortRows,
 }
 
 macro_rules! template {
@@ -45,6 +50,7 @@ impl Method {
                 template!("tiled sort": "tile.cl", "tile_counts.cl", "scatter_tiles.cl")
             }
             Self::Chunks => template!("chunked sort": "chunks.cl"),
+            Self::ShortRows => template!("short-row sort": "short_rows.cl"),
         }
     }
 }
@@ -56,21 +62,39 @@ pub(super) struct Layout {
     pub group: usize,
     /// The rows of a tile, or the length of a chunk's batches.
     pub items: usize,
-    /// Tiles or chunks.
+    /// Tiles or chunks, or the groups that share out rows.
     pub groups: usize,
 }
 
 impl Layout {
     pub(super) fn new(plan: &Plan, len: usize, widths: Widths) -> Self {
-        let subwarp = plan.warp(32);
-        let largest = plan.group(8 * subwarp);
-        let groups = [256, 128, 64, 32, 16].into_iter();
-        let mut usable = groups.filter(|group| (subwarp..=largest).contains(group));
-        match plan.strategy {
-            Strategy::Cpu => None,
-            _ => usable.find_map(|group| Self::tiles(plan, len, widths, group)),
+        let tiles = tile_groups(plan).find_map(|group| Self::tiles(plan, len, widths, group));
+        tiles.unwrap_or_else(|| Self::chunks(plan, len, widths))
+    }
+
+    /// For `height` rows of `width` keys, if one launch can sort each by itself.
+    pub(super) fn rows(plan: &Plan, width: usize, height: usize, widths: Widths) -> Option<Self> {
+        let is_cpu = plan.strategy == Strategy::Cpu;
+        if width <= LONGEST_SHORT_ROW {
+            let group = plan.group(if is_cpu { 1 } else { 256 });
+            let tile = (plan.local_bytes / 2 / (widths.key + widths.value)).min(1024);
+            let items =
+                (tile / group).min(if is_cpu { tile } else { 16 }).max(width.div_ceil(group));
+            let groups = height.div_ceil(group * items / width);
+            return Some(Self { method: Method::ShortRows, group, items, groups });
         }
-        .unwrap_or_else(|| Self::chunks(plan, len, widths))
+        // The smallest group wastes the least on padding, and on counts for each of its subwarps.
+        let tiles =
+            tile_groups(plan).rev().filter_map(|group| Self::tiles(plan, width, widths, group));
+        let single = tiles.filter(|tiles| tiles.method == Method::OneTile);
+        if let Some(tile) = single.min_by_key(|tile| tile.items.max(16)) {
+            return Some(Self { groups: height, ..tile });
+        }
+        let chunks = Self::new(plan, width, widths);
+        let fills_cores = is_cpu && height >= 4 * plan.compute_units;
+        let groups = if is_cpu { height.min(8 * plan.compute_units) } else { height };
+        (chunks.method == Method::Chunks && (chunks.groups == 1 || fills_cores))
+            .then_some(Self { groups, ..chunks })
     }
 
     /// Long tiles are the fastest, since more keys of one digit are then written together.
@@ -111,6 +135,13 @@ impl Layout {
         let most = plan.local_bytes / ((DIGITS + 1) * (widths.key + widths.value));
         Self { method: Method::Chunks, group: 1, items: 1 << most.clamp(1, 32).ilog2(), groups }
     }
+}
+
+/// The sizes of group that can order a tile, the largest first.
+fn tile_groups(plan: &Plan) -> impl DoubleEndedIterator<Item = usize> {
+    let subwarp = plan.warp(32);
+    let largest = if plan.strategy == Strategy::Cpu { 0 } else { plan.group(8 * subwarp) };
+    [256, 128, 64, 32, 16].into_iter().filter(move |group| (subwarp..=largest).contains(group))
 }
 
 /// The widest unsigned type whose size divides `bytes`.

@@ -11,8 +11,13 @@ mod methods;
 mod nth;
 mod radix;
 mod rank;
+mod rows;
 #[cfg(test)]
 mod tests;
 
 pub use self::key::SortKey;
-pub(crate) use self::rank::rank;
+pub(crate) use self::{
+    radix::Direction,
+    rank::rank,
+    rows::{sort_rows, sort_segments},
+};

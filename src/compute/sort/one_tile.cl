@@ -1,9 +1,10 @@
-// Sorts up to one tile with one work-group, which makes every pass in local memory.
+// Sorts up to one tile with one work-group, which makes every pass in local memory. With several
+// groups, each sorts its own `len` keys.
 
 KERNEL void sort_all(ARRAY_PARAMS) {
     EXCHANGE_MEMORY;
     local Tile tile;
-    const Arrays arrays = OWN_ARRAYS;
+    const Arrays arrays = arrays_from(OWN_ARRAYS, get_group_id(0) * len);
     const uint size = len;
 
     Key key_rows[ITEMS];

@@ -63,15 +63,25 @@ pub(super) fn sort_with_offsets<O: Offset, K: Number, V: Element>(
     mut values: Option<ViewMut<'_, V>>,
     direction: Direction,
 ) -> Result<()> {
-    if word_dividing(size_of::<V>()).bytes() < size_of::<V>()
+    if !is_one_word::<V>()
         && let Some(values) = values
     {
         return sort_wide::<O, K, V>(queue, keys, values, direction);
     }
     Plan::fit(queue, |plan| {
         let values = values.as_mut().map(Sink::as_view_mut);
-        sort_words::<O, K, V>(queue, plan, keys.as_view_mut(), values, direction)
+        let layout = Layout::new(plan, keys.len(), widths::<O, K, V>(values.is_some()));
+        sort_words::<O, K, V>(queue, plan, layout, None, keys.as_view_mut(), values, direction)
     })
+}
+
+pub(super) fn is_one_word<V>() -> bool {
+    word_dividing(size_of::<V>()).bytes() == size_of::<V>()
+}
+
+pub(super) fn widths<O, K, V>(has_values: bool) -> Widths {
+    let value = if has_values { size_of::<V>() } else { 0 };
+    Widths { key: size_of::<K>(), value, offset: size_of::<O>() }
 }
 
 /// The allocation behind `sink`, as an argument that the kernel may write.
@@ -81,19 +91,21 @@ fn memory<T: Element>(sink: &mut impl Sink<T>) -> Arg<'_> {
 
 /// Sorts keys with values that are one word each. Whatever can be refused comes before the first
 /// element is moved.
-fn sort_words<O: Offset, K: Number, V: Element>(
+///
+/// `layout` is for these keys: as one sequence, or if `rows` is given, as that many equal rows.
+pub(super) fn sort_words<O: Offset, K: Number, V: Element>(
     queue: &Queue,
     plan: &Plan,
+    layout: Layout,
+    rows: Option<usize>,
     mut keys: ViewMut<'_, K>,
     mut values: Option<ViewMut<'_, V>>,
     direction: Direction,
 ) -> Result<()> {
-    let len = keys.len();
-    let value = values.as_ref().map_or(0, |_| size_of::<V>());
-    let widths = Widths { key: size_of::<K>(), value, offset: size_of::<O>() };
-    let layout = Layout::new(plan, len, widths);
+    let (len, height) = (keys.len() / rows.unwrap_or(1), rows.unwrap_or(1) as u64);
+    let widths @ Widths { value, .. } = widths::<O, K, V>(values.is_some());
     let shape = Shape { group: layout.group, run: 1, rows: layout.items };
-    plan.check_groups(layout.groups as u64, shape, len as u64)?;
+    plan.check_groups(layout.groups as u64, shape, keys.len() as u64)?;
     let defines = [
         ("Key", Define::Type(K::KIND.unsigned())),
         ("Value", Define::Type(word_dividing(value.max(1)))),
@@ -111,18 +123,27 @@ fn sort_words<O: Offset, K: Number, V: Element>(
     let own_keys = memory(&mut keys);
     let own_values = values.as_mut().map_or(own_keys, memory);
     let own = [own_keys, starts[0].arg(), own_values, starts[1].arg(), length.arg(), flip.arg()];
-    if layout.method == Method::OneTile {
-        // SAFETY: one group holds all `len` elements of both views, and writes back only those.
-        return unsafe { module.launch("sort_all", 1, &own) };
+    let sort_all = |args: &[Arg<'_>]| {
+        // SAFETY: one group has all `len` elements of a row of both views, and only permutes them.
+        unsafe { module.launch("sort_all", layout.groups as u64, args) }
+    };
+    match layout.method {
+        Method::OneTile => return sort_all(&own),
+        Method::ShortRows => return sort_all(&[&own[..], &[height.arg()]].concat()),
+        _ => {}
     }
 
+    let spare_len = if rows.is_some() { len * layout.groups } else { len };
     // SAFETY: a pass reads the spare arrays only after the pass before has filled them.
     let (mut spare_keys, mut spare_values) = unsafe {
-        let values = (value > 0).then(|| Buffer::<V>::uninit(queue, len)).transpose()?;
-        (Buffer::<K>::uninit(queue, len)?, values)
+        let values = (value > 0).then(|| Buffer::<V>::uninit(queue, spare_len)).transpose()?;
+        (Buffer::<K>::uninit(queue, spare_len)?, values)
     };
     let spare = memory(&mut spare_keys);
     let arrays = [&own[..], &[spare, spare_values.as_mut().map_or(spare, memory)]].concat();
+    if rows.is_some() || layout.groups == 1 {
+        return sort_all(&[&arrays[..], &[height.arg()]].concat());
+    }
     // SAFETY: these are the `SORT_PARAMS`, with `len` elements in each array, and the module was
     // built for this layout.
     unsafe { make_passes::<O>(queue, &module, layout, widths.key, &arrays)? };
@@ -154,9 +175,6 @@ unsafe fn make_passes<O: Offset>(
         // table of the sizes that the kernels index.
         unsafe { module.launch(name, groups as u64, &[arrays, more].concat()) }
     };
-    if layout.groups == 1 {
-        return launch("sort_all", 1, &[]);
-    }
 
     const STATE_HEADER_BYTES: usize = 64;
     let state_len = STATE_HEADER_BYTES / size_of::<O>() + passes * DIGITS;

@@ -16,6 +16,7 @@ mod random;
 mod reduce;
 mod scan;
 mod search;
+mod segments;
 mod sort;
 mod support;
 mod trace;

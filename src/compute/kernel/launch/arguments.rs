@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::grid_view::Placement;
+use crate::compute::grid::Placement;
 use crate::{
     compute::kernel::signature::{Arrangement, Places},
     error::LaunchProblem,

@@ -3,8 +3,8 @@
 #![allow(unsafe_code)]
 
 mod arguments;
-mod grid_view;
 mod image;
+mod output;
 mod parameter;
 mod range;
 mod translation;
@@ -19,10 +19,7 @@ use self::{
     translation::{Definition, Translation},
 };
 pub use self::{
-    grid_view::{GridView, GridViewMut, Output},
-    image::ColorPixel,
-    parameter::Parameter,
-    translation::Translations,
+    image::ColorPixel, output::Output, parameter::Parameter, translation::Translations,
 };
 use super::{
     signature::{Arrangement, LOOP_PROBE, SIZE_BITS, SMALL_SIZE_BITS, Target},

@@ -2,11 +2,12 @@
 
 use super::{
     arguments::{Arguments, Bound},
-    grid_view::{GridView, Output, Placement},
+    output::Output,
 };
 use crate::{
     compute::{
         Random,
+        grid::{GridView, Placement},
         ir::Type,
         kernel::{
             Atomics, Grid, Group, Item, Layout, Out, RandomStream, Value, signature::ParameterType,

@@ -13,18 +13,18 @@ use crate::{
 #[derive(Clone, Copy)]
 #[allow(missing_debug_implementations, unnameable_types, reason = "a sealed trait names it")]
 pub struct Placement<'a> {
-    pub(super) span: Span<'a>,
+    pub(crate) span: Span<'a>,
     /// The index in `span` of the first element.
-    pub(super) start: usize,
+    pub(crate) start: usize,
     /// `None` for a plain buffer or view, whose length is the first of `shape`.
-    pub(super) axes: Option<usize>,
-    pub(super) shape: [usize; 3],
-    pub(super) pitches: [usize; 3],
+    pub(crate) axes: Option<usize>,
+    pub(crate) shape: [usize; 3],
+    pub(crate) pitches: [usize; 3],
 }
 
 impl<'a> Placement<'a> {
     #[inline]
-    pub(super) fn flat<T: Element>(view: View<'a, T>) -> Self {
+    pub(crate) fn flat<T: Element>(view: View<'a, T>) -> Self {
         Self {
             span: view.span,
             start: 0,
@@ -36,7 +36,7 @@ impl<'a> Placement<'a> {
 
     /// The same elements with this shape, if it has as many.
     #[inline]
-    pub(super) fn reshaped(self, axes: &[usize]) -> Option<Self> {
+    pub(crate) fn reshaped(self, axes: &[usize]) -> Option<Self> {
         let (mut shape, mut pitches, mut len) = ([1; 3], [0; 3], 1usize);
         for (axis, &along) in axes.iter().enumerate() {
             (shape[axis], pitches[axis], len) = (along, len, len.checked_mul(along)?);
@@ -69,10 +69,20 @@ impl<'a> Placement<'a> {
         self.shape[..D].copy_from_slice(&shape);
         Ok(self)
     }
+
+    /// The elements from a matrix's first to its last, with those between its rows.
+    pub(crate) fn covered<T>(self) -> Span<'a> {
+        let len = match self.shape {
+            [0, ..] | [_, 0, _] => 0,
+            [width, height, _] => (height - 1) * self.pitches[1] + width,
+        };
+        self.span.part(self.start * size_of::<T>(), len * size_of::<T>())
+    }
 }
 
-/// A shared borrow of a buffer as an array with `D` axes, of which the first runs fastest. It is
-/// the argument for a [`Grid`](crate::compute::Grid).
+/// A shared borrow of a buffer as an array with `D` axes, of which the first runs fastest. With
+/// two axes it has [`rows`](Self::rows) and [`columns`](Self::columns). It is also the argument for
+/// a safe kernel's `Grid`.
 ///
 /// ```
 /// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
@@ -82,10 +92,11 @@ impl<'a> Placement<'a> {
 /// # Ok::<(), safecl::Error>(())
 /// ```
 #[derive(Clone, Copy)]
-pub struct GridView<'a, T, const D: usize = 2>(pub(super) Placement<'a>, PhantomData<&'a T>);
+pub struct GridView<'a, T, const D: usize = 2>(pub(crate) Placement<'a>, PhantomData<&'a T>);
 
-/// The same as a [`GridView`], borrowed exclusively. It is an [`Output`].
-pub struct GridViewMut<'a, T, const D: usize = 2>(Placement<'a>, PhantomData<&'a mut T>);
+/// The same as a [`GridView`], borrowed exclusively. It can be sorted, and a safe kernel can
+/// write it.
+pub struct GridViewMut<'a, T, const D: usize = 2>(pub(crate) Placement<'a>, PhantomData<&'a mut T>);
 
 macro_rules! grid_views {
     ($($view:ident),+) => {$(
@@ -111,20 +122,10 @@ macro_rules! grid_views {
 
 grid_views!(GridView, GridViewMut);
 
-pub(super) mod sealed {
-    pub trait Output<T> {
-        fn placement(&self) -> super::Placement<'_>;
-    }
-}
-
-/// What a kernel can write: a [`Buffer`], a [`ViewMut`] or a [`GridViewMut`].
-pub trait Output<T>: sealed::Output<T> {}
-
-impl<T, O: sealed::Output<T>> Output<T> for O {}
-
-impl<T, const D: usize> sealed::Output<T> for GridViewMut<'_, T, D> {
-    fn placement(&self) -> Placement<'_> {
-        self.0
+impl<T, const D: usize> GridViewMut<'_, T, D> {
+    /// The same elements, to be read.
+    pub fn as_view(&self) -> GridView<'_, T, D> {
+        GridView(self.0, PhantomData)
     }
 }
 
@@ -136,18 +137,12 @@ macro_rules! grids {
                 self.as_view().grid(shape)
             }
 
-            /// The elements as a grid that a kernel can write.
+            /// The elements as a grid that can be written.
             pub fn grid_mut<const D: usize>(
                 &mut self,
                 shape: [usize; D],
             ) -> Result<GridViewMut<'_, T, D>> {
                 Ok(GridViewMut(Placement::flat((*self).as_view()).grid(shape)?, PhantomData))
-            }
-        }
-
-        impl<T: Element> sealed::Output<T> for $sink {
-            fn placement(&self) -> Placement<'_> {
-                Placement::flat(self.as_view())
             }
         }
     };

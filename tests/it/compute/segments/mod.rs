@@ -1,0 +1,5 @@
+mod grid;
+mod misuse;
+mod sort;
+mod support;
+mod totals;
