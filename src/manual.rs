@@ -46,6 +46,7 @@ pages! {
     performance: "performance" ["algorithms" "builds" "every-other-operation"],
     programs: "programs" ["limits-of-drivers" "the-disk-cache" "types"],
     random: "random" ["seeds-and-streams"],
+    rows: "rows" [],
     safety: "safety" ["the-launch-contract" "the-rest-of-the-process"],
     sequences: "sequences" ["runs-of-equal-keys" "sorted-input"],
     services: "services" ["a-pool-as-a-service" "abandoning-a-queue-or-a-context" "deadlines" "stopping-a-kernel"],
