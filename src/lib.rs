@@ -139,7 +139,7 @@ pub use safecl_macros::kernel;
 
 #[cfg(feature = "algorithms")]
 #[doc(inline)]
-pub use self::compute::{Expr, Iter, Random, range};
+pub use self::compute::{Expr, ExprOf, Iter, Random, range};
 #[cfg(feature = "half")]
 #[doc(hidden)]
 pub use self::interop::{Half2, Half3, Half4, Half8, Half16};

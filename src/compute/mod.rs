@@ -1,21 +1,23 @@
 //! Computing on a device with no OpenCL C and no `unsafe`.
 
-/// Adds methods to everything that can be read.
+/// Adds methods to everything that can be read. `T` is a `Number`, unless a bound comes first.
 macro_rules! for_sources {
-    ($($methods:tt)*) => {
+    (T: $bound:ident; $($methods:tt)*) => {
         #[cfg(not(doctest))]
-        impl<T: Number> crate::memory::View<'_, T> { $($methods)* }
-        for_sinks! { $($methods)* }
+        impl<T: $bound> crate::memory::View<'_, T> { $($methods)* }
+        for_sinks! { T: $bound; $($methods)* }
     };
+    ($($methods:tt)*) => { for_sources! { T: Number; $($methods)* } };
 }
 
-/// Adds methods to everything that can be written. Their examples run once, for `Buffer`.
+/// The same for everything that can be written. The examples run once, for `Buffer`.
 macro_rules! for_sinks {
-    ($($methods:tt)*) => {
-        impl<T: Number> crate::memory::Buffer<T> { $($methods)* }
+    (T: $bound:ident; $($methods:tt)*) => {
+        impl<T: $bound> crate::memory::Buffer<T> { $($methods)* }
         #[cfg(not(doctest))]
-        impl<T: Number> crate::memory::ViewMut<'_, T> { $($methods)* }
+        impl<T: $bound> crate::memory::ViewMut<'_, T> { $($methods)* }
     };
+    ($($methods:tt)*) => { for_sinks! { T: Number; $($methods)* } };
 }
 
 // Each group of modules uses only those above it.
@@ -70,7 +72,10 @@ pub use self::{
     segments::{Offsets, Segments, SegmentsMut},
     sort::SortKey,
     trace::{
-        Bits, Expr, Float, Integer, IntoTraced, Number, Primitive, Signed, Table, Traced, repeat,
-        repeat_while,
+        Bits, Expr, ExprOf, Float, Integer, IntoTraced, Lanewise, Number, Primitive, Signed,
+        Stored, Table, Traceable, Traced, VectorExpr, VectorLane, repeat, repeat_while,
     },
 };
+// For what `element_struct!` writes.
+#[doc(hidden)]
+pub use self::{ir::Kind, trace::Handle};

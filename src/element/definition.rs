@@ -1,8 +1,49 @@
 //! Writes element types as OpenCL C.
 
-use super::{ElementType, Field, Shape};
+use super::{ElementType, Field, GenericArgument, Shape};
 
 impl ElementType {
+    /// The type's name in OpenCL C. That of a generic struct has its arguments added, as in
+    /// `Complex_float`, and an opaque type is an array of `uchar`.
+    ///
+    /// ```
+    /// use safecl::{Element, UInt4};
+    ///
+    /// assert_eq!(f64::TYPE.opencl_name(), "double");
+    /// assert_eq!(<[UInt4; 3]>::TYPE.opencl_name(), "uint4[3]");
+    /// ```
+    pub fn opencl_name(&self) -> String {
+        let (base, lengths) = self.base_and_lengths();
+        base + &lengths
+    }
+
+    /// What C writes before the name that is declared, and after it.
+    fn base_and_lengths(&self) -> (String, String) {
+        match self.shape() {
+            Shape::Scalar(scalar) => (scalar.opencl_name().to_owned(), String::new()),
+            Shape::Vector(scalar, width) => {
+                (format!("{}{width}", scalar.opencl_name()), String::new())
+            }
+            Shape::Array(element, len) => {
+                let (base, lengths) = element.base_and_lengths();
+                (base, format!("[{len}]{lengths}"))
+            }
+            Shape::Struct(_) => {
+                let arguments = self.arguments().iter().map(|argument| match argument {
+                    GenericArgument::Type(ty) => {
+                        ty.opencl_name().replace('[', "x").replace(']', "")
+                    }
+                    GenericArgument::Const(value) => value.to_string().replace('-', "minus"),
+                });
+                (
+                    arguments.fold(self.name().to_owned(), |name, part| name + "_" + &part),
+                    String::new(),
+                )
+            }
+            Shape::Opaque => ("uchar".to_owned(), format!("[{}]", self.size())),
+        }
+    }
+
     /// OpenCL C that defines this struct with the layout that it has in Rust, after the structs
     /// inside it. It is empty for a type without structs.
     pub fn opencl_definition(&'static self) -> String {
@@ -39,17 +80,15 @@ fn define(ty: &ElementType, fields: &[Field]) -> String {
         .iter()
         .map(|field| format!("    {};\n", declare(field.element, field.name)))
         .collect();
-    format!("typedef struct {attribute}{0} {{\n{members}}} {0};\n", ty.name())
+    format!("typedef struct {attribute}{0} {{\n{members}}} {0};\n", ty.opencl_name())
 }
 
 fn declare(ty: &ElementType, name: &str) -> String {
     match ty.shape() {
-        Shape::Scalar(scalar) => format!("{} {name}", scalar.opencl_name()),
-        Shape::Vector(scalar, width) => format!("{}{width} {name}", scalar.opencl_name()),
         Shape::Array(element, len) => declare(element, &format!("{name}[{len}]")),
-        Shape::Struct(_) => format!("{} {name}", ty.name()),
         Shape::Opaque => {
             format!("uchar {name}[{}] __attribute__((aligned({})))", ty.size(), ty.align())
         }
+        _ => format!("{} {name}", ty.opencl_name()),
     }
 }

@@ -81,6 +81,15 @@ pub struct ElementType {
     size: usize,
     align: usize,
     shape: Shape,
+    arguments: &'static [GenericArgument],
+}
+
+/// What a generic struct was given for one of its parameters.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum GenericArgument {
+    Type(&'static ElementType),
+    Const(i128),
 }
 
 /// What an element is made of.
@@ -121,7 +130,16 @@ impl Field {
 impl ElementType {
     /// Describes `T`, under the name that errors should use for it.
     pub const fn new<T>(name: &'static str, shape: Shape) -> Self {
-        Self { name, size: size_of::<T>(), align: align_of::<T>(), shape }
+        Self { name, size: size_of::<T>(), align: align_of::<T>(), shape, arguments: &[] }
+    }
+
+    #[doc(hidden)]
+    pub const fn with_arguments(self, arguments: &'static [GenericArgument]) -> Self {
+        Self { arguments, ..self }
+    }
+
+    pub(super) const fn arguments(&self) -> &'static [GenericArgument] {
+        self.arguments
     }
 
     /// The name that it was described under.
@@ -150,7 +168,14 @@ impl fmt::Display for ElementType {
         match self.shape {
             Shape::Array(element, len) => write!(f, "[{element}; {len}]"),
             Shape::Opaque => write!(f, "{} of {} bytes", self.name, self.size),
-            _ => f.write_str(self.name),
+            _ if self.arguments.is_empty() => f.write_str(self.name),
+            _ => {
+                let arguments = self.arguments.iter().map(|argument| match argument {
+                    GenericArgument::Type(element) => element.to_string(),
+                    GenericArgument::Const(value) => value.to_string(),
+                });
+                write!(f, "{}<{}>", self.name, Vec::from_iter(arguments).join(", "))
+            }
         }
     }
 }

@@ -14,6 +14,7 @@
 
 mod definition;
 mod description;
+mod padding;
 mod structs;
 pub(crate) mod vector;
 
@@ -21,6 +22,11 @@ pub(crate) mod vector;
 pub use bytemuck;
 
 pub(crate) use self::definition::opencl_definitions;
+#[doc(hidden)]
+pub use self::{
+    description::GenericArgument,
+    padding::{Inside, Itself, MadeOf, Unpadded, made_of},
+};
 pub use self::{
     description::{ElementType, Field, ScalarType, Shape},
     vector::*,

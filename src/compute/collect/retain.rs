@@ -3,14 +3,14 @@
 use crate::{
     compute::{
         iter::Equatable,
-        trace::{Expr, IntoTraced, Number},
+        trace::{Expr, ExprOf, IntoTraced, Traceable},
     },
     error::Result,
     memory::Buffer,
     queue::Queue,
 };
 
-impl<T: Number> Buffer<T> {
+impl<T: Traceable> Buffer<T> {
     /// Removes the elements that equal the one before, and shortens the buffer. Waits for the
     /// device. For a view, see [`Iter::dedup`](crate::Iter::dedup).
     ///
@@ -40,7 +40,7 @@ impl<T: Number> Buffer<T> {
     pub fn dedup_by_key<K: IntoTraced<Traced: Equatable>>(
         &mut self,
         queue: &Queue,
-        key: impl Fn(Expr<T>) -> K,
+        key: impl Fn(ExprOf<T>) -> K,
     ) -> Result<()> {
         let kept = self.iter().dedup_by_key(key).collect(queue)?;
         self.shorten_to(queue, &kept)
@@ -61,7 +61,7 @@ impl<T: Number> Buffer<T> {
     pub fn retain(
         &mut self,
         queue: &Queue,
-        predicate: impl Fn(Expr<T>) -> Expr<bool>,
+        predicate: impl Fn(ExprOf<T>) -> Expr<bool>,
     ) -> Result<()> {
         let kept = self.iter().filter(predicate).collect(queue)?;
         self.shorten_to(queue, &kept)

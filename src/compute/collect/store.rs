@@ -7,7 +7,7 @@ use crate::{
             only_output,
         },
         scan::compact,
-        trace::{Expr, Nothing, Number},
+        trace::{Nothing, Stored},
     },
     error::Result,
     memory::Sink,
@@ -42,7 +42,7 @@ impl<C: Chain<Item: Collect>> Iter<C> {
     }
 }
 
-impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
+impl<V: Stored, C: IndexedChain<Item = V>> Iter<C> {
     /// Stores the items in a buffer or view of the same length.
     ///
     /// ```
@@ -53,7 +53,7 @@ impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
     /// assert_eq!(x.to_vec(&queue)?, [3, 7, 8, 1]);
     /// # Ok::<(), safecl::Error>(())
     /// ```
-    pub fn collect_into(self, queue: &Queue, target: &mut impl Sink<T>) -> Result<()> {
+    pub fn collect_into(self, queue: &Queue, target: &mut impl Sink<V::Host>) -> Result<()> {
         self.0.write(queue, only_output("collect_into", &self.0, target)?)
     }
 }

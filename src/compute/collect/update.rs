@@ -4,18 +4,18 @@ use crate::{
     compute::{
         engine::Bindings,
         iter::{Chain, IndexedChain, IntoIter, map},
-        trace::{Expr, IntoTraced, Number},
+        trace::{ExprOf, IntoTraced, Traceable},
     },
     error::{AlgorithmError, Result},
     memory::Sink,
     queue::Queue,
 };
 
-fn update<T: Number, O: IntoIter<Chain: IndexedChain>, R: IntoTraced<Traced = Expr<T>>>(
+fn update<T: Traceable, O: IntoIter<Chain: IndexedChain>, R: IntoTraced<Traced = ExprOf<T>>>(
     queue: &Queue,
     target: &mut impl Sink<T>,
     other: O,
-    f: impl Fn(Expr<T>, <O::Chain as Chain>::Item) -> R,
+    f: impl Fn(ExprOf<T>, <O::Chain as Chain>::Item) -> R,
 ) -> Result<()> {
     let other = other.into_iter();
     let mut bindings = Bindings::default();
@@ -25,10 +25,10 @@ fn update<T: Number, O: IntoIter<Chain: IndexedChain>, R: IntoTraced<Traced = Ex
     map(queue, &new.0, bindings)
 }
 
-fn map_in_place<T: Number, R: IntoTraced<Traced = Expr<T>>>(
+fn map_in_place<T: Traceable, R: IntoTraced<Traced = ExprOf<T>>>(
     queue: &Queue,
     target: &mut impl Sink<T>,
-    f: impl Fn(Expr<T>) -> R,
+    f: impl Fn(ExprOf<T>) -> R,
 ) -> Result<()> {
     let mut bindings = Bindings::default();
     let new = bindings.output(target).iter().map(f);
@@ -36,6 +36,8 @@ fn map_in_place<T: Number, R: IntoTraced<Traced = Expr<T>>>(
 }
 
 for_sinks! {
+    T: Traceable;
+
     /// Replaces each element with `f(element, item)`, where the items come from `other`,
     /// which must be as long.
     ///
@@ -49,11 +51,11 @@ for_sinks! {
     /// assert_eq!(y.to_vec(&queue)?, [13.0, 26.0]);
     /// # Ok::<(), safecl::Error>(())
     /// ```
-    pub fn update<O: IntoIter<Chain: IndexedChain>, R: IntoTraced<Traced = Expr<T>>>(
+    pub fn update<O: IntoIter<Chain: IndexedChain>, R: IntoTraced<Traced = ExprOf<T>>>(
         &mut self,
         queue: &Queue,
         other: O,
-        f: impl Fn(Expr<T>, <O::Chain as Chain>::Item) -> R,
+        f: impl Fn(ExprOf<T>, <O::Chain as Chain>::Item) -> R,
     ) -> Result<()> {
         update(queue, self, other, f)
     }
@@ -68,10 +70,10 @@ for_sinks! {
     /// assert_eq!(x.to_vec(&queue)?, [30, 10, 40, 10]);
     /// # Ok::<(), safecl::Error>(())
     /// ```
-    pub fn map_in_place<R: IntoTraced<Traced = Expr<T>>>(
+    pub fn map_in_place<R: IntoTraced<Traced = ExprOf<T>>>(
         &mut self,
         queue: &Queue,
-        f: impl Fn(Expr<T>) -> R,
+        f: impl Fn(ExprOf<T>) -> R,
     ) -> Result<()> {
         map_in_place(queue, self, f)
     }

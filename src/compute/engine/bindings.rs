@@ -2,15 +2,16 @@
 
 #![allow(unsafe_code)]
 
-use std::{ops::Range, ptr};
+use std::{iter, ops::Range, ptr};
 
 use super::argument::{Scalar, start_of};
 use crate::{
     compute::{
         ir::{Graph, Key, Kind},
-        trace::{Expr, Number, Table},
+        trace::{Expr, ExprOf, Layout, Table, Traceable, unpack_fields},
     },
     device::Capabilities,
+    element::Element,
     error::{AlgorithmError, Result},
     kernel::Arg,
     memory::{Sink, View},
@@ -26,21 +27,41 @@ const MAX_BUFFERS: usize = 28;
 pub(crate) const LOAD_PARAMETERS: &str = "ulong index, Row row, uchar inner";
 
 struct Binding<'a> {
-    kind: Kind,
+    layout: Layout,
     span: Span<'a>,
-    /// The offset in the allocation, in elements.
+    /// The offset in the allocation, in words.
     start: u64,
+    /// In elements.
     len: u64,
 }
 
 impl<'a> Binding<'a> {
-    fn new<T: Number>(view: View<'a, T>) -> Self {
-        Self { kind: T::KIND, span: view.span, start: start_of(&view), len: view.len() as u64 }
+    fn new<T: Element>(view: View<'a, T>) -> Self {
+        let layout = Layout::of::<T>();
+        let start = start_of(&view) * layout.words as u64;
+        Self { layout, span: view.span, start, len: view.len() as u64 }
+    }
+
+    /// The type of an element's words, and their number, as one value.
+    fn word_key(&self) -> u64 {
+        (self.layout.words as u64) << 8 | self.layout.word as u64
+    }
+
+    /// The entry of buffer number `k` in `INPUT_BUFFERS` or `OUTPUT_BUFFERS`.
+    fn entry(&self, k: usize) -> String {
+        format!(" F({}, {}, {k})", self.layout.word.c_name(), self.layout.words)
+    }
+
+    /// The size of the numbers that would make as long a run. A run should fill whole wide accesses,
+    /// and have at most 32 words.
+    fn run_width(&self) -> usize {
+        let alignment = 1 << self.layout.bytes().trailing_zeros();
+        self.layout.words.div_ceil(2).next_power_of_two().max(alignment).min(16)
     }
 
     fn is_same(&self, other: &Self) -> bool {
         ptr::eq(self.span.allocation, other.span.allocation)
-            && (self.kind, self.start, self.len) == (other.kind, other.start, other.len)
+            && (self.word_key(), self.start, self.len) == (other.word_key(), other.start, other.len)
     }
 }
 
@@ -66,8 +87,8 @@ struct OtherIndex {
 }
 
 impl<'a> Bindings<'a> {
-    /// Adds the output for the next field. The view is for this same kernel to read as a stream.
-    pub(crate) fn output<T: Number>(
+    /// Adds the output for the next fields. The view is for this same kernel to read as a stream.
+    pub(crate) fn output<T: Element>(
         &mut self,
         sink: &'a mut (impl Sink<T> + ?Sized),
     ) -> View<'a, T> {
@@ -77,13 +98,14 @@ impl<'a> Bindings<'a> {
     }
 
     /// The element of `view` at the item's index, in the `load` function being traced.
-    pub(crate) fn stream<T: Number>(&mut self, view: View<'a, T>) -> Expr<T> {
+    pub(crate) fn stream<T: Traceable>(&mut self, view: View<'a, T>) -> ExprOf<T> {
         if let Some(OtherIndex { index, exists }) = self.other_index {
             // SAFETY: kernels trace only items that exist, and `at` leads only to others.
             return unsafe { self.table(view).get_unchecked(index, exists) };
         }
+        let first = self.row().count();
         self.streams.push(Binding::new(view));
-        Expr::field("row", self.streams.len() - 1)
+        unpack_fields::<T>("row", first)
     }
 
     /// Runs `trace` with its streams read at `index`.
@@ -116,12 +138,15 @@ impl<'a> Bindings<'a> {
     pub(crate) fn part_of_outputs(&self, range: Range<u64>) -> Self {
         assert!(range.start <= range.end && range.end <= self.capacity());
         let len = range.end - range.start;
-        let part =
-            |whole: &Binding<'a>| Binding { start: whole.start + range.start, len, ..*whole };
+        let part = |whole: &Binding<'a>| Binding {
+            start: whole.start + range.start * whole.layout.words as u64,
+            len,
+            ..*whole
+        };
         Self { outputs: self.outputs.iter().map(part).collect(), ..Self::default() }
     }
 
-    pub(crate) fn table<T: Number>(&mut self, view: View<'a, T>) -> Table<T> {
+    pub(crate) fn table<T: Traceable>(&mut self, view: View<'a, T>) -> Table<T> {
         let new = Binding::new(view);
         if let Some(index) = self.tables.iter().position(|table| table.is_same(&new)) {
             return Table::declared(index);
@@ -134,9 +159,11 @@ impl<'a> Bindings<'a> {
         self.outputs.iter().chain(&self.streams)
     }
 
-    /// The types of the streams.
+    /// The types of the words that the streams give for each item.
     pub(crate) fn row(&self) -> impl Iterator<Item = Kind> {
-        self.streams.iter().map(|stream| stream.kind)
+        self.streams
+            .iter()
+            .flat_map(|stream| iter::repeat_n(stream.layout.word, stream.layout.words))
     }
 
     /// The output that a stream reads, if it does. Such a stream has no parameters of its own,
@@ -145,30 +172,56 @@ impl<'a> Bindings<'a> {
         self.outputs.iter().position(|output| output.is_same(stream))
     }
 
-    /// The macros through which `device/streams.cl` knows the streams.
+    /// The macros through which `device/streams.cl` knows the streams and outputs.
     pub(crate) fn source(&self) -> String {
-        let (mut parameters, mut starts) = (String::new(), String::new());
+        let neighbours = u8::from(self.reads_neighbours);
+        format!("{}{}#define NEIGHBOURS {neighbours}\n", self.input_macros(), self.output_macros())
+    }
+
+    fn input_macros(&self) -> String {
+        let [mut parameters, mut starts, mut buffers, mut macros] = [const { String::new() }; 4];
+        let mut fields = 0..;
         for (k, stream) in self.streams.iter().enumerate() {
             let name =
                 self.aliased_output(stream).map(|k| format!("output{k}")).unwrap_or_else(|| {
-                    let element = stream.kind.c_name();
-                    parameters +=
-                        &format!(", global const {element}* input{k}, ulong input{k}_start");
+                    let word = stream.layout.word.c_name();
+                    parameters += &format!(", global const {word}* input{k}, ulong input{k}_start");
                     format!("input{k}")
                 });
             starts += &format!(", {name} + {name}_start");
+            buffers += &stream.entry(k);
+            let copies = (0..stream.layout.words).zip(&mut fields);
+            let copies = copies.map(|(word, field)| format!(" row.f{field} = words[at + {word}];"));
+            macros += &format!("#define UNPACK_{k}(row, words, at){}\n", String::from_iter(copies));
         }
-        let neighbours = u8::from(self.reads_neighbours);
         format!(
             "#define INPUT_PARAMS {parameters}\n#define INPUTS {{0{starts}}}\n\
-             #define NEIGHBOURS {neighbours}\n"
+             #define INPUT_BUFFERS(F){buffers}\n{macros}"
         )
+    }
+
+    fn output_macros(&self) -> String {
+        let (mut buffers, mut macros, mut first) = (String::new(), String::new(), 0);
+        for (k, output) in self.outputs.iter().enumerate() {
+            buffers += &output.entry(k);
+            let values = output.layout.packed("item", first).into_iter().enumerate();
+            let copies = values.map(|(word, value)| format!(" words[at + {word}] = {value};"));
+            macros += &format!("#define PACK_{k}(item, words, at){}\n", String::from_iter(copies));
+            first += output.layout.leaves().len();
+        }
+        format!("#define OUTPUT_BUFFERS(F){buffers}\n{macros}")
     }
 
     /// Appends what [`source`](Self::source) depends on, besides the graph.
     pub(crate) fn write_key(&self, key: &mut Key) {
+        key.push([self.streams.len() as u64, self.outputs.len() as u64]);
         let output = |stream| self.aliased_output(stream).map_or(u64::MAX, |k| k as u64);
-        key.extend(self.streams.iter().map(|stream| [stream.kind as u64, output(stream)]));
+        key.extend(self.streams.iter().map(|stream| [stream.word_key(), output(stream)]));
+        for output in &self.outputs {
+            let leaves = output.layout.leaves();
+            key.push([output.word_key(), leaves.len() as u64]);
+            key.extend(leaves.iter().map(|leaf| [leaf.kind as u64, leaf.offset as u64]));
+        }
     }
 
     /// The bytes that are streamed in for each item.
@@ -176,9 +229,10 @@ impl<'a> Bindings<'a> {
         self.row().map(Kind::bytes).sum()
     }
 
-    /// The size of the largest element in a stream or output.
+    /// The size of the largest number in a stream or output, from which runs get their length. Other
+    /// elements count as a power of two up to 16.
     pub(crate) fn widest(&self) -> usize {
-        self.streams_and_outputs().map(|binding| binding.kind.bytes()).max().unwrap_or(4)
+        self.streams_and_outputs().map(Binding::run_width).max().unwrap_or(4)
     }
 
     /// How many items the outputs can take.
@@ -205,8 +259,8 @@ impl<'a> Bindings<'a> {
     pub(crate) fn assert_fits(&self, read: u64, written: u64, fields: &[Kind]) {
         assert!(self.streams.iter().all(|stream| stream.len >= read));
         assert!(self.outputs.iter().all(|output| output.len >= written));
-        let sizes = self.outputs.iter().map(|output| output.kind.bytes());
-        assert!(sizes.eq(fields.iter().map(|field| field.bytes())));
+        let leaves = self.outputs.iter().flat_map(|output| output.layout.leaves());
+        assert!(leaves.map(|leaf| leaf.kind.bytes()).eq(fields.iter().map(|field| field.bytes())));
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! The scalar types, as run-time values.
 
+use crate::element::ScalarType;
+
 /// One of the scalar types that an expression can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -17,6 +19,23 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// `None` for `half`, with which a device need not compute.
+    pub(crate) const fn of(scalar: ScalarType) -> Option<Self> {
+        Some(match scalar {
+            ScalarType::Char => Self::I8,
+            ScalarType::UChar => Self::U8,
+            ScalarType::Short => Self::I16,
+            ScalarType::UShort => Self::U16,
+            ScalarType::Int => Self::I32,
+            ScalarType::UInt => Self::U32,
+            ScalarType::Long => Self::I64,
+            ScalarType::ULong => Self::U64,
+            ScalarType::Float => Self::F32,
+            ScalarType::Double => Self::F64,
+            ScalarType::Half => return None,
+        })
+    }
+
     /// The OpenCL C type. A `bool` is a `uchar` that holds 0 or 1, since C's has no fixed size.
     pub(crate) const fn c_name(self) -> &'static str {
         match self {

@@ -17,10 +17,10 @@ pub(crate) mod semantics;
 #[cfg(feature = "kernels")]
 mod types;
 
+pub use self::kind::Kind;
 pub(crate) use self::{
     evaluate::evaluate,
     graph::{CAPTURED_ARGUMENTS, Function, Graph, Key, text_key},
-    kind::Kind,
     node::{Id, Node, Op},
     print::struct_bytes,
 };

@@ -6,7 +6,7 @@ use super::chain::{Chain, IndexedChain, Step};
 use crate::{
     compute::{
         engine::Bindings,
-        trace::{Expr, Integer, IntoTraced, Number, Table, call, only_if},
+        trace::{Expr, ExprOf, Integer, IntoTraced, Table, Traceable, call, only_if},
     },
     error::{AlgorithmError, Result},
     memory::View,
@@ -14,18 +14,18 @@ use crate::{
 
 /// The elements of a buffer or view.
 #[derive(Clone, Copy, Debug)]
-pub struct Elements<'v, T: Number>(pub View<'v, T>);
+pub struct Elements<'v, T: Traceable>(pub View<'v, T>);
 
-impl<T: Number> IndexedChain for Elements<'_, T> {}
-impl<T: Number> Chain for Elements<'_, T> {
-    type Item = Expr<T>;
+impl<T: Traceable> IndexedChain for Elements<'_, T> {}
+impl<T: Traceable> Chain for Elements<'_, T> {
+    type Item = ExprOf<T>;
     const FILTERED: bool = false;
 
     fn extent(&self) -> Result<u64> {
         Ok(self.0.len() as u64)
     }
 
-    fn trace<'a>(&'a self, _: Expr<u64>, bindings: &mut Bindings<'a>) -> Step<Expr<T>> {
+    fn trace<'a>(&'a self, _: Expr<u64>, bindings: &mut Bindings<'a>) -> Step<ExprOf<T>> {
         (bindings.stream(self.0), None)
     }
 }
@@ -163,10 +163,10 @@ impl<C: IndexedChain> Chain for Enumerate<C> {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct With<'v, C, T: Number>(pub C, pub View<'v, T>);
+pub struct With<'v, C, T: Traceable>(pub C, pub View<'v, T>);
 
-impl<C: IndexedChain, T: Number> IndexedChain for With<'_, C, T> {}
-impl<C: Chain, T: Number> Chain for With<'_, C, T> {
+impl<C: IndexedChain, T: Traceable> IndexedChain for With<'_, C, T> {}
+impl<C: Chain, T: Traceable> Chain for With<'_, C, T> {
     type Item = (C::Item, Table<T>);
     const FILTERED: bool = C::FILTERED;
 

@@ -3,8 +3,9 @@
 use crate::{
     compute::{
         engine::{Bindings, LOAD_PARAMETERS, map_indices},
-        trace::{Expr, Number, Trace, Traced},
+        trace::{Expr, Trace, Traced},
     },
+    element::Element,
     error::{AlgorithmError, Result},
     memory::Sink,
     queue::Queue,
@@ -25,8 +26,8 @@ use crate::{
 /// # Ok::<(), safecl::Error>(())
 /// ```
 pub trait Chain {
-    /// What closures are given: an [`Expr`], a [`Table`](crate::compute::Table), or a tuple of
-    /// these.
+    /// What closures are given: an [`Expr`] or another [`ExprOf`](crate::ExprOf), a
+    /// [`Table`](crate::compute::Table), or a tuple of these.
     type Item: Copy;
 
     #[doc(hidden)]
@@ -98,7 +99,7 @@ where
 }
 
 /// Binds `target` as the output of a chain, which must be as long.
-pub(crate) fn only_output<'a, T: Number>(
+pub(crate) fn only_output<'a, T: Element>(
     operation: &'static str,
     chain: &impl Chain,
     target: &'a mut impl Sink<T>,

@@ -5,22 +5,26 @@
 use crate::{
     compute::{
         engine::Bindings,
-        trace::{Expr, Number, Traced, for_tuples, kinds},
+        trace::{Expr, Stored, Traced, for_tuples},
     },
+    element::Element,
     error::{AlgorithmError, Result},
     memory::Buffer,
     queue::Queue,
 };
 
-/// An item that can be stored: a number, a `bool`, or a tuple of such items.
+/// An item that can be stored: a number, vector, array or struct, a `bool`, or a tuple of such
+/// items.
 pub trait Collect: Traced {
-    /// Where items go: `Buffer<T>` for `Expr<T>`, `Buffer<u8>` of zeros and ones for `Expr<bool>`,
-    /// and a tuple of these for a tuple.
+    /// Where items go: `Buffer<T>` for `ExprOf<T>`, `Buffer<u8>` of zeros and ones for
+    /// `Expr<bool>`, and a tuple of these for a tuple.
     type Buffers: Columns;
 }
 
 /// A buffer, or a tuple of `Columns` of one length.
 pub trait Columns: Sized {
+    const ITEM_BYTES: usize;
+
     /// # Safety
     /// The elements must be written before they are read.
     unsafe fn uninit(queue: &Queue, len: usize) -> Result<Self>;
@@ -31,15 +35,17 @@ pub trait Columns: Sized {
     fn shrink(&mut self, queue: &Queue, len: usize) -> Result<()>;
 }
 
-impl<T: Number> Collect for Expr<T> {
-    type Buffers = Buffer<T>;
+impl<V: Stored> Collect for V {
+    type Buffers = Buffer<V::Host>;
 }
 
 impl Collect for Expr<bool> {
     type Buffers = Buffer<u8>;
 }
 
-impl<T: Number> Columns for Buffer<T> {
+impl<T: Element> Columns for Buffer<T> {
+    const ITEM_BYTES: usize = size_of::<T>();
+
     unsafe fn uninit(queue: &Queue, len: usize) -> Result<Self> {
         // SAFETY: the caller writes the elements first.
         unsafe { Buffer::uninit(queue, len) }
@@ -67,6 +73,8 @@ macro_rules! tuples {
         }
 
         impl<$($part: Columns),*> Columns for ($($part,)*) {
+            const ITEM_BYTES: usize = 0 $(+ $part::ITEM_BYTES)*;
+
             unsafe fn uninit(queue: &Queue, len: usize) -> Result<Self> {
                 // SAFETY: the caller writes the elements first.
                 unsafe { Ok(($($part::uninit(queue, len)?,)*)) }
@@ -117,8 +125,7 @@ pub(crate) fn collect_some<V: Collect>(
     // One pass is enough if room for all items can be spared. If not, the first pass only counts.
     let device = queue.device();
     let spare_bytes = (device.global_mem_size() / 8).min(device.max_mem_alloc_size());
-    let item_bytes: usize = kinds::<V>().iter().map(|kind| kind.bytes()).sum();
-    let mut room = if most <= spare_bytes / item_bytes as u64 { most } else { 0 };
+    let mut room = if most <= spare_bytes / V::Buffers::ITEM_BYTES as u64 { most } else { 0 };
     loop {
         let (mut buffers, count) = write_new::<V, _>(queue, room, &write)?;
         if count <= room {

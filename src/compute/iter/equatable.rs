@@ -1,8 +1,8 @@
 //! When items are equal.
 
-use crate::compute::trace::{Expr, Primitive, Traced, for_tuples};
+use crate::compute::trace::{Expr, Traced, equal};
 
-/// An item that can be compared for equality: a number, a `bool`, or a tuple of such items.
+/// An item that can be compared for equality, which every [`Traced`] value can.
 ///
 /// Floats compare as with `==`: NaN equals nothing, and `-0.0` equals `0.0`.
 pub trait Equatable: Traced {
@@ -10,20 +10,8 @@ pub trait Equatable: Traced {
     fn equals(self, other: Self) -> Expr<bool>;
 }
 
-impl<T: Primitive> Equatable for Expr<T> {
+impl<V: Traced> Equatable for V {
     fn equals(self, other: Self) -> Expr<bool> {
-        self.eq(other)
+        equal(self, other)
     }
 }
-
-macro_rules! tuples {
-    ($(($($part:ident $index:tt),*))*) => {$(
-        impl<$($part: Equatable),*> Equatable for ($($part,)*) {
-            fn equals(self, other: Self) -> Expr<bool> {
-                $(self.$index.equals(other.$index))&*
-            }
-        }
-    )*};
-}
-
-for_tuples!(tuples);

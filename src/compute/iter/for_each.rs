@@ -6,9 +6,10 @@ use super::chain::{Chain, checked_extent, trace_load};
 use crate::{
     compute::{
         engine::{
-            Bindings, Define, Module, Plan, Scalar, Shape, Strategy, Template, Warps, unroll_limit,
+            Bindings, Define, LOAD_PARAMETERS, Module, Plan, Scalar, Shape, Strategy, Template,
+            Warps, unroll_limit,
         },
-        trace::{Recording, Trace, Traced},
+        trace::{Expr, Recording, Trace, Traced, fields, kinds},
     },
     error::Result,
     kernel::Arg,
@@ -62,12 +63,33 @@ pub(crate) struct ForEachKernel<'a> {
 impl<'a> ForEachKernel<'a> {
     pub fn trace(queue: &'a Queue, chain: &'a impl Chain<Item: Traced>) -> Result<Self> {
         let len = checked_extent(chain)?;
-        let mut bindings = Bindings::default();
-        let trace = Trace::begin();
+        let (trace, mut bindings) = (Trace::begin(), Bindings::default());
         trace_load(&trace, chain, &mut bindings);
+        bindings.assert_fits(len, 0, &[]);
+        Self::new(queue, trace, bindings, len)
+    }
+
+    /// For a kernel that writes the second part of each item to the outputs in `bindings`. Its
+    /// `Item` starts with the fields of the first part, and then whether it passes the filters.
+    /// `finish(item)` gives the `Output`.
+    pub fn trace_writes<P: Traced, V: Traced>(
+        queue: &'a Queue,
+        chain: &'a impl Chain<Item = (P, V)>,
+        mut bindings: Bindings<'a>,
+    ) -> Result<Self> {
+        let (len, trace) = (checked_extent(chain)?, Trace::begin());
+        trace.function("Item", "load", LOAD_PARAMETERS, || {
+            let ((place, value), kept) = chain.trace(Expr::parameter("index"), &mut bindings);
+            (place, kept.unwrap_or_else(|| Expr::literal(true)), value)
+        });
+        trace.function("Output", "finish", "Item item", || fields::<(P, Expr<bool>, V)>("item").2);
+        bindings.assert_fits(len, 0, &kinds::<V>());
+        Self::new(queue, trace, bindings, len)
+    }
+
+    fn new(queue: &'a Queue, trace: Trace, bindings: Bindings<'a>, len: u64) -> Result<Self> {
         let graph = trace.finish()?;
         bindings.check(queue, &graph)?;
-        bindings.assert_fits(len, 0, &[]);
         Ok(Self { queue, graph, bindings, len })
     }
 

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     compute::{
         engine::Bindings,
-        trace::{Expr, IntoTraced, Number, Trace, Traced},
+        trace::{Expr, IntoTraced, Trace, Traceable, Traced},
     },
     error::Result,
     memory::{Buffer, Source, View, ViewMut},
@@ -53,7 +53,7 @@ pub fn range<I: RangeIndex>(range: Range<I>) -> Iter<Counting<I::Item>> {
 }
 
 impl<C: Chain> Iter<C> {
-    /// Replaces each item with `f(item)`, which may be a tuple.
+    /// Replaces each item with `f(item)`, which may be a tuple, a vector, an array or a struct.
     ///
     /// ```
     /// # use safecl::{Buffer, Context, Device, Queue};
@@ -92,7 +92,7 @@ impl<C: Chain> Iter<C> {
     /// assert_eq!(neighbours.collect(&queue)?.to_vec(&queue)?, [2, 5, 10, 4]);
     /// # Ok::<(), safecl::Error>(())
     /// ```
-    pub fn with<T: Number>(self, source: &(impl Source<T> + ?Sized)) -> Iter<With<'_, C, T>> {
+    pub fn with<T: Traceable>(self, source: &(impl Source<T> + ?Sized)) -> Iter<With<'_, C, T>> {
         Iter(With(self.0, source.as_view()))
     }
 
@@ -170,7 +170,7 @@ impl<C: Chain> IntoIter for Iter<C> {
     }
 }
 
-impl<'a, T: Number> IntoIter for &'a Buffer<T> {
+impl<'a, T: Traceable> IntoIter for &'a Buffer<T> {
     type Chain = Elements<'a, T>;
 
     fn into_iter(self) -> Iter<Self::Chain> {
@@ -178,7 +178,7 @@ impl<'a, T: Number> IntoIter for &'a Buffer<T> {
     }
 }
 
-impl<'a, T: Number> IntoIter for View<'a, T> {
+impl<'a, T: Traceable> IntoIter for View<'a, T> {
     type Chain = Elements<'a, T>;
 
     fn into_iter(self) -> Iter<Self::Chain> {
@@ -186,7 +186,7 @@ impl<'a, T: Number> IntoIter for View<'a, T> {
     }
 }
 
-impl<T: Number> Buffer<T> {
+impl<T: Traceable> Buffer<T> {
     /// A lazy iterator over the elements, on the device.
     ///
     /// ```
@@ -202,14 +202,14 @@ impl<T: Number> Buffer<T> {
     }
 }
 
-impl<'a, T: Number> View<'a, T> {
+impl<'a, T: Traceable> View<'a, T> {
     /// A lazy iterator over the elements, on the device.
     pub fn iter(&self) -> Iter<Elements<'a, T>> {
         Iter(Elements(*self))
     }
 }
 
-impl<T: Number> ViewMut<'_, T> {
+impl<T: Traceable> ViewMut<'_, T> {
     /// A lazy iterator over the elements, on the device.
     pub fn iter(&self) -> Iter<Elements<'_, T>> {
         self.as_view().iter()

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     compute::{
         engine::Bindings,
-        trace::{Expr, Number},
+        trace::{Expr, Lanewise},
     },
     error::Result,
 };
@@ -32,7 +32,7 @@ impl<C: IndexedChain> Iter<C> {
     }
 }
 
-impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
+impl<C: IndexedChain<Item: Lanewise>> Iter<C> {
     /// The first item, and then each item minus the one before. This undoes a running sum.
     ///
     /// ```
@@ -71,17 +71,17 @@ impl<C: IndexedChain> Chain for Windows<C> {
 pub struct Differences<C>(C);
 
 impl<C> IndexedChain for Differences<C> where Self: Chain {}
-impl<T: Number, C: IndexedChain<Item = Expr<T>>> Chain for Differences<C> {
-    type Item = Expr<T>;
+impl<C: IndexedChain<Item: Lanewise>> Chain for Differences<C> {
+    type Item = C::Item;
     const FILTERED: bool = false;
 
     fn extent(&self) -> Result<u64> {
         self.0.extent()
     }
 
-    fn trace<'a>(&'a self, index: Expr<u64>, bindings: &mut Bindings<'a>) -> Step<Expr<T>> {
+    fn trace<'a>(&'a self, index: Expr<u64>, bindings: &mut Bindings<'a>) -> Step<C::Item> {
         let (item, _) = self.0.trace(index, bindings);
         let (follows, previous) = neighbour(&self.0, index, Side::Before, bindings);
-        (follows.select(item - previous, item), None)
+        (follows.select(item.lanewise(previous, |a, b| a - b), item), None)
     }
 }

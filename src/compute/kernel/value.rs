@@ -156,20 +156,14 @@ impl<T: Declared> sealed::Value for T {
     }
 }
 
-fn kind(scalar: ScalarType) -> Option<Kind> {
-    use Kind::*;
-    let kinds = [I8, U8, I16, U16, I32, U32, I64, U64, F32, F64];
-    kinds.into_iter().find(|kind| kind.c_name() == scalar.opencl_name())
-}
-
 /// The device's type for an element of `size` bytes. Safe code can write any description, so this
 /// checks that C's layout is the one described.
 pub(super) fn element_type(element: &ElementType, size: usize) -> Result<Type, String> {
     let unusable = || format!("a kernel cannot compute with `{element}`");
     let ty = match element.shape() {
-        Shape::Scalar(scalar) => Type::Scalar(kind(scalar).ok_or_else(unusable)?),
+        Shape::Scalar(scalar) => Type::Scalar(Kind::of(scalar).ok_or_else(unusable)?),
         Shape::Vector(scalar, lanes @ (2 | 3 | 4 | 8 | 16)) => {
-            Type::Vector(kind(scalar).ok_or_else(unusable)?, lanes)
+            Type::Vector(Kind::of(scalar).ok_or_else(unusable)?, lanes)
         }
         Shape::Array(part, len) => Type::Array(element_type(part, part.size())?.into(), len),
         Shape::Struct(fields) if ![TUPLE, OPTION].contains(&element.name()) => {

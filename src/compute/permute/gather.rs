@@ -4,7 +4,7 @@ use crate::{
     compute::{
         iter::{Chain, IntoIter, Iter, checked_extent, collect_all},
         reduce::map_and_test,
-        trace::{Expr, Integer, Number, Primitive},
+        trace::{Expr, ExprOf, Integer, Primitive, Traceable, zeroed},
     },
     error::{AlgorithmError, Error, Result},
     memory::{Buffer, Source, View},
@@ -40,7 +40,7 @@ pub(super) fn out_of_bounds<I: Integer>(
     }
 }
 
-fn gather<T: Number, I: Integer, C: Chain<Item = Expr<I>>>(
+fn gather<T: Traceable, I: Integer, C: Chain<Item = Expr<I>>>(
     queue: &Queue,
     elements: View<'_, T>,
     indices: C,
@@ -50,8 +50,9 @@ fn gather<T: Number, I: Integer, C: Chain<Item = Expr<I>>>(
     }
     let len = elements.len();
     let fetched = Iter(&indices).with(&elements);
-    let fetched = fetched.map(|(i, table)| (table.get_or(i, T::default()), is_outside(i, len)));
-    collect_all::<Expr<T>>(queue, checked_extent(&indices)?, |outputs| {
+    let fetched =
+        fetched.map(|(i, table)| (table.get_or(i, zeroed::<ExprOf<T>>()), is_outside(i, len)));
+    collect_all::<ExprOf<T>>(queue, checked_extent(&indices)?, |outputs| {
         match map_and_test(queue, &fetched.0, outputs)? {
             true => Err(out_of_bounds(queue, "gather", &indices, len)),
             false => Ok(()),
@@ -60,6 +61,8 @@ fn gather<T: Number, I: Integer, C: Chain<Item = Expr<I>>>(
 }
 
 for_sources! {
+    T: Traceable;
+
     /// The elements at `indices`, which are integers of any type.
     ///
     /// It waits for the device, since an index out of bounds is an error. [`Iter::with`] reads by

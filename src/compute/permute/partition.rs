@@ -5,7 +5,7 @@ use crate::{
         engine::Bindings,
         iter::{Chain, Collect, IndexedChain, Iter},
         scan::compact,
-        trace::{Expr, Nothing, Number, call},
+        trace::{Expr, ExprOf, Nothing, Traceable, call},
     },
     error::Result,
     memory::{Sink, ViewMut},
@@ -63,10 +63,10 @@ impl<C: IndexedChain> Iter<C> {
     }
 }
 
-fn partition_in_place<T: Number>(
+fn partition_in_place<T: Traceable>(
     queue: &Queue,
     mut elements: ViewMut<'_, T>,
-    predicate: impl Fn(Expr<T>) -> Expr<bool>,
+    predicate: impl Fn(ExprOf<T>) -> Expr<bool>,
 ) -> Result<usize> {
     // The predicate's results are stored, so each element is on one side whatever the closure does.
     let tested = elements.iter().map(|element| (element, call(&predicate, |f| f(element))));
@@ -88,6 +88,8 @@ fn partition_in_place<T: Number>(
 }
 
 for_sinks! {
+    T: Traceable;
+
     /// Moves the elements for which `predicate` holds before the others, and returns how many they
     /// are. Both groups keep their order. Waits for the device, and takes as much memory again.
     ///
@@ -103,7 +105,7 @@ for_sinks! {
     pub fn partition_in_place(
         &mut self,
         queue: &Queue,
-        predicate: impl Fn(Expr<T>) -> Expr<bool>,
+        predicate: impl Fn(ExprOf<T>) -> Expr<bool>,
     ) -> Result<usize> {
         partition_in_place(queue, self.as_view_mut(), predicate)
     }

@@ -1,20 +1,26 @@
 // Reverses, each in place, the elements before `middle` and those from `middle` to `len`.
 
+#if WORDS == 1
+typedef Word Element;
+#else
+typedef struct __attribute__((aligned(ALIGNMENT))) { Word words[WORDS]; } Element;
+#endif
+
 // Swaps the pairs of one tile, counted from both ends inward.
-INLINE void swap_tile(global Word* elements, ulong len, ulong tile) {
+INLINE void swap_tile(global Element* elements, ulong len, ulong tile) {
     const ulong first = tile * (GROUP * ITEMS);
     const uint pairs = min(len / 2 - first, (ulong)(GROUP * ITEMS));
-    global Word* const front = elements + first;
-    global Word* const back = elements + (len - 1 - first);
+    global Element* const front = elements + first;
+    global Element* const back = elements + (len - 1 - first);
 #if CPU
     INDEPENDENT for (long i = 0; i < pairs; i++) {
-        const Word early = front[i], late = back[-i];
+        const Element early = front[i], late = back[-i];
         front[i] = late;
         back[-i] = early;
     }
 #else
     // All the reads come first, so that they are in flight together.
-    Word early[ITEMS], late[ITEMS];
+    Element early[ITEMS], late[ITEMS];
     UNROLL for (int k = 0; k < ITEMS; k++) {
         const int i = k * GROUP + thread_id();
         if (i < pairs) early[k] = front[i], late[k] = back[-i];
@@ -26,7 +32,7 @@ INLINE void swap_tile(global Word* elements, ulong len, ulong tile) {
 #endif
 }
 
-KERNEL void reverse(global Word* elements, ulong start, ulong middle, ulong len, ulong first_tiles) {
+KERNEL void reverse(global Element* elements, ulong start, ulong middle, ulong len, ulong first_tiles) {
     if (CPU) ONLY_WORK_ITEM;
     const ulong tile = get_group_id(0);
     const bool is_first = tile < first_tiles;

@@ -9,7 +9,7 @@ use crate::{
             start_of,
         },
         iter::map,
-        trace::Number,
+        trace::{Layout, Traceable},
     },
     error::{AlgorithmError, Result},
     kernel::Arg,
@@ -26,7 +26,7 @@ const DEPTH: u64 = 8;
 const MIN_STEP_BYTES: u64 = 128;
 
 /// Reverses the elements, or with a `middle`, moves the element there to the front.
-fn reverse_or_rotate<T: Number>(
+fn reverse_or_rotate<T: Traceable>(
     queue: &Queue,
     elements: ViewMut<'_, T>,
     middle: Option<usize>,
@@ -40,12 +40,18 @@ fn reverse_or_rotate<T: Number>(
     Plan::fit(queue, |plan| {
         let shape = match plan.strategy {
             Strategy::Cpu => Shape::serial(1 << 13),
-            _ => Shape { group: plan.group(256), run: 1, rows: (16 / size_of::<T>()).min(8) },
+            _ => Shape { group: plan.group(256), run: 1, rows: (16 / size_of::<T>()).clamp(1, 8) },
         };
         let tiles = |len: u64| (len / 2).div_ceil(shape.tile());
         plan.check_groups(tiles(len) + 1, shape, len)?;
+        let layout = Layout::of::<T>();
+        let has_room = plan.strategy == Strategy::Cpu
+            || (2 * shape.tile() + 1) * layout.bytes() as u64 <= plan.local_bytes as u64 * 2 / 3;
         let defines = [
-            ("Word", Define::Type(T::KIND.unsigned())),
+            ("Word", Define::Type(layout.word.unsigned())),
+            ("WORDS", Define::Number(layout.words as u64)),
+            ("ALIGNMENT", Define::Number(1 << layout.bytes().trailing_zeros().min(4))),
+            ("ROTATE_TILE", Define::flag(has_room)),
             ("ITEMS", Define::Number(shape.items())),
             ("DEPTH", Define::Number(DEPTH)),
         ];
@@ -54,13 +60,16 @@ fn reverse_or_rotate<T: Number>(
         let reverse_parts = |middle: u64| {
             let first_tiles = tiles(middle);
             let args = [memory, start.arg(), middle.arg(), len.arg(), first_tiles.arg()];
-            // SAFETY: each work-item swaps pairs of its own, and both parts lie in the view.
-            unsafe { module.launch("reverse", first_tiles + tiles(len - middle), &args) }
+            match first_tiles + tiles(len - middle) {
+                0 => Ok(()),
+                // SAFETY: each work-item swaps pairs of its own, and both parts lie in the view.
+                groups => unsafe { module.launch("reverse", groups, &args) },
+            }
         };
         match middle {
             None => reverse_parts(0),
             // SAFETY: the one group reads the view before it writes it, each element once.
-            Some(middle) if tiles(len) == 1 => unsafe {
+            Some(middle) if has_room && tiles(len) == 1 => unsafe {
                 module.launch("rotate_tile", 1, &[memory, start.arg(), middle.arg(), len.arg()])
             },
             Some(middle) => match Shift::if_suitable::<T>(plan, len, middle) {
@@ -93,7 +102,7 @@ impl Shift {
     ///
     /// `module` is [`REVERSE`] for `T` and `shape`, and `self` was made for the length of
     /// `elements`.
-    unsafe fn run<T: Number>(
+    unsafe fn run<T: Traceable>(
         self,
         queue: &Queue,
         module: &Module<'_>,
@@ -126,6 +135,8 @@ fn check_rotation(operation: &'static str, count: usize, len: usize) -> Result<(
 }
 
 for_sinks! {
+    T: Traceable;
+
     /// Reverses the order of the elements. [`Iter::rev`](crate::Iter::rev) does so lazily.
     ///
     /// ```

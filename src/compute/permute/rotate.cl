@@ -1,7 +1,8 @@
 // The rotations that are quicker than three reversals.
 
+#if ROTATE_TILE
 // One group moves the element at `middle` to the front, where one tile holds all the pairs.
-KERNEL void rotate_tile(global Word* elements, ulong start, ulong middle, ulong len) {
+KERNEL void rotate_tile(global Element* elements, ulong start, ulong middle, ulong len) {
     elements += start;
 #if CPU
     ONLY_WORK_ITEM;
@@ -11,17 +12,18 @@ KERNEL void rotate_tile(global Word* elements, ulong start, ulong middle, ulong 
 #else
     // A tile of pairs leaves at most one element over. They cannot wait in registers, since PoCL 7
     // may repeat a load after a barrier.
-    local Word staged[2 * GROUP * ITEMS + 1];
+    local Element staged[2 * GROUP * ITEMS + 1];
     for (uint i = thread_id(); i < len; i += GROUP) staged[i] = elements[i];
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     for (uint i = thread_id(); i < len; i += GROUP) elements[i] = staged[(i + (uint)middle) % (uint)len];
 #endif
 }
+#endif
 
 // A rotation by `step` that moves most elements only once. In rows of `step` elements, a work-item
 // takes DEPTH of one column. It moves each up by a row, except the first, whose place is another's.
 // That one waits in `saved` for the next kernel. With `backward`, elements count from the end.
-#define SHIFT_PARAMS global Word* elements, ulong start, ulong len, ulong step, uint backward, global Word* saved
+#define SHIFT_PARAMS global Element* elements, ulong start, ulong len, ulong step, uint backward, global Element* saved
 #define ELEMENT(index) elements[start + (backward ? len - 1 - (index) : (index))]
 
 INLINE ulong column_top(ulong step) {
@@ -31,7 +33,7 @@ INLINE ulong column_top(ulong step) {
 
 KERNEL void shift_columns(SHIFT_PARAMS) {
     const ulong top = column_top(step);
-    Word column[DEPTH];
+    Element column[DEPTH];
     UNROLL for (uint row = 0; row < DEPTH; row++) {
         if (top + row * step < len) column[row] = ELEMENT(top + row * step);
     }

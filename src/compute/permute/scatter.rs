@@ -9,13 +9,13 @@
 use super::gather::{is_outside, out_of_bounds};
 use crate::{
     compute::{
-        engine::{Define, Plan, Scalar, Scratch, Strategy, Template, start_of},
+        engine::{Bindings, Define, Plan, Scalar, Scratch, Strategy, Template},
         ir::Kind,
         iter::{
             Chain, Distribution, ForEachKernel, IntoIter, Iter, checked_extent, computed,
             for_each_template, item_at,
         },
-        trace::{Expr, Integer, Number},
+        trace::{Expr, ExprOf, Integer, IntoTraced, Stored, Traceable},
     },
     error::Result,
     kernel::Arg,
@@ -53,10 +53,10 @@ impl Outcome {
     }
 }
 
-fn scatter<T: Number, I: Integer>(
+fn scatter<T: Traceable, I: Integer>(
     queue: &Queue,
     mut target: ViewMut<'_, T>,
-    items: impl Chain<Item = (Expr<I>, Expr<T>)>,
+    items: impl Chain<Item = (Expr<I>, ExprOf<T>)>,
 ) -> Result<()> {
     queue.state.prepare_access(&[target.span.read()])?;
     let (len, places) = (checked_extent(&items)?, target.len());
@@ -82,17 +82,19 @@ fn scatter<T: Number, I: Integer>(
 }
 
 /// Gives `None` where this method does not suit.
-fn by_parts<T: Number, I: Integer>(
+fn by_parts<T: Traceable, I: Integer>(
     queue: &Queue,
-    target: ViewMut<'_, T>,
-    items: impl Chain<Item = (Expr<I>, Expr<T>)>,
+    mut target: ViewMut<'_, T>,
+    items: impl Chain<Item = (Expr<I>, ExprOf<T>)>,
 ) -> Result<Option<Outcome>> {
-    let (start, places) = (start_of(&target), target.len() as u64);
-    let tested = |(index, value): (Expr<I>, _)| {
-        (index.cast::<u64>(), value, is_outside(index, places as usize))
+    let places = target.len() as u64;
+    let tested = |(index, value): (Expr<I>, ExprOf<T>)| {
+        ((index.cast::<u64>(), is_outside(index, places as usize)), value)
     };
     let items = Iter(items).map(tested);
-    let kernel = ForEachKernel::trace(queue, &items.0)?;
+    let mut outputs = Bindings::default();
+    outputs.output(&mut target);
+    let kernel = ForEachKernel::trace_writes(queue, &items.0, outputs)?;
     if kernel.len == 0 || places == 0 {
         return Ok(None);
     }
@@ -117,10 +119,8 @@ fn by_parts<T: Number, I: Integer>(
             discard.as_mut().map_or(Arg::NULL, |w| Arg::allocation(w.as_view_mut().span, true));
         let scratch = Scratch::take(queue, plan, 0, &[Kind::Bool])?;
         let [_, epoch, result] = scratch.args(true);
-        let target = Arg::allocation(target.span, true);
-        let args = [target, start.arg(), places.arg(), part.arg(), discard, epoch, result];
+        let args = [places.arg(), part.arg(), discard, epoch, result];
         let defines = [
-            ("Value", Define::Type(T::KIND)),
             ("MAX_PART", Define::Number(max_part)),
             ("DISCARD_STRIDE", Define::Number(DISCARD_STRIDE)),
         ];
@@ -140,10 +140,10 @@ fn by_parts<T: Number, I: Integer>(
 }
 
 /// There are items, and the target is not empty.
-fn by_atomics<T: Number, I: Integer>(
+fn by_atomics<T: Traceable, I: Integer>(
     queue: &Queue,
     target: ViewMut<'_, T>,
-    items: impl Chain<Item = (Expr<I>, Expr<T>)>,
+    items: impl Chain<Item = (Expr<I>, ExprOf<T>)>,
 ) -> Result<Outcome> {
     let places = target.len() as u64;
     let indices = Iter(&items).map(|(index, _)| index.cast::<u64>());
@@ -168,10 +168,10 @@ fn by_atomics<T: Number, I: Integer>(
     Outcome::reported(scratch)
 }
 
-fn by_sorting<T: Number, I: Integer>(
+fn by_sorting<T: Traceable, I: Integer>(
     queue: &Queue,
     target: ViewMut<'_, T>,
-    items: impl Chain<Item = (Expr<I>, Expr<T>)>,
+    items: impl Chain<Item = (Expr<I>, ExprOf<T>)>,
 ) -> Result<Outcome> {
     let (mut indices, mut values) = Iter(items).collect(queue)?;
     if indices.iter().any(queue, |index| is_outside(index, target.len()))? {
@@ -189,23 +189,26 @@ fn by_sorting<T: Number, I: Integer>(
 ///
 /// No two items have the same place, and `report_args` is the last three parameters of
 /// `scatter.cl`.
-unsafe fn write_distinct<T: Number>(
+unsafe fn write_distinct<T: Traceable>(
     queue: &Queue,
-    target: ViewMut<'_, T>,
-    items: impl Chain<Item = (Expr<u64>, Expr<T>)>,
+    mut target: ViewMut<'_, T>,
+    items: impl Chain<Item = (Expr<u64>, ExprOf<T>)>,
     report_args: [Arg<'_>; 3],
 ) -> Result<()> {
-    let (kernel, start, len) =
-        (ForEachKernel::trace(queue, &items)?, start_of(&target), target.len() as u64);
-    let args = [[Arg::allocation(target.span, true), start.arg(), len.arg()], report_args];
-    let defines = [("Value", Define::Type(T::KIND))];
+    let (len, mut outputs) = (target.len() as u64, Bindings::default());
+    outputs.output(&mut target);
+    let kernel = ForEachKernel::trace_writes(queue, &items, outputs)?;
+    let [winners, epoch, result] = report_args;
+    let args = [len.arg(), winners, epoch, result];
     // SAFETY: the kernel compares each place with `len`, and the caller vouches for the rest.
     Plan::fit(queue, |plan| unsafe {
-        kernel.launch(plan, &SCATTER, &defines, Distribution::FINEST, args.as_flattened())
+        kernel.launch(plan, &SCATTER, &[], Distribution::FINEST, &args)
     })
 }
 
 for_sinks! {
+    T: Traceable;
+
     /// Writes the `value` of each `(index, value)` to the element at `index`. Where an index is
     /// repeated, the last value stays, on every device. Filter the items to write only some.
     ///
@@ -222,11 +225,14 @@ for_sinks! {
     /// # Ok::<(), safecl::Error>(())
     /// ```
     #[doc(alias = "scatter_if")]
-    pub fn scatter<I: Integer>(
+    pub fn scatter<I: Integer, V: Stored<Host = T>>(
         &mut self,
         queue: &Queue,
-        items: impl IntoIter<Chain: Chain<Item = (Expr<I>, Expr<T>)>>,
-    ) -> Result<()> {
+        items: impl IntoIter<Chain: Chain<Item = (Expr<I>, V)>>,
+    ) -> Result<()>
+    where
+        T: IntoTraced<Traced = V>,
+    {
         scatter(queue, self.as_view_mut(), items.into_iter().0)
     }
 }

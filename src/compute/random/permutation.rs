@@ -14,10 +14,10 @@ use crate::{
     compute::{
         engine::Strategy,
         iter::{IndexedChain, Iter},
-        trace::{Expr, Number, Table},
+        trace::{Expr, ExprOf, Table, Traceable, zeroed},
     },
     error::{AlgorithmError, Result},
-    memory::Sink,
+    memory::{Sink, ViewMut},
     queue::Queue,
 };
 
@@ -81,13 +81,29 @@ fn rotate(place: Expr<u32>, len: Expr<u32>, line: Expr<u32>) -> Expr<u32> {
     moved.min(moved - len)
 }
 
-fn shuffle<T: Number>(queue: &Queue, target: &mut impl Sink<T>, random: &mut Random) -> Result<()> {
+fn shuffle<T: Traceable>(
+    queue: &Queue,
+    mut target: ViewMut<'_, T>,
+    random: &mut Random,
+) -> Result<()> {
     // As bits, all types of a size share a kernel, and `f64` needs no support from the device.
-    let mut target = target.as_view_mut();
-    let mut target = target.reinterpret_mut::<T::Unsigned>()?;
+    match const { size_of::<T>() } {
+        1 => shuffle_as::<u8>(queue, target.reinterpret_mut()?, random),
+        2 => shuffle_as::<u16>(queue, target.reinterpret_mut()?, random),
+        4 => shuffle_as::<u32>(queue, target.reinterpret_mut()?, random),
+        8 => shuffle_as::<u64>(queue, target.reinterpret_mut()?, random),
+        _ => shuffle_as(queue, target, random),
+    }
+}
+
+fn shuffle_as<T: Traceable>(
+    queue: &Queue,
+    mut target: ViewMut<'_, T>,
+    random: &mut Random,
+) -> Result<()> {
     let old = target.to_buffer(queue)?;
     let order = random.permutation(old.len())?;
-    let fetch = |(index, old): (Expr<u64>, Table<_>)| old.get_or(index, T::Unsigned::ZERO);
+    let fetch = |(index, old): (Expr<u64>, Table<T>)| old.get_or(index, zeroed::<ExprOf<T>>());
     if queue.strategy() == Strategy::Cpu {
         // Apart from the scattered reads, the arithmetic is vectorised and the reads overlap.
         let order = order.collect(queue)?;
@@ -97,6 +113,8 @@ fn shuffle<T: Number>(queue: &Queue, target: &mut impl Sink<T>, random: &mut Ran
 }
 
 for_sinks! {
+    T: Traceable;
+
     /// Puts the elements in the order of the next [`Random::permutation`]. While it runs,
     /// it takes as much device memory again, and on a CPU eight more bytes for each element.
     ///
@@ -110,6 +128,6 @@ for_sinks! {
     /// ```
     #[doc(alias = "random_shuffle")]
     pub fn shuffle(&mut self, queue: &Queue, random: &mut Random) -> Result<()> {
-        shuffle(queue, self, random)
+        shuffle(queue, self.as_view_mut(), random)
     }
 }

@@ -9,7 +9,7 @@ use crate::{
             only_output,
         },
         reduce::{Maybe, combine_present},
-        trace::{Expr, IntoTraced, Number, Traced, call, captured, only_if},
+        trace::{IntoTraced, Stored, Traced, call, captured, only_if},
     },
     error::Result,
     memory::Sink,
@@ -113,7 +113,7 @@ impl<C: Chain<Item: Collect>> Iter<C> {
     }
 }
 
-impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
+impl<V: Stored, C: IndexedChain<Item = V>> Iter<C> {
     /// [`scan`](Self::scan) into a buffer or view of the same length.
     ///
     /// ```
@@ -128,8 +128,8 @@ impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
     pub fn scan_into(
         self,
         queue: &Queue,
-        target: &mut impl Sink<T>,
-        f: impl Fn(Expr<T>, Expr<T>) -> Expr<T>,
+        target: &mut impl Sink<V::Host>,
+        f: impl Fn(V, V) -> V,
     ) -> Result<()> {
         let output = only_output("scan_into", &self.0, target)?;
         Totals::new(None, f).write_all(queue, &self.0, output)
@@ -149,11 +149,11 @@ impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
     pub fn exclusive_scan_into(
         self,
         queue: &Queue,
-        target: &mut impl Sink<T>,
-        start: T,
-        f: impl Fn(Expr<T>, Expr<T>) -> Expr<T>,
+        target: &mut impl Sink<V::Host>,
+        start: V::Host,
+        f: impl Fn(V, V) -> V,
     ) -> Result<()> {
         let output = only_output("exclusive_scan_into", &self.0, target)?;
-        Totals::<Expr<T>, _>::new(Some(start), f).write_all(queue, &self.0, output)
+        Totals::<V, _>::new(Some(start), f).write_all(queue, &self.0, output)
     }
 }

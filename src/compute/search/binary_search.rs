@@ -4,21 +4,24 @@ use crate::{
     compute::{
         iter::{Chain, IntoIter, range},
         sort::rank,
-        trace::{Expr, Number, Table, call, repeat},
+        trace::{Expr, ExprOf, Number, Table, Traceable, call, repeat, zeroed},
     },
     error::Result,
     memory::{Buffer, Source, View},
     queue::Queue,
 };
 
-fn element<T: Number>(table: Table<T>, index: Expr<u64>) -> Expr<T> {
-    table.get_or(index, Expr::literal(T::default()))
+fn element<T: Traceable>(table: Table<T>, index: Expr<u64>) -> ExprOf<T> {
+    table.get_or(index, zeroed::<ExprOf<T>>())
 }
 
 /// How many leading elements pass the test. For any test and data, it is at most their number.
 ///
 /// All searches of a table take equally many steps, so work-items do not diverge.
-fn count_passing<T: Number>(table: Table<T>, passes: impl Fn(Expr<T>) -> Expr<bool>) -> Expr<u64> {
+fn count_passing<T: Traceable>(
+    table: Table<T>,
+    passes: impl Fn(ExprOf<T>) -> Expr<bool>,
+) -> Expr<u64> {
     let [zero, one] = [0u64, 1].map(Expr::literal);
     // The mask changes nothing, but shows that the loop is short.
     let steps = (Expr::literal(u64::BITS) - table.len().leading_zeros()) & Expr::literal(127);
@@ -58,6 +61,8 @@ fn binary_search<T: Number>(
 }
 
 for_sources! {
+    T: Traceable;
+
     /// The number of leading elements for which `predicate` holds, found by binary search. If
     /// those do not all come first, it is some number up to the length.
     ///
@@ -72,12 +77,14 @@ for_sources! {
     pub fn partition_point(
         &self,
         queue: &Queue,
-        predicate: impl Fn(Expr<T>) -> Expr<bool>,
+        predicate: impl Fn(ExprOf<T>) -> Expr<bool>,
     ) -> Result<usize> {
         let search = |(_, table)| count_passing(table, |x| call(&predicate, |f| f(x)));
         Ok(range(0..1u32).with(self).map(search).sum(queue)? as usize)
     }
+}
 
+for_sources! {
     /// Searches sorted elements for `value`: `Ok` with its first index, or `Err` with the index at
     /// which it would go. Floats are compared as by [`f32::total_cmp`], the order of `sort`.
     ///

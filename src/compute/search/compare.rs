@@ -6,7 +6,7 @@ use crate::{
     compute::{
         iter::{Chain, Equatable, IndexedChain, IntoIter, Iter},
         reduce::{Order, reduce},
-        trace::{Expr, Integer, Number},
+        trace::{Expr, Integer, Number, Traceable},
     },
     error::{AlgorithmError, Result},
     memory::Source,
@@ -140,6 +140,8 @@ impl<T: Number, C: IndexedChain<Item = Expr<T>>> Iter<C> {
 }
 
 for_sources! {
+    T: Traceable;
+
     /// Whether some element equals `value`.
     ///
     /// ```
@@ -150,7 +152,7 @@ for_sources! {
     /// # Ok::<(), safecl::Error>(())
     /// ```
     pub fn contains(&self, queue: &Queue, value: T) -> Result<bool> {
-        self.iter().any(queue, move |element| element.eq(value))
+        self.iter().any(queue, move |element| element.equals(value.into_traced()))
     }
 
     /// Whether the first elements equal those of `prefix`.

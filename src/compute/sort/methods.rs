@@ -5,7 +5,7 @@ use super::{
     radix::{Direction, sort},
 };
 use crate::{
-    compute::trace::{Expr, IntoTraced, Number, call},
+    compute::trace::{ExprOf, IntoTraced, Number, Traceable, call},
     element::Element,
     error::{AlgorithmError, Result},
     memory::Sink,
@@ -31,10 +31,10 @@ fn sort_pairs<K: Number, V: Element>(
     sort(queue, keys, Some(values), direction)
 }
 
-fn sort_by_key<T: Number, K: IntoTraced<Traced: SortKey>>(
+fn sort_by_key<T: Traceable, K: IntoTraced<Traced: SortKey>>(
     queue: &Queue,
     elements: &mut impl Sink<T>,
-    f: impl Fn(Expr<T>) -> K,
+    f: impl Fn(ExprOf<T>) -> K,
     direction: Direction,
 ) -> Result<()> {
     let key = |element| call(&f, |f| f(element).into_traced());
@@ -70,44 +70,6 @@ for_sinks! {
     /// ```
     pub fn sort_descending(&mut self, queue: &Queue) -> Result<()> {
         sort_keys(queue, self, Direction::Descending)
-    }
-
-    /// Sorts the elements by `f(element)`, which is a number, a `bool` or a tuple of them.
-    /// Elements with equal keys keep their order.
-    ///
-    /// ```
-    /// # use safecl::{Buffer, Context, Device, Queue};
-    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
-    /// let mut x = Buffer::from_slice(&queue, &[3.0f32, -1.0, -3.0, 2.0])?;
-    /// x.sort_by_key(&queue, |x| x.abs())?;
-    /// assert_eq!(x.to_vec(&queue)?, [-1.0, 2.0, 3.0, -3.0]);
-    /// # Ok::<(), safecl::Error>(())
-    /// ```
-    pub fn sort_by_key<K: IntoTraced<Traced: SortKey>>(
-        &mut self,
-        queue: &Queue,
-        f: impl Fn(Expr<T>) -> K,
-    ) -> Result<()> {
-        sort_by_key(queue, self, f, Direction::Ascending)
-    }
-
-    /// [`sort_by_key`](Self::sort_by_key), from the greatest key to the least. Elements
-    /// with equal keys still keep their order.
-    ///
-    /// ```
-    /// # use safecl::{Buffer, Context, Device, Queue};
-    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
-    /// let mut x = Buffer::from_slice(&queue, &[1.0f32, -3.0, 2.0])?;
-    /// x.sort_by_key_descending(&queue, |x| x.abs())?;
-    /// assert_eq!(x.to_vec(&queue)?, [-3.0, 2.0, 1.0]);
-    /// # Ok::<(), safecl::Error>(())
-    /// ```
-    pub fn sort_by_key_descending<K: IntoTraced<Traced: SortKey>>(
-        &mut self,
-        queue: &Queue,
-        f: impl Fn(Expr<T>) -> K,
-    ) -> Result<()> {
-        sort_by_key(queue, self, f, Direction::Descending)
     }
 
     /// Sorts these keys, and moves each of `values`, which must be as long, with its key.
@@ -149,5 +111,47 @@ for_sinks! {
         values: &mut impl Sink<V>,
     ) -> Result<()> {
         sort_pairs(queue, self, values, Direction::Descending)
+    }
+}
+
+for_sinks! {
+    T: Traceable;
+
+    /// Sorts the elements by `f(element)`, which is a number, a `bool` or a tuple of them.
+    /// Elements with equal keys keep their order.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut x = Buffer::from_slice(&queue, &[3.0f32, -1.0, -3.0, 2.0])?;
+    /// x.sort_by_key(&queue, |x| x.abs())?;
+    /// assert_eq!(x.to_vec(&queue)?, [-1.0, 2.0, 3.0, -3.0]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
+    pub fn sort_by_key<K: IntoTraced<Traced: SortKey>>(
+        &mut self,
+        queue: &Queue,
+        f: impl Fn(ExprOf<T>) -> K,
+    ) -> Result<()> {
+        sort_by_key(queue, self, f, Direction::Ascending)
+    }
+
+    /// [`sort_by_key`](Self::sort_by_key), from the greatest key to the least. Elements
+    /// with equal keys still keep their order.
+    ///
+    /// ```
+    /// # use safecl::{Buffer, Context, Device, Queue};
+    /// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+    /// let mut x = Buffer::from_slice(&queue, &[1.0f32, -3.0, 2.0])?;
+    /// x.sort_by_key_descending(&queue, |x| x.abs())?;
+    /// assert_eq!(x.to_vec(&queue)?, [-3.0, 2.0, 1.0]);
+    /// # Ok::<(), safecl::Error>(())
+    /// ```
+    pub fn sort_by_key_descending<K: IntoTraced<Traced: SortKey>>(
+        &mut self,
+        queue: &Queue,
+        f: impl Fn(ExprOf<T>) -> K,
+    ) -> Result<()> {
+        sort_by_key(queue, self, f, Direction::Descending)
     }
 }

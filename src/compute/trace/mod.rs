@@ -5,9 +5,12 @@
 //! touches a device.
 
 mod control;
+mod element;
 mod field_bits;
 mod float;
 mod integer;
+mod layout;
+mod leaves;
 #[cfg(feature = "kernels")]
 mod methods;
 mod operators;
@@ -18,19 +21,25 @@ mod table;
 mod tests;
 mod traced;
 mod value;
+mod vector;
 
 #[cfg(feature = "kernels")]
 pub(crate) use self::methods::{Fragment, NUMBER_METHODS};
 pub(crate) use self::{
     control::only_if,
     field_bits::{field_bits, from_field_bits},
+    layout::{Layout, unpack_fields},
+    leaves::{beats, equal, zeroed},
     recorder::{Recording, Trace, call},
     traced::{Nothing, captured, fields, for_tuples, kinds},
 };
 pub use self::{
     control::{repeat, repeat_while},
+    element::{ExprOf, Lanewise, Stored, Traceable},
     primitive::{Bits, Float, Integer, Number, Primitive, Signed},
+    recorder::Handle,
     table::Table,
     traced::{IntoTraced, Traced},
     value::Expr,
+    vector::{VectorExpr, VectorLane},
 };

@@ -5,8 +5,11 @@
 use std::marker::PhantomData;
 
 use super::{
-    primitive::{Integer, Number},
+    element::{ExprOf, Traceable},
+    layout::{Layout, unpack},
+    primitive::Integer,
     recorder,
+    traced::{IntoTraced, map_fields},
     value::Expr,
 };
 use crate::compute::ir::Op;
@@ -18,10 +21,10 @@ pub struct Table<T> {
     _element: PhantomData<T>,
 }
 
-impl<T: Number> Table<T> {
+impl<T: Traceable> Table<T> {
     /// The next table of the trace. The launch must pass the tables in the same order.
     pub(crate) fn declare() -> Self {
-        Self { len: Expr::new(recorder::table(T::KIND)), _element: PhantomData }
+        Self { len: Expr::new(recorder::table(Layout::of::<T>().word)), _element: PhantomData }
     }
 
     /// The table that was declared as number `slot`.
@@ -40,9 +43,20 @@ impl<T: Number> Table<T> {
     }
 
     /// The element at `index`, or `default` if the index is negative or past the end.
-    pub fn get_or<I: Integer>(self, index: Expr<I>, default: impl Into<Expr<T>>) -> Expr<T> {
-        let operands = [self.len.handle, index.cast::<u64>().handle, default.into().handle];
-        Expr::apply(Op::TableGetOr, &operands)
+    pub fn get_or<I: Integer>(
+        self,
+        index: Expr<I>,
+        default: impl IntoTraced<Traced = ExprOf<T>>,
+    ) -> ExprOf<T> {
+        let index = index.cast::<u64>();
+        if Layout::of::<T>().is_number() {
+            return map_fields([default.into_traced()], |kind, [default]| {
+                recorder::apply(Op::TableGetOr, kind, &[self.len.handle, index.handle, default])
+            });
+        }
+        let exists = index.lt(self.len);
+        // SAFETY: the index is compared with the length.
+        exists.select(unsafe { self.get_unchecked(index, Some(exists)) }, default)
     }
 
     /// The element at `index`, or zero if `exists` is given and false.
@@ -54,12 +68,19 @@ impl<T: Number> Table<T> {
         self,
         index: Expr<u64>,
         exists: Option<Expr<bool>>,
-    ) -> Expr<T> {
-        match exists {
-            Some(exists) => {
-                Expr::apply(Op::TableGetIf, &[self.len.handle, index.handle, exists.handle])
+    ) -> ExprOf<T> {
+        unpack::<T>(|kind, word| {
+            let position = match Layout::of::<T>().words as u64 {
+                1 => index,
+                words => index * Expr::literal(words) + Expr::literal(word as u64),
+            };
+            let (table, position) = (self.len.handle, position.handle);
+            match exists {
+                Some(exists) => {
+                    recorder::apply(Op::TableGetIf, kind, &[table, position, exists.handle])
+                }
+                None => recorder::apply(Op::TableGetIf, kind, &[table, position]),
             }
-            None => Expr::apply(Op::TableGetIf, &[self.len.handle, index.handle]),
-        }
+        })
     }
 }

@@ -9,7 +9,8 @@ use super::{
 };
 use crate::compute::ir::{Kind, Op};
 
-/// An [`Expr`], or a tuple of up to eight `Traced` values.
+/// An [`Expr`], the [`ExprOf`](super::ExprOf) a vector or struct, or an array or a tuple of up to
+/// eight `Traced` values.
 pub trait Traced: Copy + IntoTraced<Traced = Self> {
     /// The same value on the host: `(f32, bool)` for `(Expr<f32>, Expr<bool>)`.
     type Host: Copy + IntoTraced<Traced = Self>;
@@ -28,8 +29,8 @@ pub trait Traced: Copy + IntoTraced<Traced = Self> {
     fn host_from_words(next: &mut impl FnMut(Kind) -> u64) -> Self::Host;
 }
 
-/// What a closure may return: a [`Traced`] value, in which any part may be a plain number or
-/// `bool` instead.
+/// What a closure may return: a [`Traced`] value, in which any part may be a plain number,
+/// `bool`, vector or struct instead.
 pub trait IntoTraced {
     /// The value with an [`Expr`] for each plain part.
     type Traced: Traced;
@@ -189,7 +190,7 @@ pub(crate) fn kinds<V: Traced>() -> SmallVec<[Kind; 8]> {
     kinds
 }
 
-fn handles(value: impl Traced) -> impl Iterator<Item = Handle> {
+pub(super) fn handles(value: impl Traced) -> smallvec::IntoIter<[Handle; 8]> {
     let mut handles = SmallVec::<[Handle; 8]>::new();
     value.for_each_field(&mut |_, handle| handles.push(handle));
     handles.into_iter()

@@ -83,11 +83,6 @@ impl<T: Primitive> Expr<T> {
         Self::new(recorder::parameter(T::KIND, name, None))
     }
 
-    /// One field of a struct parameter of the function being traced.
-    pub(crate) fn field(name: &'static str, field: usize) -> Self {
-        Self::new(recorder::parameter(T::KIND, name, Some(field)))
-    }
-
     /// `self as U`. Floats become integers by rounding toward zero and saturating; NaN becomes 0.
     pub fn cast<U: Number>(self) -> Expr<U> {
         self.unary(Op::Cast)

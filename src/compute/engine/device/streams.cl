@@ -1,5 +1,9 @@
 // The buffers that a chain reads at each item's own index (its streams), and those that it writes.
-// The host defines `INPUT_PARAMS` and `INPUTS`: the streams as parameters, and as an initialiser.
+// An element is N words of type T. The host defines:
+//   INPUT_PARAMS, INPUTS                 the streams as parameters, and as an initialiser
+//   INPUT_BUFFERS(F), OUTPUT_BUFFERS(F)  `F(T, N, k)` for buffer number k
+//   UNPACK_k(row, words, at)             copies an element from `words[at]` on into its fields
+//   PACK_k(item, words, at)              the reverse, for an output
 //
 // A warp works on a strip of ROWS rows. In each row, each lane has a run of RUN neighbouring items,
 // which is one wide access if the buffers are aligned. The strips of a group's warps make a tile.
@@ -16,45 +20,64 @@ INLINE uint items_from(ulong first, uint size, ulong len) {
     return first < len ? (uint)min(len - first, (ulong)size) : 0;
 }
 
-#define RUN_BYTES(T) (RUN * sizeof(T))
-#define RUN_OF(T) union { T items[RUN]; uint by4[RUN_BYTES(T) / 4 + 1]; \
-                          uint2 by8[RUN_BYTES(T) / 8 + 1]; uint4 by16[RUN_BYTES(T) / 16 + 1]; }
-// Applies `MOVE(type, member, index)` or `MOVE_16(index)` to the widest pieces that make up a run.
-#define FOR_PIECES(T, MOVE)                                                        \
-    if (RUN == 1 || RUN_BYTES(T) < 4) {                                            \
-        UNROLL for (uint p = 0; p < RUN; p++) MOVE(T, items, p);                   \
-    } else if (RUN_BYTES(T) == 4) {                                                \
-        MOVE(uint, by4, 0);                                                        \
-    } else if (RUN_BYTES(T) == 8) {                                                \
-        MOVE(uint2, by8, 0);                                                       \
-    } else {                                                                       \
-        UNROLL for (uint p = 0; p < RUN_BYTES(T) / 16; p++) MOVE##_16(p);          \
+// The widest access that suits `count` words, which start on a multiple of their size.
+#define BYTES(T, count) ((count) * sizeof(T))
+#define PIECE_BYTES(T, count) (BYTES(T, count) % 16 == 0 ? 16 : BYTES(T, count) & -BYTES(T, count))
+#define WORDS_OF(T, count) union { T words[count]; uint by4[BYTES(T, count) / 4 + 1]; \
+                                   uint2 by8[BYTES(T, count) / 8 + 1]; uint4 by16[BYTES(T, count) / 16 + 1]; }
+// Applies `MOVE(type, member, index)` to the widest pieces that make up `count` words.
+#define FOR_PIECES(T, count, MOVE)                                                     \
+    if (PIECE_BYTES(T, count) == sizeof(T) || PIECE_BYTES(T, count) < 4) {             \
+        UNROLL for (uint p = 0; p < (count); p++) MOVE(T, words, p);                   \
+    } else if (PIECE_BYTES(T, count) == 4) {                                           \
+        UNROLL for (uint p = 0; p < BYTES(T, count) / 4; p++) MOVE(uint, by4, p);      \
+    } else if (PIECE_BYTES(T, count) == 8) {                                           \
+        UNROLL for (uint p = 0; p < BYTES(T, count) / 8; p++) MOVE(uint2, by8, p);     \
+    } else {                                                                           \
+        UNROLL for (uint p = 0; p < BYTES(T, count) / 16; p++) MOVE(uint4, by16, p);   \
     }
-#define MISALIGNMENT(T, U, k) | (size_t)streams.f##k % (RUN_BYTES(T) < 16 ? RUN_BYTES(T) : 16)
+#define READ_PIECE(P, member, p) run.member[p] = ((global const P*)address)[p]
+#define WRITE_PIECE(P, member, p) ((global P*)address)[p] = run.member[p]
+#define MISALIGNMENT(T, N, k) | (size_t)streams.f##k % PIECE_BYTES(T, RUN * N)
 
-#define INPUT_MEMBER(T, U, k) global const T* f##k;
-typedef struct { global const void* none; Row_FIELDS(INPUT_MEMBER) } Inputs;
+// A CPU's compiler vectorises across items, which wide accesses within one would prevent.
+#define BY_WORDS(N) (CPU || N == 1)
 
-INLINE bool inputs_aligned(Inputs streams) { return (0 Row_FIELDS(MISALIGNMENT)) == 0; }
+#define INPUT_MEMBER(T, N, k) global const T* f##k;
+typedef struct { global const void* none; INPUT_BUFFERS(INPUT_MEMBER) } Inputs;
+
+INLINE bool inputs_aligned(Inputs streams) { return (0 INPUT_BUFFERS(MISALIGNMENT)) == 0; }
 
 INLINE Row read_row(Inputs inputs, ulong index) {
     Row row = {0};
-#define READ(T, U, k) row.f##k = inputs.f##k[index];
-    Row_FIELDS(READ)
+#define READ(T, N, k) {                                     \
+        global const T* address = inputs.f##k + index * N;  \
+        if (BY_WORDS(N)) {                                  \
+            UNPACK_##k(row, address, 0)                     \
+        } else {                                            \
+            WORDS_OF(T, N) run;                             \
+            FOR_PIECES(T, N, READ_PIECE)                    \
+            UNPACK_##k(row, run.words, 0)                   \
+        }                                                   \
+    }
+    INPUT_BUFFERS(READ)
     return row;
 }
 
-// Reads this lane's part of a whole strip of aligned inputs.
+// Reads this lane's part of a whole strip of aligned inputs. A load from `load_16_bytes` is never
+// dropped, so it is only for elements that are needed whole.
 INLINE void read_whole_strip(Row* rows, Inputs inputs, ulong first) {
-#define READ_PIECE(P, member, p) run.member[p] = ((global const P*)address)[p]
-#define READ_PIECE_16(p) run.by16[p] = load_16_bytes((global const uint4*)address + p)
-#define READ_RUN(T, U, k) {                                                  \
-        global const T* address = inputs.f##k + first + strip_offset(i);     \
-        RUN_OF(T) run;                                                       \
-        FOR_PIECES(T, READ_PIECE)                                            \
-        UNROLL for (uint j = 0; j < RUN; j++) rows[i + j].f##k = run.items[j]; \
+#define READ_RUN(T, N, k) {                                                                  \
+        global const T* address = inputs.f##k + (first + strip_offset(i)) * N;               \
+        WORDS_OF(T, RUN * N) run;                                                            \
+        if (N == 1 && PIECE_BYTES(T, RUN) == 16) {                                           \
+            UNROLL for (uint p = 0; p < BYTES(T, RUN) / 16; p++) {                           \
+                run.by16[p] = load_16_bytes((global const uint4*)address + p);               \
+            }                                                                                \
+        } else FOR_PIECES(T, RUN * N, READ_PIECE)                                            \
+        UNROLL for (uint j = 0; j < RUN; j++) { UNPACK_##k(rows[i + j], run.words, j * N) }  \
     }
-    UNROLL for (uint i = 0; i < ITEMS; i += RUN) { Row_FIELDS(READ_RUN) }
+    UNROLL for (uint i = 0; i < ITEMS; i += RUN) { INPUT_BUFFERS(READ_RUN) }
 }
 
 // The index of this lane's item `i`. Past the end, the last item stands in for the missing ones.
@@ -76,41 +99,55 @@ INLINE void read_strip(Row* rows, Inputs inputs, ulong first, ulong len) {
 
 // Starts to fetch the tile at `first`, if it is whole.
 INLINE void prefetch_tile(Inputs inputs, ulong first, ulong len) {
-#define PREFETCH(T, U, k)                                                                    \
-    UNROLL for (uint done = 0; done < TILE; done += GROUP * (LINE_BYTES / sizeof(T))) {      \
+#define PREFETCH(T, N, k)                                                                    \
+    UNROLL for (uint done = 0; done < TILE * N; done += GROUP * (LINE_BYTES / sizeof(T))) {  \
         const uint offset = done + thread_id() * (LINE_BYTES / sizeof(T));                   \
-        if (offset < TILE) prefetch_line(inputs.f##k + first + offset);                      \
+        if (offset < TILE * N) prefetch_line(inputs.f##k + first * N + offset);              \
     }
-    if (first + TILE <= len) { Row_FIELDS(PREFETCH) }
+    if (first + TILE <= len) { INPUT_BUFFERS(PREFETCH) }
 }
 
 #ifdef Output_FIELDS
 
-#define OUTPUT_MEMBER(T, U, k) global T* f##k;
-#define OUTPUT_PARAM(T, U, k) , global T* output##k, ulong output##k##_start
-#define OUTPUT_START(T, U, k) output##k + output##k##_start,
-typedef struct { Output_FIELDS(OUTPUT_MEMBER) } Outputs;
-#define OUTPUT_PARAMS Output_FIELDS(OUTPUT_PARAM)
-#define OUTPUTS {Output_FIELDS(OUTPUT_START)}
+#define OUTPUT_MEMBER(T, N, k) global T* f##k;
+#define OUTPUT_PARAM(T, N, k) , global T* output##k, ulong output##k##_start
+#define OUTPUT_START(T, N, k) output##k + output##k##_start,
+typedef struct { OUTPUT_BUFFERS(OUTPUT_MEMBER) } Outputs;
+#define OUTPUT_PARAMS OUTPUT_BUFFERS(OUTPUT_PARAM)
+#define OUTPUTS {OUTPUT_BUFFERS(OUTPUT_START)}
 
-INLINE bool outputs_aligned(Outputs streams) { return (0 Output_FIELDS(MISALIGNMENT)) == 0; }
+INLINE bool outputs_aligned(Outputs streams) { return (0 OUTPUT_BUFFERS(MISALIGNMENT)) == 0; }
+
+// The outputs from item `index` on.
+INLINE Outputs outputs_from(Outputs outputs, ulong index) {
+#define ADVANCE(T, N, k) outputs.f##k += index * N;
+    OUTPUT_BUFFERS(ADVANCE)
+    return outputs;
+}
 
 INLINE void write_item(Outputs outputs, ulong index, Output item) {
-#define WRITE(T, U, k) outputs.f##k[index] = item.f##k;
-    Output_FIELDS(WRITE)
+#define WRITE(T, N, k) {                                \
+        global T* address = outputs.f##k + index * N;   \
+        if (BY_WORDS(N)) {                              \
+            PACK_##k(item, address, 0)                  \
+        } else {                                        \
+            WORDS_OF(T, N) run;                         \
+            PACK_##k(item, run.words, 0)                \
+            FOR_PIECES(T, N, WRITE_PIECE)               \
+        }                                               \
+    }
+    OUTPUT_BUFFERS(WRITE)
 }
 
 // Writes a whole run to aligned outputs.
 INLINE void write_run(Outputs outputs, ulong index, const Output* items) {
-#define WRITE_PIECE(P, member, p) ((global P*)address)[p] = run.member[p]
-#define WRITE_PIECE_16(p) WRITE_PIECE(uint4, by16, p)
-#define WRITE_RUN(T, U, k) {                                                 \
-        global T* address = outputs.f##k + index;                            \
-        RUN_OF(T) run;                                                       \
-        UNROLL for (uint j = 0; j < RUN; j++) run.items[j] = items[j].f##k;  \
-        FOR_PIECES(T, WRITE_PIECE)                                           \
+#define WRITE_RUN(T, N, k) {                                                            \
+        global T* address = outputs.f##k + index * N;                                   \
+        WORDS_OF(T, RUN * N) run;                                                       \
+        UNROLL for (uint j = 0; j < RUN; j++) { PACK_##k(items[j], run.words, j * N) }  \
+        FOR_PIECES(T, RUN * N, WRITE_PIECE)                                             \
     }
-    Output_FIELDS(WRITE_RUN)
+    OUTPUT_BUFFERS(WRITE_RUN)
 }
 
 #endif
