@@ -17,6 +17,7 @@ mod support;
 mod case;
 mod closures;
 mod data;
+mod elements;
 mod flat;
 mod groups;
 mod rows;
@@ -39,7 +40,14 @@ fn main() -> Result<()> {
     println!("{}", queue.device());
 
     let bench = Bench { queue, is_small: has_option("--small") };
-    let all = [flat::cases(), groups::cases(), rows::cases(), closures::cases(), solvers::cases()];
+    let all = [
+        flat::cases(),
+        elements::cases(),
+        groups::cases(),
+        rows::cases(),
+        closures::cases(),
+        solvers::cases(),
+    ];
     for set in sets {
         let cases = all.iter().flatten().filter(|case| case.set == set && wanted(case.name));
         compare(&bench, set, cases, &mut torch)?;

@@ -18,9 +18,11 @@ use std::marker::PhantomData;
 )]
 pub unsafe trait MadeOf<T, Path> {}
 
+/// The path from a type to itself.
 #[derive(Debug)]
 pub struct Itself;
 
+/// The path from an array or struct through its parts.
 #[derive(Debug)]
 pub struct Inside<Path>(PhantomData<Path>);
 
@@ -29,6 +31,7 @@ unsafe impl<T> MadeOf<T, Itself> for T {}
 // SAFETY: an array has the alignment of its elements, and no gaps between them.
 unsafe impl<T, Path, U: MadeOf<T, Path>, const N: usize> MadeOf<T, Inside<Path>> for [U; N] {}
 
+/// Compiles only if `Field` is made of `T`.
 pub const fn made_of<Field: MadeOf<T, Path>, T, Path>() {}
 
 /// A generic struct with arguments that its declaration lists.

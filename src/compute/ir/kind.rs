@@ -4,6 +4,7 @@ use crate::element::ScalarType;
 
 /// One of the scalar types that an expression can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(hidden)]
 pub enum Kind {
     Bool,
     I8,

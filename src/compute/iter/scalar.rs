@@ -9,7 +9,7 @@ use super::{
 use crate::{
     compute::{
         engine::Bindings,
-        trace::{Expr, Number, for_tuples},
+        trace::{Expr, ExprOf, Traceable, for_tuples},
     },
     error::Result,
     memory::{Buffer, Source, sealed},
@@ -36,9 +36,9 @@ use crate::{
 /// # Ok::<(), safecl::Error>(())
 /// ```
 #[derive(Debug)]
-pub struct DeviceScalar<T: Number>(Buffer<T>);
+pub struct DeviceScalar<T: Traceable>(Buffer<T>);
 
-impl<T: Number> DeviceScalar<T> {
+impl<T: Traceable> DeviceScalar<T> {
     /// Puts `value` on the device.
     pub fn new(queue: &Queue, value: T) -> Result<Self> {
         Buffer::filled(queue, 1, value).map(Self)
@@ -50,13 +50,13 @@ impl<T: Number> DeviceScalar<T> {
     }
 }
 
-impl<T: Number> sealed::Source<T> for DeviceScalar<T> {
+impl<T: Traceable> sealed::Source<T> for DeviceScalar<T> {
     fn span(&self) -> Span<'_> {
         self.0.span()
     }
 }
 
-impl<T: Number> Source<T> for DeviceScalar<T> {}
+impl<T: Traceable> Source<T> for DeviceScalar<T> {}
 
 /// A buffer of one element, or a tuple of such.
 #[allow(unnameable_types, reason = "it only names the result of `aggregate_on_device`")]
@@ -66,7 +66,7 @@ pub trait IntoScalars {
     fn into_scalars(self) -> Self::Scalars;
 }
 
-impl<T: Number> IntoScalars for Buffer<T> {
+impl<T: Traceable> IntoScalars for Buffer<T> {
     type Scalars = DeviceScalar<T>;
 
     fn into_scalars(self) -> DeviceScalar<T> {
@@ -84,10 +84,10 @@ pub trait Scalars: Copy {
     fn trace<'a>(&'a self, bindings: &mut Bindings<'a>) -> Self::Item;
 }
 
-impl<T: Number> Scalars for &DeviceScalar<T> {
-    type Item = Expr<T>;
+impl<T: Traceable> Scalars for &DeviceScalar<T> {
+    type Item = ExprOf<T>;
 
-    fn trace<'a>(&'a self, bindings: &mut Bindings<'a>) -> Expr<T> {
+    fn trace<'a>(&'a self, bindings: &mut Bindings<'a>) -> ExprOf<T> {
         // SAFETY: the buffer always has one element.
         unsafe { bindings.table(self.0.as_view()).get_unchecked(Expr::literal(0), None) }
     }

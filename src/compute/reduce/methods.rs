@@ -8,7 +8,7 @@ use super::{
 use crate::{
     compute::{
         iter::{Chain, IndexedChain, Iter},
-        trace::{Expr, Integer, IntoTraced, Number, Traced, call, only_if},
+        trace::{Expr, Integer, IntoTraced, Lanewise, Number, Traced, call, only_if},
     },
     error::{AlgorithmError, Result},
     queue::Queue,
@@ -125,8 +125,9 @@ impl<C: Chain<Item: Traced>> Iter<C> {
     }
 }
 
-impl<T: Number, C: Chain<Item = Expr<T>>> Iter<C> {
-    /// The sum of the items. Integers wrap; [`cast`](Expr::cast) them first for a wider total.
+impl<V: Lanewise, C: Chain<Item = V>> Iter<C> {
+    /// The sum of the items, which for vectors and arrays is taken lane by lane, as are the product,
+    /// the minimum and the maximum. Integers wrap; [`cast`](Expr::cast) them first for a wider total.
     ///
     /// ```
     /// # use safecl::{Buffer, Context, Device, Queue};
@@ -135,7 +136,7 @@ impl<T: Number, C: Chain<Item = Expr<T>>> Iter<C> {
     /// assert_eq!(x.iter().sum(&queue)?, 9);
     /// # Ok::<(), safecl::Error>(())
     /// ```
-    pub fn sum(self, queue: &Queue) -> Result<T> {
+    pub fn sum(self, queue: &Queue) -> Result<V::Host> {
         self.aggregate(queue, Sum)
     }
 
@@ -148,7 +149,7 @@ impl<T: Number, C: Chain<Item = Expr<T>>> Iter<C> {
     /// assert_eq!(x.iter().product(&queue)?, 12);
     /// # Ok::<(), safecl::Error>(())
     /// ```
-    pub fn product(self, queue: &Queue) -> Result<T> {
+    pub fn product(self, queue: &Queue) -> Result<V::Host> {
         self.aggregate(queue, Product)
     }
 
@@ -161,8 +162,8 @@ impl<T: Number, C: Chain<Item = Expr<T>>> Iter<C> {
     /// assert_eq!(x.iter().min(&queue)?, Some(1));
     /// # Ok::<(), safecl::Error>(())
     /// ```
-    pub fn min(self, queue: &Queue) -> Result<Option<T>> {
-        self.extreme(queue, Min, T::MIN_IDENTITY, |a, b| a.min(b))
+    pub fn min(self, queue: &Queue) -> Result<Option<V::Host>> {
+        self.extreme(queue, Min, Number::MIN_IDENTITY, |a, b| a.min(b))
     }
 
     /// The largest item. As with [`f32::max`], it is NaN only if all items are.
@@ -174,21 +175,22 @@ impl<T: Number, C: Chain<Item = Expr<T>>> Iter<C> {
     /// assert_eq!(x.iter().max(&queue)?, Some(4));
     /// # Ok::<(), safecl::Error>(())
     /// ```
-    pub fn max(self, queue: &Queue) -> Result<Option<T>> {
-        self.extreme(queue, Max, T::MAX_IDENTITY, |a, b| a.max(b))
+    pub fn max(self, queue: &Queue) -> Result<Option<V::Host>> {
+        self.extreme(queue, Max, Number::MAX_IDENTITY, |a, b| a.max(b))
     }
 
     /// Without a filter the length tells whether there is an extreme, which saves a flag.
     fn extreme(
         self,
         queue: &Queue,
-        with_flag: impl Reduction<Expr<T>, Output = Option<T>>,
-        identity: T,
-        pick: fn(Expr<T>, Expr<T>) -> Expr<T>,
-    ) -> Result<Option<T>> {
+        with_flag: impl Reduction<V, Output = Option<V::Host>>,
+        identity: V::Lane,
+        pick: fn(Expr<V::Lane>, Expr<V::Lane>) -> Expr<V::Lane>,
+    ) -> Result<Option<V::Host>> {
         if C::FILTERED {
             return self.aggregate(queue, with_flag);
         }
+        let (identity, pick) = (V::host_splat(identity), |a: V, b| a.lanewise(b, pick));
         let extreme = reduce(queue, &self.0, Order::Free, identity, |_, item| item, pick)?;
         Ok((self.0.extent()? > 0).then_some(extreme))
     }

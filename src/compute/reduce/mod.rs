@@ -3,6 +3,7 @@
 //! All of them come down to [`reduce`], which takes one launch with look-back and otherwise two.
 
 mod aggregate;
+mod by_key;
 mod early_exit;
 mod launch;
 mod methods;

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::{
     compute::{
         iter::Collect,
-        trace::{Expr, IntoTraced, Number, Traced, call, for_tuples},
+        trace::{Expr, IntoTraced, Lanewise, Number, Stored, Traced, call, for_tuples},
     },
     error::{AlgorithmError, Result},
 };
@@ -14,11 +14,11 @@ use crate::{
 ///
 /// | Reduction | Gives |
 /// |---|---|
-/// | [`Sum`], [`Product`] | a number; integers wrap |
-/// | [`Min`], [`Max`] | an `Option` of a number, which is NaN only if all items are |
+/// | [`Sum`], [`Product`] | a number, or a vector lane by lane; integers wrap |
+/// | [`Min`], [`Max`] | an `Option` of the same, which is NaN only if all items are |
 /// | [`Count`] | a `usize`; on the device, a `u64` |
 /// | [`Fold`] | what its closure gives |
-/// | a tuple of these | a tuple: of the same number reduced in each way, or of each part of a tuple reduced in its own way |
+/// | a tuple of these | a tuple: of the same item reduced in each way, or of each part of a tuple reduced in its own way |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot reduce items of type `{V}`",
     note = "a tuple of reductions takes numbers, or tuples of the same length"
@@ -64,29 +64,29 @@ pub struct Product;
 
 macro_rules! totals {
     ($($name:ident: $identity:ident, $operator:tt;)*) => {$(
-        impl<T: Number> Reduction<Expr<T>> for $name {
-            type Output = T;
-            type Value = Expr<T>;
-            type Total = Expr<T>;
+        impl<V: Lanewise> Reduction<V> for $name {
+            type Output = V::Host;
+            type Value = V;
+            type Total = V;
             const IS_COMMUTATIVE: bool = true;
 
-            fn identity(&self) -> T {
-                T::$identity
+            fn identity(&self) -> V::Host {
+                V::host_splat(Number::$identity)
             }
 
-            fn lift(&self, item: Expr<T>) -> Expr<T> {
+            fn lift(&self, item: V) -> V {
                 item
             }
 
-            fn combine(&self, a: Expr<T>, b: Expr<T>) -> Expr<T> {
-                a $operator b
+            fn combine(&self, a: V, b: V) -> V {
+                a.lanewise(b, |a, b| a $operator b)
             }
 
-            fn value(total: Expr<T>) -> Expr<T> {
+            fn value(total: V) -> V {
                 total
             }
 
-            fn output(total: T) -> Result<T> {
+            fn output(total: V::Host) -> Result<V::Host> {
                 Ok(total)
             }
         }
@@ -110,29 +110,29 @@ pub struct Max;
 
 macro_rules! extremes {
     ($($name:ident: $identity:ident, $pick:ident;)*) => {$(
-        impl<T: Number> Reduction<Expr<T>> for $name {
-            type Output = Option<T>;
-            type Value = Expr<T>;
-            type Total = (Expr<bool>, Expr<T>);
+        impl<V: Lanewise> Reduction<V> for $name {
+            type Output = Option<V::Host>;
+            type Value = V;
+            type Total = (Expr<bool>, V);
             const IS_COMMUTATIVE: bool = true;
 
-            fn identity(&self) -> (bool, T) {
-                (false, T::$identity)
+            fn identity(&self) -> (bool, V::Host) {
+                (false, V::host_splat(Number::$identity))
             }
 
-            fn lift(&self, item: Expr<T>) -> Self::Total {
+            fn lift(&self, item: V) -> Self::Total {
                 (Expr::literal(true), item)
             }
 
             fn combine(&self, a: Self::Total, b: Self::Total) -> Self::Total {
-                (a.0 | b.0, a.1.$pick(b.1))
+                (a.0 | b.0, a.1.lanewise(b.1, Expr::$pick))
             }
 
-            fn value((_, extreme): Self::Total) -> Expr<T> {
+            fn value((_, extreme): Self::Total) -> V {
                 extreme
             }
 
-            fn output((exists, extreme): (bool, T)) -> Result<Option<T>> {
+            fn output((exists, extreme): (bool, V::Host)) -> Result<Option<V::Host>> {
                 Ok(exists.then_some(extreme))
             }
         }
@@ -245,7 +245,7 @@ pub trait Part<const N: usize, const INDEX: usize>: Copy {
     fn part(self) -> Self::Part;
 }
 
-impl<T: Number, const N: usize, const INDEX: usize> Part<N, INDEX> for Expr<T> {
+impl<V: Stored, const N: usize, const INDEX: usize> Part<N, INDEX> for V {
     type Part = Self;
 
     fn part(self) -> Self {

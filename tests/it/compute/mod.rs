@@ -2,6 +2,7 @@
 
 mod collect;
 mod deadline;
+mod elements;
 mod engine;
 mod groups;
 mod histogram;

@@ -1,0 +1,6 @@
+//! Structs, vectors and arrays as items.
+
+mod chains;
+mod generic;
+mod moving;
+mod support;
