@@ -51,4 +51,5 @@ pages! {
     sequences: "sequences" ["runs-of-equal-keys" "sorted-input"],
     services: "services" ["a-pool-as-a-service" "abandoning-a-queue-or-a-context" "deadlines" "stopping-a-kernel"],
     sorting: "sorting" ["with-values"],
+    structs: "structs" [],
 }
