@@ -169,7 +169,7 @@ pub use self::{
     element::{bytemuck, vector::*},
     error::{Refused, Unsupported},
     interop::UserEvent,
-    kernel::{Args, In, InOut, TypedKernel},
+    kernel::{Args, BoundKernel, In, InOut, SameAs, TypedKernel},
     logging::set_log_level,
     memory::{
         Mapped, Pending, Pipe, Window,

@@ -230,12 +230,14 @@ impl Device {
         &self.0.tuning
     }
 
+    #[inline]
     pub(crate) fn driver(&self) -> Driver {
         self.0.driver
     }
 
     /// Whether this is Oclgrind, a checking simulator. It claims every device type, and can only find
     /// stray accesses in buffers of exact size that are never reused.
+    #[inline]
     pub(crate) fn is_simulator(&self) -> bool {
         self.driver() == Driver::Oclgrind
     }

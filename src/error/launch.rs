@@ -37,6 +37,30 @@ pub enum LaunchProblem {
     #[error("expected {expected} arguments{parameters}, found {found}")]
     ArgumentCount { expected: usize, found: usize, parameters: String },
 
+    /// An argument with a name that no parameter has.
+    #[error("it has no parameter `{name}`; its parameters are `{}`", parameters.join("`, `"))]
+    UnknownName { name: String, parameters: Vec<String> },
+
+    /// Parameters that were neither named nor bound.
+    #[error("no argument is given for `{}`", names.join("`, `"))]
+    MissingArguments { names: Vec<String> },
+
+    /// Two arguments of one name.
+    #[error("it is given twice")]
+    RepeatedName,
+
+    /// More or fewer names than arguments.
+    #[error("found {names} names for {values} arguments")]
+    NameCount { names: usize, values: usize },
+
+    /// A name, where the driver does not tell those of the parameters.
+    #[error("the driver does not tell the names of its parameters; give the arguments in order")]
+    UnnamedParameters,
+
+    /// A `SameAs` that points past the last parameter, or to a `SameAs`.
+    #[error("`SameAs` points to argument {original}, which does not exist or is a `SameAs` too")]
+    NoOriginal { original: usize },
+
     /// An argument of the wrong kind or type. `detail` is empty, or lines that compare layouts.
     #[error("expected {expected}, found {found}{detail}")]
     Type { expected: String, found: String, detail: String },

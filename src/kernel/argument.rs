@@ -1,7 +1,8 @@
 //! What can be passed to a kernel.
 
-use std::{fmt, marker::PhantomData};
+use std::{fmt, marker::PhantomData, sync::Arc};
 
+use super::named::Place;
 use crate::{
     element::{Element, type_of},
     error::{Error, Result},
@@ -16,9 +17,10 @@ use crate::{
 /// | Parameter | Argument |
 /// |---|---|
 /// | `float a`, `int4 v`, a struct | the [`Element`], by value |
-/// | `global` or `constant` pointer, only read | `&buffer`, `&view` or `view` |
+/// | `global` or `constant` pointer, only read | `&buffer`, `&view`, `view` or an `Arc` of a buffer |
 /// | `global` pointer, written | `&mut buffer`, `&mut view_mut` or `view_mut` |
 /// | a pointer that may be null | an `Option` of those |
+/// | the same memory as another parameter | [`SameAs`](crate::SameAs) |
 /// | `local` pointer | [`Local`] |
 /// | `global` pointer to shared virtual memory | `&` or `&mut` of an [`Svm`](crate::Svm) or a [`FineSvm`](crate::FineSvm) |
 /// | `read_only` image | `&image` of an [`Image`](crate::Image) of that kind |
@@ -70,6 +72,8 @@ pub(crate) enum Value<'a> {
         pointer: Raw,
         access: Access<'a>,
     },
+    /// Replaced by that parameter's argument before a launch is checked.
+    SameAs(Place<'a>),
 }
 
 impl<'a> Value<'a> {
@@ -89,7 +93,7 @@ impl<'a> Value<'a> {
         match *self {
             Self::Bytes(bytes) => RawArgument::Bytes(bytes),
             Self::Memory { span, .. } => RawArgument::Object(span.allocation.object()),
-            Self::Null => RawArgument::Object(ObjectRef::NULL),
+            Self::Null | Self::SameAs(_) => RawArgument::Object(ObjectRef::NULL),
             Self::Local { bytes } => RawArgument::Local { bytes: bytes as usize },
             Self::Object { handle, .. } => RawArgument::Object(handle),
             Self::Svm { pointer, .. } => RawArgument::Svm(pointer),
@@ -99,10 +103,10 @@ impl<'a> Value<'a> {
     #[inline]
     pub(crate) fn access(&self) -> Option<Access<'a>> {
         match *self {
-            Self::Memory { span, writes } => Some(Access { writes, ..span.read() }),
+            Self::Memory { span, writes } => Some(span.access(writes)),
             Self::Object { access, .. } => access,
             Self::Svm { access, .. } => Some(access),
-            Self::Bytes(_) | Self::Null | Self::Local { .. } => None,
+            Self::Bytes(_) | Self::Null | Self::Local { .. } | Self::SameAs(_) => None,
         }
     }
 
@@ -135,11 +139,11 @@ impl<'a> Arg<'a> {
         Self { ty: None, value: Value::Bytes(bytes) }
     }
 
-    /// The start of the span's whole allocation, unchecked. The kernel adds the span's offset.
+    /// The start of the span's whole allocation, unchecked. The kernel adds the span's offset, and
+    /// touches nothing outside the span.
     #[cfg(feature = "algorithms")]
     #[inline]
     pub(crate) fn allocation(span: Span<'a>, writes: bool) -> Self {
-        let span = Span { offset: 0, bytes: span.offset + span.bytes, ..span };
         Self { ty: None, value: Value::Memory { span, writes } }
     }
 }
@@ -159,7 +163,10 @@ pub(crate) fn accesses_of<'a>(memory: &[Arg<'a>]) -> Result<Vec<Access<'a>>> {
 
 impl fmt::Debug for Arg<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.ty.map_or(Ok(()), |ty| write!(f, "{ty}"))
+        match self.value {
+            Value::SameAs(_) => f.write_str("`SameAs`"),
+            _ => self.ty.map_or(Ok(()), |ty| write!(f, "{ty}")),
+        }
     }
 }
 
@@ -197,7 +204,7 @@ macro_rules! pointers {
     )+};
 }
 
-pointers!(writes = false: &Buffer<T>, View<'_, T>, &View<'_, T>, &ViewMut<'_, T>, &(dyn Source<T> + '_));
+pointers!(writes = false: &Buffer<T>, Arc<Buffer<T>>, View<'_, T>, &View<'_, T>, &ViewMut<'_, T>, &(dyn Source<T> + '_));
 pointers!(writes = true: &mut Buffer<T>, ViewMut<'_, T>, &mut ViewMut<'_, T>, &mut (dyn Sink<T> + '_));
 
 /// Memory that each work-group gets for a `local` pointer. It starts uninitialised.

@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 use super::{Arg, KernelArg};
 use crate::error::Result;
 
-/// All the arguments of a launch: a tuple of up to 32 [`KernelArg`]s, or [`Args`].
+/// All the arguments of a launch: a tuple of up to 32 [`KernelArg`]s, [`Args`], or
+/// [`args!`](crate::args) with their names.
 ///
-/// A buffer that the kernel writes cannot be passed twice:
+/// A buffer that the kernel writes can be passed twice only with [`SameAs`](crate::SameAs):
 ///
 /// ```compile_fail,E0502
 /// # fn f(queue: &safecl::Queue, kernel: &safecl::Kernel, mut x: safecl::Buffer<f32>) {
@@ -26,6 +27,12 @@ pub(super) mod sealed {
 
     pub trait KernelArgs {
         fn count(&self) -> usize;
+
+        /// The parameter that each argument is for, unless they come in order.
+        #[inline(always)]
+        fn names(&self) -> Option<&[&str]> {
+            None
+        }
 
         /// A tuple unrolls this, so each visit is compiled for its own kind of argument.
         fn try_each<'a>(&'a self, visit: impl FnMut(usize, Arg<'a>) -> Result<()>) -> Result<()>;
@@ -61,7 +68,9 @@ pub(super) mod sealed {
 /// # Ok::<(), safecl::Error>(())
 /// ```
 #[derive(Default)]
-pub struct Args<'a>(Vec<Box<dyn KernelArg + Send + Sync + 'a>>);
+pub struct Args<'a>(pub(super) Vec<BoxedArg<'a>>);
+
+pub(super) type BoxedArg<'a> = Box<dyn KernelArg + Send + Sync + 'a>;
 
 assert_send_sync!(Args<'_>);
 
@@ -151,6 +160,13 @@ pub(crate) use for_each_tuple;
 
 macro_rules! tuple {
     ($($arg:ident)*) => {
+        impl<'a, $($arg: KernelArg + Send + Sync + 'a),*> From<($($arg,)*)> for Args<'a> {
+            #[allow(non_snake_case, reason = "each value is named after its type")]
+            fn from(($($arg,)*): ($($arg,)*)) -> Self {
+                Self(vec![$(Box::new($arg)),*])
+            }
+        }
+
         impl<$($arg: KernelArg),*> sealed::KernelArgs for ($($arg,)*) {
             #[inline]
             fn count(&self) -> usize {

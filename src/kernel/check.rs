@@ -98,19 +98,22 @@ impl Kernel {
 
     #[inline]
     pub(super) fn check_count(&self, found: usize) -> Result<()> {
-        let expected = self.0.accepted.len();
-        if found == expected { Ok(()) } else { Err(self.refuse_count(expected, found)) }
+        if found == self.0.accepted.len() {
+            Ok(())
+        } else {
+            Err(self.refuse_count(found, |_| true))
+        }
     }
 
+    /// `is_open` tells which parameters needed an argument.
     #[cold]
-    fn refuse_count(&self, expected: usize, found: usize) -> Error {
-        let parameters = self.signature().parameters().filter(|known| !known.is_empty());
-        let parameters = parameters.map_or(String::new(), |known| {
-            format!(
-                " (`{}`)",
-                known.iter().map(Parameter::to_string).collect::<Vec<_>>().join(", ")
-            )
-        });
+    pub(super) fn refuse_count(&self, found: usize, is_open: impl Fn(usize) -> bool) -> Error {
+        let open = (0..self.0.accepted.len()).filter(|&index| is_open(index));
+        let expected = open.clone().count();
+        let known: Vec<_> =
+            open.filter_map(|index| self.parameter(index)).map(Parameter::to_string).collect();
+        let parameters =
+            if known.is_empty() { String::new() } else { format!(" (`{}`)", known.join(", ")) };
         self.refuse(None, LaunchProblem::ArgumentCount { expected, found, parameters })
     }
 

@@ -18,7 +18,7 @@ impl InternalKernel {
     /// # Safety
     ///
     /// The contract of [`Kernel::launch`](super::Kernel::launch). The kernel is of the queue's
-    /// context, the range is not empty, and `args` are null, bytes, whole allocations or a fault
+    /// context, the range is not empty, and `args` are null, bytes, allocations or a fault
     /// record, and match the parameters.
     pub(crate) unsafe fn launch(
         &self,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Kernel, KernelArgs, NdRange};
+use super::{Arg, Kernel, KernelArgs, NdRange, Value};
 use crate::{
     error::Result,
     ffi::{RawArgument, WorkSizes},
@@ -29,11 +29,13 @@ impl Kernel {
     ///
     /// - stay within the bounds of every buffer, view, image and `local` array, and not follow a
     ///   null pointer or that of an empty buffer;
-    /// - count on no more alignment of a view than its offset gives it;
+    /// - count on no more alignment of a view than its offset gives it, nor of the host's memory
+    ///   than its address does;
     /// - write only to memory that was passed as `&mut` or as a [`ViewMut`](crate::ViewMut). `&` is
     ///   accepted for a pointer that lacks `const`, since most kernels omit it;
     /// - have no data race, no barrier that only part of a group reaches, and no other undefined
-    ///   behaviour, such as reading uninitialised `local` memory;
+    ///   behaviour, such as reading uninitialised `local` memory or writing to memory that a
+    ///   `restrict` pointer shares with another;
     /// - come to an end.
     ///
     /// Where the driver does not [describe the parameters](crate::program::Signature::parameters), the
@@ -63,10 +65,9 @@ impl Kernel {
         args: impl KernelArgs,
     ) -> Result<Event> {
         // SAFETY: the caller keeps the contract.
-        match unsafe { self.enqueue(queue, &range.into(), &args, &[], Completion::WithEvent)? } {
-            Some(event) => Ok(Event::new(&queue.state.context, event)),
-            None => queue.marker(),
-        }
+        event_of(queue, unsafe {
+            self.enqueue(queue, &range.into(), &args, &[], Completion::WithEvent)?
+        })
     }
 
     /// Checks and submits a launch. `reached` is memory that it uses besides its arguments.
@@ -83,6 +84,54 @@ impl Kernel {
         reached: &[Access<'_>],
         completion: Completion,
     ) -> Result<Option<Arc<TrackedEvent>>> {
+        let mut is_in_order = args.names().is_none();
+        args.try_each(
+            #[inline(always)]
+            |_, arg| {
+                is_in_order &= !matches!(arg.value, Value::SameAs(_));
+                Ok(())
+            },
+        )?;
+        // SAFETY: the caller keeps the contract.
+        unsafe {
+            if is_in_order {
+                return self.enqueue_in_order(queue, range, args, reached, completion);
+            }
+            args.with_args(|given| {
+                let all = self.arrange(std::iter::empty(), given, args.names())?;
+                self.enqueue_list(queue, range, &all, reached, completion)
+            })
+        }
+    }
+
+    /// One copy of [`enqueue_in_order`](Self::enqueue_in_order) for all the lists that have been
+    /// put in order.
+    ///
+    /// # Safety
+    ///
+    /// The contract of [`launch`](Self::launch).
+    #[inline(never)]
+    pub(super) unsafe fn enqueue_list(
+        &self,
+        queue: &Queue,
+        range: &NdRange,
+        args: &[Arg<'_>],
+        reached: &[Access<'_>],
+        completion: Completion,
+    ) -> Result<Option<Arc<TrackedEvent>>> {
+        // SAFETY: the caller keeps the contract.
+        unsafe { self.enqueue_in_order(queue, range, &args, reached, completion) }
+    }
+
+    #[inline(always)]
+    unsafe fn enqueue_in_order(
+        &self,
+        queue: &Queue,
+        range: &NdRange,
+        args: &impl KernelArgs,
+        reached: &[Access<'_>],
+        completion: Completion,
+    ) -> Result<Option<Arc<TrackedEvent>>> {
         let range = self.check(queue, range, args)?;
         if range.is_empty() {
             return queue.state.prepare_access(&[]).map(|()| None);
@@ -92,7 +141,7 @@ impl Kernel {
         args.try_each(
             #[inline(always)]
             |index, arg| {
-                direct &= self.partial_view(index, &arg).is_none();
+                direct &= self.partial_view(queue, index, &arg).is_none();
                 Ok(())
             },
         )?;
@@ -162,4 +211,9 @@ impl Kernel {
             },
         )
     }
+}
+
+/// A launch of no work-items has no event of its own.
+pub(super) fn event_of(queue: &Queue, launched: Option<Arc<TrackedEvent>>) -> Result<Event> {
+    launched.map_or_else(|| queue.marker(), |event| Ok(Event::new(&queue.state.context, event)))
 }

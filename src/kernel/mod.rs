@@ -3,17 +3,20 @@
 //! [`Program::kernel`] gives a [`Kernel`]. A launch takes an [`NdRange`] and a tuple of
 //! [`KernelArg`]s, and checks both against the kernel's signature and the device's limits before
 //! the driver sees them. [`Args`] is a list that is built at run time, and a [`TypedKernel`] has
-//! its parameters in its Rust type. [`Queue::run_native`](crate::Queue::run_native) enqueues a Rust
-//! closure in the place of a kernel.
+//! its parameters in its Rust type. [`args!`](crate::args) gives arguments by name, and a
+//! [`BoundKernel`] keeps those that do not change. [`Queue::run_native`](crate::Queue::run_native)
+//! enqueues a Rust closure in the place of a kernel.
 
 mod argument;
 mod argument_list;
+mod bound;
 mod check;
 mod flag;
 #[cfg(feature = "algorithms")]
 mod internal;
 mod launch;
 mod migrate;
+mod named;
 mod native;
 mod objects;
 mod range;
@@ -26,10 +29,10 @@ mod views;
 use std::{
     ffi::c_void,
     fmt,
+    hash::{Hash, Hasher},
     sync::{Arc, atomic::AtomicUsize},
 };
 
-use self::type_check::Pointers;
 pub(crate) use self::{
     argument::{Arg, Value, accesses_of, sealed::KernelArg as SealedArg},
     argument_list::for_each_tuple,
@@ -38,11 +41,14 @@ pub(crate) use self::{
 pub use self::{
     argument::{KernelArg, Local},
     argument_list::{Args, KernelArgs},
+    bound::BoundKernel,
+    named::{Named, SameAs},
     native::{NativeArg, NativeArgs, NativeTask},
     range::NdRange,
     sub_group::SubGroupInfo,
     typed::{In, InOut, Param, Params, TypedKernel},
 };
+use self::{argument_list::BoxedArg, type_check::Pointers};
 pub use crate::ffi::WorkGroupInfo;
 use crate::{
     device::Device,
@@ -52,8 +58,8 @@ use crate::{
     program::{Program, Signature},
 };
 
-/// A function of a [`Program`] that a device can run. Clones are cheap, and any number of threads
-/// can launch one kernel at once.
+/// A function of a [`Program`] that a device can run. Clones are cheap and equal, and any number of
+/// threads can launch one kernel at once.
 ///
 /// ```
 /// use safecl::{Buffer, Context, Device, Program, Queue};
@@ -193,6 +199,20 @@ impl Kernel {
     /// The `cl_kernel`, valid while `self` lives. Every launch sets all its arguments anew.
     pub fn as_raw(&self) -> *mut c_void {
         self.0.handle.raw()
+    }
+}
+
+impl PartialEq for Kernel {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_raw() == other.as_raw()
+    }
+}
+
+impl Eq for Kernel {}
+
+impl Hash for Kernel {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_raw().hash(state);
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{device::Device, error::LaunchProblem, ffi::WorkSizes, memory::Extent
 /// ```
 /// let tiles = safecl::NdRange::new([1024, 768]).local([16, 16]).offset([0, 64]);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct NdRange {
     global: Sizes,
@@ -19,7 +19,7 @@ pub struct NdRange {
     offset: Option<Sizes>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Sizes {
     dimensions: usize,
     values: [usize; 3],

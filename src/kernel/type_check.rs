@@ -38,7 +38,7 @@ impl Pointers {
     }
 }
 
-fn is_read_only(pointer: &Parameter) -> bool {
+pub(super) fn is_read_only(pointer: &Parameter) -> bool {
     pointer.is_const || pointer.address_space == AddressSpace::Constant
 }
 

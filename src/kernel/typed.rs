@@ -2,7 +2,11 @@
 
 #![allow(unsafe_code)]
 
-use std::{fmt, marker::PhantomData};
+use std::{
+    fmt,
+    hash::{Hash, Hasher},
+    marker::PhantomData,
+};
 
 use super::{Kernel, KernelArg, KernelArgs, Local, NdRange, argument_list::for_each_tuple};
 use crate::{
@@ -171,6 +175,20 @@ impl<P: Params> TypedKernel<P> {
 impl<P> Clone for TypedKernel<P> {
     fn clone(&self) -> Self {
         Self { kernel: self.kernel.clone(), params: PhantomData }
+    }
+}
+
+impl<P> PartialEq for TypedKernel<P> {
+    fn eq(&self, other: &Self) -> bool {
+        self.kernel == other.kernel
+    }
+}
+
+impl<P> Eq for TypedKernel<P> {}
+
+impl<P> Hash for TypedKernel<P> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.kernel.hash(state);
     }
 }
 

@@ -3,6 +3,9 @@
 //! Such a view becomes a sub-buffer. Where the driver would refuse that, a CPU that can follow host
 //! pointers gets the view's address, mapped around the launch. Elsewhere the view is copied, so that
 //! a program behaves the same on every device.
+//!
+//! A simulator sees a stray access only if it leaves a whole buffer, or writes to a read-only one.
+//! So there each view, and each buffer that is only to be read, is copied to a buffer of its own.
 
 #![allow(unsafe_code)]
 
@@ -10,7 +13,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Arg, Kernel, Value};
+use super::{Arg, Kernel, Value, named::PerParameter};
 use crate::{
     error::Result,
     ffi::{Raw, WorkSizes},
@@ -24,9 +27,19 @@ impl Kernel {
     /// The argument's span and whether it is written, unless its whole buffer can be passed for it.
     /// A `constant` pointer needs the exact size, since the driver checks that against its limit.
     #[inline(always)]
-    pub(super) fn partial_view<'a>(&self, index: usize, arg: &Arg<'a>) -> Option<(Span<'a>, bool)> {
+    pub(super) fn partial_view<'a>(
+        &self,
+        queue: &Queue,
+        index: usize,
+        arg: &Arg<'a>,
+    ) -> Option<(Span<'a>, bool)> {
         let Value::Memory { span, writes } = arg.value else { return None };
-        (span.bytes > 0 && (span.offset > 0 || self.is_constant(index))).then_some((span, writes))
+        let is_partial = if queue.device().is_simulator() {
+            !(writes && span.fills_allocation())
+        } else {
+            span.bytes > 0 && (span.offset > 0 || self.is_constant(index))
+        };
+        is_partial.then_some((span, writes))
     }
 
     /// # Safety
@@ -47,17 +60,30 @@ impl Kernel {
         let has_object = || args.iter().any(|arg| matches!(arg.value, Value::Object { .. }));
         let may_map = !(queue.device().bugs().lone_buffer_image_crashes && has_object());
         let mut mappings = ScopedMappings::new(queue);
-        let mut substitutes = SmallVec::<[_; 32]>::new();
+        let mut substitutes = SmallVec::<[(Span<'_>, Substitute<'_>); 32]>::new();
+        let mut replaced = PerParameter::new();
         for (index, arg) in args.iter().enumerate() {
-            if let Some((span, writes)) = self.partial_view(index, arg) {
+            let Some((span, writes)) = self.partial_view(queue, index, arg) else { continue };
+            // A view that is passed twice must be the same memory both times.
+            let earlier = substitutes.iter().position(|(earlier, _)| *earlier == span);
+            replaced.push((index, earlier.unwrap_or(substitutes.len())));
+            if earlier.is_none() {
                 let mappings = may_map.then_some(&mut mappings);
-                substitutes.push((index, Substitute::new(queue, span, writes, mappings)?));
+                substitutes.push((span, Substitute::new(queue, span, writes, mappings)?));
             }
         }
-        let mut args = SmallVec::<[_; 32]>::from_slice(args);
-        for (index, substitute) in &substitutes {
-            args[*index].value = substitute.value();
+        let mut args = PerParameter::from_slice(args);
+        for (index, substitute) in replaced {
+            args[index].value = substitutes[substitute].1.value();
         }
+        let copies = substitutes.iter().filter_map(|(_, substitute)| match substitute {
+            Substitute::Copy { copy, writes, .. } => Some((copy, *writes)),
+            _ => None,
+        });
+        // A simulator reports any access to mapped memory, which makes padding a guard.
+        let mut mappings = mappings;
+        copies.clone().try_for_each(|(copy, _)| mappings.map(copy.padding(), true).map(drop))?;
+
         let has_mapped = !mappings.after.is_empty();
         let completion = if has_mapped { Completion::WithEvent } else { completion };
         // SAFETY: each substitute has the same elements as its view, and is unmapped afterwards.
@@ -66,20 +92,23 @@ impl Kernel {
         if has_mapped {
             mappings.after = Vec::from_iter(event.clone());
         }
-        for (_, substitute) in &substitutes {
-            if let Substitute::Copy { copy, writes: true } = substitute {
-                copy.write_back(queue)?;
-            }
-        }
+        drop(mappings);
+        copies.filter(|&(_, writes)| writes).try_for_each(|(copy, _)| copy.write_back(queue))?;
         Ok(event)
     }
 }
 
 /// What a kernel gets in the place of a view.
 enum Substitute<'a> {
+    Null,
     SubBuffer(SubBuffer, Access<'a>),
     Address(Raw, Access<'a>),
-    Copy { copy: Box<Relocated<'a>>, writes: bool },
+    /// A copy with padding before it is passed as a sub-buffer.
+    Copy {
+        copy: Box<Relocated<'a>>,
+        sub_buffer: Option<SubBuffer>,
+        writes: bool,
+    },
 }
 
 impl<'a> Substitute<'a> {
@@ -89,14 +118,27 @@ impl<'a> Substitute<'a> {
         writes: bool,
         mappings: Option<&mut ScopedMappings<'a>>,
     ) -> Result<Self> {
-        let access = Access { writes, ..span.read() };
+        if span.bytes == 0 {
+            return Ok(Self::Null);
+        }
+        if queue.device().is_simulator() {
+            let copy = Box::new(Relocated::exact(queue, span, writes)?);
+            let (memory, offset) = copy.span().start();
+            let sub_buffer = (offset > 0).then(|| memory.create_sub_buffer(offset, span.bytes));
+            return Ok(Self::Copy {
+                sub_buffer: sub_buffer.transpose()?.map(Arc::new),
+                copy,
+                writes,
+            });
+        }
         if let Some(sub_buffer) = span.sub_buffer(&queue.state)? {
-            return Ok(Self::SubBuffer(sub_buffer, access));
+            return Ok(Self::SubBuffer(sub_buffer, span.access(writes)));
         }
         if let Some(mappings) = mappings
+            && span.may_map()
             && ScopedMappings::suits(queue.device())?
         {
-            return Ok(Self::Address(mappings.map(span, writes)?, access));
+            return Ok(Self::Address(mappings.map(span, writes)?, span.access(writes)));
         }
         report!(
             Warning,
@@ -106,14 +148,20 @@ impl<'a> Substitute<'a> {
             span.offset,
             queue.device().mem_base_addr_align() / 8
         );
-        Ok(Self::Copy { copy: Box::new(Relocated::new(queue, span)?), writes })
+        Ok(Self::Copy { copy: Box::new(Relocated::new(queue, span)?), sub_buffer: None, writes })
     }
 
     fn value(&self) -> Value<'_> {
         match self {
+            Self::Null => Value::Null,
             Self::SubBuffer(sub_buffer, access) => Value::object(sub_buffer, *access),
             &Self::Address(pointer, access) => Value::Svm { pointer, access },
-            Self::Copy { copy, writes } => Value::Memory { span: copy.span(), writes: *writes },
+            Self::Copy { copy, sub_buffer: Some(sub_buffer), writes } => {
+                Value::object(sub_buffer, copy.span().access(*writes))
+            }
+            Self::Copy { copy, sub_buffer: None, writes } => {
+                Value::Memory { span: copy.span(), writes: *writes }
+            }
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::{
     lock::Lock,
     memory::{Pending, ScopedMappings},
     queue::{Event, Queue},
-    runtime::{Access, Command, ContextState},
+    runtime::{Command, ContextState},
 };
 
 /// A closure on its way through a queue. [`wait`](Self::wait) or `.await` gives what it returned.
@@ -87,7 +87,7 @@ impl Queue {
         self.device().require("a native kernel", Capabilities::EXEC_NATIVE_KERNEL)?;
         let memories = args.memories();
         let accesses: Vec<_> =
-            memories.iter().map(|&(span, writes, _)| Access { writes, ..span.read() }).collect();
+            memories.iter().map(|&(span, writes, _)| span.access(writes)).collect();
         self.state.context.verify_checked_launches()?;
         self.state.prepare_access(&accesses)?;
         let mut mappings = ScopedMappings::new(self);

@@ -3,9 +3,10 @@
 use std::ops::RangeBounds;
 
 use super::{
-    Buffer, Mapped, Source, View, ViewMut, fill, rect, sealed::Source as _, transfer, view,
+    Buffer, Mapped, Preview, Source, View, ViewMut, fill, rect, sealed::Source as _, transfer, view,
 };
 use crate::{
+    context::Context,
     element::Element,
     error::{Refused, Result},
     memory::{Extent, HostMemory, HostMemoryMut, Pending, Window, check_lengths},
@@ -18,12 +19,17 @@ macro_rules! reading_methods {
         /// The number of elements.
         #[inline]
         pub fn len(&self) -> usize {
-            self.span().bytes / size_of::<T>()
+            Source::len(self)
         }
 
         /// Whether there are no elements.
         pub fn is_empty(&self) -> bool {
             self.len() == 0
+        }
+
+        /// The context that the elements live in.
+        pub fn context(&self) -> Context {
+            Source::context(self)
         }
 
         /// A view of the elements in `range`, or an error if it is out of bounds.
@@ -43,6 +49,11 @@ macro_rules! reading_methods {
         /// Waits for earlier writes, and copies the elements into a new vector.
         pub fn to_vec(&self, queue: &Queue) -> Result<Vec<T>> {
             transfer::to_vec(queue, self.span())
+        }
+
+        /// Waits for earlier writes, and reads the first and last few elements, to print.
+        pub fn preview(&self, queue: &Queue) -> Result<Preview<T>> {
+            Preview::new(queue, self.as_view())
         }
 
         /// Waits for earlier writes, and copies the elements into `host`, which has their number.
@@ -138,7 +149,7 @@ macro_rules! writing_methods {
             queue: &Queue,
             source: &(impl Source<T> + ?Sized),
         ) -> Result<()> {
-            check_lengths("copy", source.as_view().len(), self.len())?;
+            check_lengths("copy", source.len(), self.len())?;
             transfer::copy(queue, source.span(), self.span())
         }
 

@@ -4,6 +4,7 @@ mod fill;
 mod mapped;
 mod methods;
 mod object;
+mod preview;
 mod rect;
 mod relocated;
 mod scoped_mappings;
@@ -19,5 +20,6 @@ pub(crate) use self::{
 pub use self::{
     mapped::Mapped,
     object::Buffer,
+    preview::Preview,
     view::{Sink, Source, View, ViewMut},
 };

@@ -6,10 +6,10 @@ use std::{ffi::c_void, fmt, marker::PhantomData};
 
 use super::{Sink, Source, View, fill, sealed, transfer};
 use crate::{
-    context::Context,
     device::DeviceKind,
     element::{Element, type_of},
     error::{Refused, Result},
+    ffi::sys,
     queue::Queue,
     runtime::{Allocation, Span},
 };
@@ -94,6 +94,19 @@ impl<T: Element> Buffer<T> {
         Self::repeating(queue, len, bytemuck::bytes_of(&value))
     }
 
+    /// Like [`zeroed`](Self::zeroed), in memory that the driver places for the host to reach. On an
+    /// integrated GPU, [`map_host`](Self::map_host) may need that to copy nothing.
+    #[doc(alias = "CL_MEM_ALLOC_HOST_PTR")]
+    pub fn mappable(queue: &Queue, len: usize) -> Result<Self> {
+        let bytes = len as u128 * size_of::<T>() as u128;
+        let flags = sys::CL_MEM_READ_WRITE | sys::CL_MEM_ALLOC_HOST_PTR;
+        // SAFETY: the allocation holds `len` elements, and is filled in full or dropped.
+        let buffer = unsafe {
+            Self::from_allocation(Allocation::with_flags(&queue.state, bytes, flags)?, len)
+        };
+        fill::fill(queue, sealed::Source::span(&buffer), &[0]).map(|()| buffer)
+    }
+
     /// `pattern` is an element or one byte. Elements go by reference, as they can be megabytes.
     fn repeating(queue: &Queue, len: usize, pattern: &[u8]) -> Result<Self> {
         if copies_directly::<T>(queue, len) {
@@ -145,11 +158,6 @@ impl<T: Element> Buffer<T> {
             Ok(len) => Ok(unsafe { Buffer::from_allocation(self.allocation, len) }),
             Err(cause) => Err(Refused { cause, value: self }),
         }
-    }
-
-    /// The context that the buffer lives in.
-    pub fn context(&self) -> Context {
-        Context(self.allocation.resource.context.clone())
     }
 
     /// The `cl_mem`, valid while `self` lives, or null for a buffer that was created empty. It can

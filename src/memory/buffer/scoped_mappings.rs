@@ -46,8 +46,7 @@ impl<'a> ScopedMappings<'a> {
     /// All the command's memory must have been through `prepare_access`, since that can wait and
     /// this takes a lock.
     pub(crate) fn map(&mut self, span: Span<'a>, writes: bool) -> Result<Raw> {
-        let (queue, access, mut start) =
-            (&self.queue.state, Access { writes, ..span.read() }, Raw::NULL);
+        let (queue, access, mut start) = (&self.queue.state, span.access(writes), Raw::NULL);
         if span.bytes > 0 {
             if !writes && self.lock.is_none() {
                 // A driver may call back on the very thread that holds the lock.

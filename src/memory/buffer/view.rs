@@ -7,6 +7,7 @@ use std::{
 };
 
 use crate::{
+    context::Context,
     element::{Element, type_of},
     error::{MemoryError, Result},
     runtime::Span,
@@ -27,6 +28,23 @@ pub trait Source<T: Element>: sealed::Source<T> {
     #[inline]
     fn as_view(&self) -> View<'_, T> {
         View::new(self.span())
+    }
+
+    /// The number of elements.
+    #[inline]
+    fn len(&self) -> usize {
+        self.span().bytes / size_of::<T>()
+    }
+
+    /// Whether there are no elements.
+    #[inline]
+    fn is_empty(&self) -> bool {
+        self.span().bytes == 0
+    }
+
+    /// The context that the elements live in.
+    fn context(&self) -> Context {
+        Context(self.span().allocation.resource.context.clone())
     }
 }
 

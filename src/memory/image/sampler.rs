@@ -2,7 +2,12 @@
 
 #![allow(unsafe_code)]
 
-use std::{ffi::c_void, fmt, sync::Arc};
+use std::{
+    ffi::c_void,
+    fmt,
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
 
 use crate::{
     context::Context,
@@ -47,7 +52,7 @@ pub enum Filter {
     Linear = sys::CL_FILTER_LINEAR,
 }
 
-/// How a kernel reads an image. Pass `&sampler` for a `sampler_t`. Clones are cheap.
+/// How a kernel reads an image. Pass `&sampler` for a `sampler_t`. Clones are cheap and equal.
 ///
 /// ```
 /// use safecl::{Addressing, Coordinates, Filter, Sampler};
@@ -142,6 +147,20 @@ impl Sampler {
     /// The `cl_sampler`, valid while `self` lives.
     pub fn as_raw(&self) -> *mut c_void {
         self.handle.raw()
+    }
+}
+
+impl PartialEq for Sampler {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_raw() == other.as_raw()
+    }
+}
+
+impl Eq for Sampler {}
+
+impl Hash for Sampler {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_raw().hash(state);
     }
 }
 

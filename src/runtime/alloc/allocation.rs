@@ -43,7 +43,17 @@ impl Allocation {
             return Ok(reused);
         }
         Reservation::make_rounded(context, bytes as usize, capacity, |reservation| {
-            Self::create(queue, reservation, None)
+            Self::create(queue, reservation, sys::CL_MEM_READ_WRITE, None)
+        })
+    }
+
+    /// Exactly `bytes` bytes with flags of their own, which the pool does not keep.
+    pub(crate) fn with_flags(queue: &QueueState, bytes: u128, flags: u64) -> Result<Self> {
+        if bytes == 0 {
+            return Self::new(queue, 0);
+        }
+        Reservation::make(&queue.context, bytes, |reservation| {
+            Self::create(queue, reservation, flags, None).inspect(Self::expose)
         })
     }
 
@@ -51,7 +61,7 @@ impl Allocation {
     pub(crate) fn try_copy(queue: &QueueState, contents: &[u8]) -> Result<Option<Self>> {
         queue.context.check()?;
         Reservation::attempt(&queue.context, contents.len(), |reservation| {
-            let copy = Self::create(queue, reservation, Some(contents));
+            let copy = Self::create(queue, reservation, sys::CL_MEM_READ_WRITE, Some(contents));
             // Such blocks never come from the pool, so they would only fill it up.
             copy.inspect(Self::expose)
         })
@@ -61,10 +71,11 @@ impl Allocation {
     fn create(
         queue: &QueueState,
         reservation: Reservation,
+        flags: u64,
         contents: Option<&[u8]>,
     ) -> Result<Self> {
         let context = &queue.context;
-        let flags = sys::CL_MEM_READ_WRITE | context.allocation_flags();
+        let flags = flags | context.allocation_flags();
         let memory = match contents {
             Some(contents) => context.handle.create_buffer_with(flags, contents)?,
             None => context.handle.create_buffer(flags, reservation.bytes())?,
@@ -149,6 +160,20 @@ impl<'a> Span<'a> {
         self.allocation.resource.write()
     }
 
+    #[inline]
+    pub(crate) fn access(self, writes: bool) -> Access<'a> {
+        if writes { self.write() } else { self.read() }
+    }
+
+    pub(crate) fn may_map(self) -> bool {
+        true
+    }
+
+    /// Whether the driver's buffer is known to have just these bytes.
+    pub(crate) fn fills_allocation(self) -> bool {
+        self.bytes > 0 && self.bytes == self.allocation.block().capacity
+    }
+
     /// The part that starts `offset` bytes in.
     pub(crate) fn part(self, offset: usize, bytes: usize) -> Self {
         assert!(offset <= self.bytes && bytes <= self.bytes - offset);
@@ -183,6 +208,13 @@ impl<'a> Span<'a> {
         } else {
             Ok(None)
         }
+    }
+}
+
+impl PartialEq for Span<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.allocation, other.allocation)
+            && (self.offset, self.bytes) == (other.offset, other.bytes)
     }
 }
 
