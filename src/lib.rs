@@ -175,7 +175,7 @@ pub use self::{
         Mapped, Pending, Pipe, Window,
         image::{
             Addressing, Coordinates, Dim2, Filter, Image, Image1d, Image1dArray, Image1dBuffer,
-            Image2dArray, Image3d, ImageFormat, MappedImage, Pixel, Sampler, pixel,
+            Image2dArray, Image2dBuffer, Image3d, ImageFormat, MappedImage, Pixel, Sampler, pixel,
         },
         svm::{FineSvm, Svm},
     },

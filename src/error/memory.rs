@@ -29,6 +29,10 @@ pub enum MemoryError {
     /// Memory does not divide into whole, aligned elements of another type.
     #[error("cannot reinterpret {bytes} bytes at byte {offset} as `{target}`, which takes {size}")]
     Reinterpret { bytes: usize, offset: usize, target: &'static str, size: usize },
+
+    /// The host's memory behind a buffer or a view is too loosely aligned for another type.
+    #[error("cannot reinterpret host memory as `{target}`, as it is not aligned to {align} bytes")]
+    HostAlignment { target: &'static str, align: usize },
 }
 
 /// An allocation that failed even after the pool had given its memory back.

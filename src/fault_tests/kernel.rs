@@ -27,6 +27,10 @@ fn every_failed_call_in_a_launch_is_an_error_and_leaks_nothing() {
 #[test]
 fn a_launch_allocates_nothing() {
     let queue = Queue::new(&Context::new(&crate::Device::best().unwrap()).unwrap()).unwrap();
+    // There, arguments are copied so that stray accesses show.
+    if queue.device().is_simulator() {
+        return;
+    }
     let kernel = Program::build(queue.context(), SOURCE).unwrap().kernel("add").unwrap();
     let mut buffer = Buffer::zeroed(&queue, 512).unwrap();
     // A view that cannot be a sub-buffer needs events.
@@ -37,4 +41,23 @@ fn a_launch_allocates_nothing() {
     let before = heap::allocations_by_this_thread();
     launch_twice();
     assert_eq!(heap::allocations_by_this_thread(), before);
+}
+
+#[test]
+fn a_launch_by_name_or_with_bound_arguments_allocates_nothing() {
+    let queue = Queue::new(&Context::new(&crate::Device::best().unwrap()).unwrap()).unwrap();
+    let kernel = Program::build(queue.context(), SOURCE).unwrap().kernel("add").unwrap();
+    let mut bound = kernel.bind(crate::args! { n: 2u32 }).unwrap();
+    let mut x = Buffer::<u32>::zeroed(&queue, 1).unwrap();
+    // SAFETY: the one work-item touches the one element.
+    let mut launch = || unsafe {
+        kernel.launch(&queue, 1, crate::args! { n: 1u32, x: &mut x }).unwrap();
+        bound.launch(&queue, 1, crate::args! { x: &mut x }).unwrap();
+        bound.launch(&queue, 1, (&mut x,)).unwrap();
+    };
+    launch();
+    let before = heap::allocations_by_this_thread();
+    launch();
+    assert_eq!(heap::allocations_by_this_thread(), before);
+    assert_eq!(x.to_vec(&queue).unwrap(), [10]);
 }

@@ -18,6 +18,7 @@ mod queue_pool;
 mod staging;
 mod support;
 mod svm;
+mod views;
 
 pub(crate) use self::support::{device, fail_each_call, queue};
 pub(crate) use crate::ffi::fake::Fake;

@@ -57,14 +57,15 @@ impl Handle<kind::Context> {
         Ok(formats)
     }
 
-    /// An image that is uninitialised, or made of `buffer`. A size that its kind lacks is 0.
+    /// An image that is uninitialised, or made of a buffer with this row pitch. A size that its
+    /// kind lacks is 0.
     pub(crate) fn create_image(
         &self,
         flags: u64,
         format: [u32; 2],
         kind: u32,
         size: [usize; 4],
-        buffer: Option<&Memory>,
+        buffer: Option<(&Memory, usize)>,
     ) -> Result<Memory> {
         let (format, description) = describe(format, kind, size, buffer);
         let api = self.api();
@@ -222,7 +223,7 @@ pub(super) fn describe(
     [image_channel_order, image_channel_data_type]: [u32; 2],
     kind: u32,
     [image_width, image_height, image_depth, image_array_size]: [usize; 4],
-    buffer: Option<&Memory>,
+    buffer: Option<(&Memory, usize)>,
 ) -> (sys::cl_image_format, sys::_cl_image_desc) {
     let description = sys::_cl_image_desc {
         image_type: kind,
@@ -230,11 +231,11 @@ pub(super) fn describe(
         image_height,
         image_depth,
         image_array_size,
-        image_row_pitch: 0,
+        image_row_pitch: buffer.map_or(0, |(_, pitch)| pitch),
         image_slice_pitch: 0,
         num_mip_levels: 0,
         num_samples: 0,
-        buffer: buffer.map_or(null_mut(), Handle::raw),
+        buffer: buffer.map_or(null_mut(), |(buffer, _)| buffer.raw()),
     };
     (sys::cl_image_format { image_channel_order, image_channel_data_type }, description)
 }

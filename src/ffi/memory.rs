@@ -19,6 +19,16 @@ pub(crate) enum Direction {
     Download,
 }
 
+/// What the host does with mapped memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u64)]
+pub(crate) enum MapAccess {
+    Read = sys::CL_MAP_READ,
+    ReadWrite = sys::CL_MAP_READ | sys::CL_MAP_WRITE,
+    /// The mapping starts uninitialised.
+    Overwrite = sys::CL_MAP_WRITE_INVALIDATE_REGION,
+}
+
 /// Where a rectangle lies in linear memory. `origin[0]` and the pitches are in bytes.
 #[derive(Clone, Copy)]
 pub(crate) struct RectLayout {
@@ -56,6 +66,24 @@ impl Handle<kind::Context> {
         let (host, bytes) = (contents.as_ptr().cast_mut().cast(), contents.len());
         // SAFETY: the driver only reads `contents`, during the call. The new reference is ours.
         unsafe { Ok(Handle::own(api, api.clCreateBuffer(self.raw(), flags, bytes, host)?)) }
+    }
+
+    /// A buffer whose memory is the host's `bytes` bytes at `start`.
+    ///
+    /// # Safety
+    ///
+    /// They must be valid until the buffer's last command has ended, and be left to it if
+    /// `writable`. Otherwise no command may write the buffer.
+    pub(crate) unsafe fn create_buffer_over(
+        &self,
+        start: Raw,
+        bytes: usize,
+        writable: bool,
+    ) -> Result<Memory> {
+        let access = if writable { sys::CL_MEM_READ_WRITE } else { sys::CL_MEM_READ_ONLY };
+        let (api, flags) = (self.api(), access | sys::CL_MEM_USE_HOST_PTR);
+        // SAFETY: the caller's promise, and the new reference is ours.
+        unsafe { Ok(Handle::own(api, api.clCreateBuffer(self.raw(), flags, bytes, start.0)?)) }
     }
 
     /// Needs devices with pipes.
@@ -220,10 +248,9 @@ impl EnqueueArgs<'_> {
         buffer: &Memory,
         offset: usize,
         bytes: usize,
-        writes: bool,
+        access: MapAccess,
     ) -> Result<Mapping> {
-        let (buffer, flags) =
-            (buffer.raw(), sys::CL_MAP_READ | if writes { sys::CL_MAP_WRITE } else { 0 });
+        let (buffer, flags) = (buffer.raw(), access as u64);
         // SAFETY: the buffer is alive.
         let start = unsafe {
             enqueue!(self.clEnqueueMapBuffer(buffer, self.blocking, flags, offset, bytes))?

@@ -54,7 +54,7 @@ pub(crate) use self::{
     info::InfoValue,
     kernel::{ObjectRef, RawArgument, WorkSizes, run_and_read},
     loader::load,
-    memory::{Direction, Mapping, RectLayout},
+    memory::{Direction, MapAccess, Mapping, RectLayout},
     platform::PlatformId,
     process::{DriverInUse, exit},
     raw::Raw,

@@ -13,7 +13,8 @@ use crate::{
 
 impl Queue {
     /// Enqueues the move of `memory` to this queue's device: a tuple such as `(&a, &b)` of
-    /// buffers, images and shared memory. A view moves its whole buffer.
+    /// buffers, images and shared memory. A view moves its whole buffer, unless that has been
+    /// split for writing.
     ///
     /// Drivers move memory when a command needs it, so this only chooses the moment.
     ///
@@ -40,6 +41,8 @@ impl Queue {
             let (mut objects, mut svm) = (Vec::new(), Vec::new());
             for arg in memory {
                 match arg.value {
+                    // The other parts may be in use.
+                    Value::Memory { span, .. } if span.allocation.resource.is_split() => {}
                     Value::Memory { span, .. } => {
                         add(&mut objects, span.allocation.object(), ObjectRef::NULL)
                     }

@@ -46,6 +46,7 @@ pub use self::{
     native::{NativeArg, NativeArgs, NativeTask},
     range::NdRange,
     sub_group::SubGroupInfo,
+    svm::SvmOffset,
     typed::{In, InOut, Param, Params, TypedKernel},
 };
 use self::{argument_list::BoxedArg, type_check::Pointers};

@@ -5,7 +5,9 @@ use crate::{
     element::{Element, type_of},
     memory::{
         Pipe,
-        image::{Image, Image1dBuffer, ImageKind, Pixel, Sampler},
+        image::{
+            Dim2, Image, Image1dBuffer, Image2dBuffer, ImageKind, Pixel, Sampler, opencl_name,
+        },
     },
     program::{ArgType, ObjectType},
 };
@@ -46,8 +48,9 @@ macro_rules! image {
     };
 }
 
-image!(<P: Pixel, K: ImageKind> Image<P, K>, K::OPENCL_NAME, K::NAME);
+image!(<P: Pixel, K: ImageKind> Image<P, K>, opencl_name::<P, K>(), K::NAME);
 image!(<P: Pixel> Image1dBuffer<P>, "image1d_buffer_t", "Image1dBuffer");
+image!(<P: Pixel> Image2dBuffer<P>, opencl_name::<P, Dim2>(), "Image2dBuffer");
 
 object!(
     <T: Element> InOut<Pipe<T>>, &'a mut Pipe<T>,

@@ -5,7 +5,7 @@
 use super::{Arg, In, InOut, Kernel, KernelArgs, NdRange, Param, SealedArg, SealedParam, Value};
 use crate::{
     element::Element,
-    error::{Error, Result},
+    error::{Error, MemoryError, Result},
     ffi::Raw,
     memory::svm::{Grain, SharedSlice},
     program::ArgType,
@@ -37,6 +37,45 @@ macro_rules! borrows {
 borrows! {
     In: &'a SharedSlice<T, G>, false;
     InOut: &'a mut SharedSlice<T, G>, true;
+}
+
+/// A pointer to an element of shared memory, as a kernel's argument. `B` is the borrow of that
+/// memory. [`SharedSlice::offset`] and [`SharedSlice::offset_mut`] give one.
+#[derive(Clone, Copy, Debug)]
+pub struct SvmOffset<B> {
+    memory: B,
+    bytes: usize,
+}
+
+impl<B: SealedArg> SealedArg for SvmOffset<B> {
+    #[inline]
+    fn as_arg(&self) -> Arg<'_> {
+        let mut arg = self.memory.as_arg();
+        if let Value::Svm { pointer, .. } = &mut arg.value {
+            *pointer = Raw(pointer.0.wrapping_byte_add(self.bytes));
+        }
+        arg
+    }
+}
+
+impl<T: Element, G: Grain> SharedSlice<T, G> {
+    /// An argument that points to the element at `index`, for a kernel to read.
+    pub fn offset(&self, index: usize) -> Result<SvmOffset<&Self>> {
+        Ok(SvmOffset { bytes: self.bytes_before(index)?, memory: self })
+    }
+
+    /// An argument that points to the element at `index`, for a kernel to write.
+    pub fn offset_mut(&mut self, index: usize) -> Result<SvmOffset<&mut Self>> {
+        Ok(SvmOffset { bytes: self.bytes_before(index)?, memory: self })
+    }
+
+    fn bytes_before(&self, index: usize) -> Result<usize> {
+        let (start, len) = (index as u128, self.len());
+        if index >= len {
+            return Err(MemoryError::OutOfBounds { start, end: start + 1, len }.into());
+        }
+        Ok(index * size_of::<T>())
+    }
 }
 
 impl Kernel {

@@ -19,7 +19,7 @@ pub mod svm;
 mod window;
 
 pub use self::{
-    buffer::{Buffer, Mapped, Preview, Sink, Source, View, ViewMut},
+    buffer::{Buffer, HostScope, Mapped, MappedRead, Preview, Sink, Source, View, ViewMut},
     flag::Flag,
     pending::{HostMemory, HostMemoryMut, Pending},
     pinned::Pinned,

@@ -41,6 +41,8 @@ pub(crate) struct ContextState {
     pub(crate) image_formats: Lock<HashMap<u32, ImageFormats>>,
     /// Taken by a thread that maps memory which other threads may map too.
     pub(crate) map_lock: Lock<()>,
+    /// Held while a command is submitted whose buffer is split among devices with separate memories.
+    pub(crate) split_lock: Lock<()>,
     pub(crate) queues: QueueRegistry,
     pub(crate) unverified: UnverifiedLaunches,
     pub(crate) waiter: Arc<Waiter>,
@@ -81,6 +83,7 @@ impl ContextState {
             sub_buffers: SubBufferCaches::default(),
             image_formats: Lock::default(),
             map_lock: Lock::default(),
+            split_lock: Lock::default(),
             queues: QueueRegistry::default(),
             unverified: UnverifiedLaunches::default(),
             waiter: Arc::default(),

@@ -2,9 +2,10 @@
 //!
 //! `schedule` decides when commands run, `alloc` where memory comes from, and `transfer` moves bytes
 //! with both. There is no lock on a queue: the borrows guarantee that commands which are submitted
-//! at the same time share resources only to read them.
+//! at the same time share bytes only to read them.
 //!
-//! Locks are taken in this order: a context's `map_lock`, a resource's mapping, the pool, a usage or
+//! Locks are taken in this order: a context's `map_lock`, a resource's mappings, the context's
+//! `split_lock`, the pool, a usage or
 //! a block's sub-buffers, the registry, a profiler. All the others are leaves. None is held while
 //! waiting for a device, except `map_lock` where a driver's faults make the host wait before a
 //! command (see `prepare_map`).

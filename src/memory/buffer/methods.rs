@@ -3,14 +3,17 @@
 use std::ops::RangeBounds;
 
 use super::{
-    Buffer, Mapped, Preview, Source, View, ViewMut, fill, rect, sealed::Source as _, transfer, view,
+    Buffer, Mapped, MappedRead, Preview, Sink, Source, View, ViewMut, fill, rect,
+    sealed::Source as _, split, transfer, view,
 };
 use crate::{
     context::Context,
     element::Element,
     error::{Refused, Result},
+    ffi::MapAccess,
     memory::{Extent, HostMemory, HostMemoryMut, Pending, Window, check_lengths},
     queue::Queue,
+    runtime::{Allocation, Span},
 };
 
 /// `$borrow` is how long the views that these return may live, and `$span` gives a span that does.
@@ -39,8 +42,25 @@ macro_rules! reading_methods {
             view::slice::<T>($span, range).map(View::new)
         }
 
+        /// Views of the first `mid` elements and of the rest, or an error if there are fewer.
+        pub fn split_at(&self, mid: usize) -> Result<(View<$borrow, T>, View<$borrow, T>)> {
+            Ok((self.slice(..mid)?, self.slice(mid..)?))
+        }
+
+        /// Views of `size` elements each, of which the last may be shorter. A size of 0 is an error.
+        pub fn chunks(
+            &self,
+            size: usize,
+        ) -> Result<
+            impl ExactSizeIterator<Item = View<$borrow, T>> + DoubleEndedIterator + use<$borrow, T>,
+        > {
+            let $this = self;
+            Ok(split::chunks::<T>($span, size)?.map(View::new))
+        }
+
         /// A view of the same bytes as another type, such as `f32` as [`Float4`](crate::Float4).
-        /// They must start and end on a multiple of its size.
+        /// They must start and end on a multiple of its size, and the host's memory must be aligned
+        /// for it.
         pub fn reinterpret<U: Element>(&self) -> Result<View<$borrow, U>> {
             let $this = self;
             transfer::reinterpreted_len::<U>($span).map(|_| View::new($span))
@@ -97,7 +117,24 @@ macro_rules! writing_methods {
     () => {
         /// A mutable view of the elements in `range`, or an error if it is out of bounds.
         pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
-            view::slice::<T>(self.span(), range).map(ViewMut::new)
+            view::slice::<T>(self.span_mut(), range).map(ViewMut::new)
+        }
+
+        /// Mutable views of the first `mid` elements and of the rest, or an error if there are
+        /// fewer. They can be arguments of one launch, or be used at once by different threads,
+        /// queues and devices.
+        #[doc(alias = "clCreateSubBuffer")]
+        pub fn split_at_mut(&mut self, mid: usize) -> Result<(ViewMut<'_, T>, ViewMut<'_, T>)> {
+            self.as_view_mut().into_split_at(mid)
+        }
+
+        /// Like [`split_at_mut`](Self::split_at_mut), into parts of `size` elements each, of which
+        /// the last may be shorter. A size of 0 is an error.
+        pub fn chunks_mut(
+            &mut self,
+            size: usize,
+        ) -> Result<impl ExactSizeIterator<Item = ViewMut<'_, T>> + DoubleEndedIterator + use<'_, T>> {
+            self.as_view_mut().into_chunks(size)
         }
 
         /// Like [`reinterpret`](Self::reinterpret), but mutable.
@@ -181,14 +218,39 @@ macro_rules! writing_methods {
             from: Window,
             size: impl Extent,
         ) -> Result<()> {
-            rect::copy::<T>(queue, self.span(), to, source.span(), from, size.padded(1))
+            copy_rect::<T>(queue, (source.span(), from), (self.span(), to), size.padded(1))
+        }
+
+        /// Enqueues a copy of a rectangle of `size` from the window `from` of these elements to
+        /// their window `to`. The two may overlap.
+        pub fn copy_rect_within(
+            &mut self,
+            queue: &Queue,
+            from: Window,
+            to: Window,
+            size: impl Extent,
+        ) -> Result<()> {
+            copy_rect::<T>(queue, (self.span(), from), (self.span(), to), size.padded(1))
         }
 
         /// Waits for earlier commands, and lends the elements to the host as a slice. On a device
         /// with unified memory, nothing is copied.
         #[doc(alias = "clEnqueueMapBuffer")]
         pub fn map_host(&mut self, queue: &Queue) -> Result<Mapped<'_, T>> {
-            Mapped::new(queue, self.span())
+            Mapped::new(queue, self.span_mut(), MapAccess::ReadWrite)
+        }
+
+        /// Like [`map_host`](Self::map_host), only to read, so that nothing is copied back.
+        #[doc(alias = "CL_MAP_READ")]
+        pub fn map_read(&mut self, queue: &Queue) -> Result<MappedRead<'_, T>> {
+            Mapped::new(queue, self.span_mut(), MapAccess::Read).map(MappedRead)
+        }
+
+        /// Like [`map_host`](Self::map_host), with zeros in the place of the old elements, so that
+        /// those need not be copied to the host.
+        #[doc(alias = "CL_MAP_WRITE_INVALIDATE_REGION")]
+        pub fn map_zeroed(&mut self, queue: &Queue) -> Result<Mapped<'_, T>> {
+            Mapped::new(queue, self.span_mut(), MapAccess::Overwrite)
         }
     };
 }
@@ -196,6 +258,12 @@ macro_rules! writing_methods {
 impl<T: Element> Buffer<T> {
     reading_methods!('_, |buffer| buffer.span());
     writing_methods!();
+
+    /// With the whole buffer borrowed, the parts of an earlier split are gone.
+    fn span_mut(&mut self) -> Span<'_> {
+        self.allocation.resource.join();
+        self.span()
+    }
 }
 
 impl<'a, T: Element> View<'a, T> {
@@ -205,4 +273,27 @@ impl<'a, T: Element> View<'a, T> {
 impl<T: Element> ViewMut<'_, T> {
     reading_methods!('_, |view| view.span);
     writing_methods!();
+
+    fn span_mut(&mut self) -> Span<'_> {
+        self.span
+    }
+}
+
+/// Within one buffer, OpenCL wants equal pitches and no overlap. A temporary copy lifts both.
+fn copy_rect<T: Element>(
+    queue: &Queue,
+    (source, from): (Span<'_>, Window),
+    (target, to): (Span<'_>, Window),
+    size: [usize; 3],
+) -> Result<()> {
+    if !std::ptr::eq(source.allocation, target.allocation)
+        || from.layout::<T>("source", source.offset, source.bytes, size)?.is_none()
+    {
+        return rect::copy::<T>(queue, target, to, source, from, size);
+    }
+    let bytes = size.iter().product::<usize>() * size_of::<T>();
+    let allocation = &Allocation::new(&queue.state, bytes as u128)?;
+    let (packed, window) = (Span { allocation, offset: 0, bytes }, Window::new(size));
+    rect::copy::<T>(queue, packed, window, source, from, size)?;
+    rect::copy::<T>(queue, target, to, packed, window, size)
 }

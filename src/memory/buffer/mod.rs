@@ -1,6 +1,7 @@
 //! Buffers and their views.
 
 mod fill;
+mod host_backed;
 mod mapped;
 mod methods;
 mod object;
@@ -8,6 +9,7 @@ mod preview;
 mod rect;
 mod relocated;
 mod scoped_mappings;
+mod split;
 mod transfer;
 mod view;
 
@@ -18,7 +20,8 @@ pub(crate) use self::{
     view::sealed,
 };
 pub use self::{
-    mapped::Mapped,
+    host_backed::HostScope,
+    mapped::{Mapped, MappedRead},
     object::Buffer,
     preview::Preview,
     view::{Sink, Source, View, ViewMut},

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use crate::{
     device::{Capabilities, Device, DeviceKind, SvmCapabilities},
     error::Result,
-    ffi::{self, Mapping, Raw},
+    ffi::{self, MapAccess, Mapping, Raw},
     lock::Locked,
     queue::Queue,
     runtime::{Access, Command, Span, TrackedEvent},
@@ -53,9 +53,10 @@ impl<'a> ScopedMappings<'a> {
                 ffi::check_not_in_callback()?;
                 self.lock = Some(queue.context.map_lock.lock());
             }
-            queue.prepare_map(access.resource)?;
+            let mode = if writes { MapAccess::ReadWrite } else { MapAccess::Read };
+            queue.prepare_map(access)?;
             let event = queue.submit_with_event(Command::new("map", &[access]), |args| {
-                let mapping = span.enqueue_map(args, writes)?;
+                let mapping = span.enqueue_map(args, mode)?;
                 self.mappings.push((mapping, access));
                 start = mapping.start;
                 Ok(())

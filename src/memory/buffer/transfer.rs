@@ -14,10 +14,14 @@ use crate::{
 
 pub(super) fn reinterpreted_len<U: Element>(span: Span<'_>) -> Result<usize> {
     let (Span { offset, bytes, .. }, size) = (span, type_of::<U>().size());
-    if offset % size == 0 && bytes % size == 0 {
-        return Ok(bytes / size);
+    let target = std::any::type_name::<U>();
+    if offset % size != 0 || bytes % size != 0 {
+        return Err(MemoryError::Reinterpret { bytes, offset, target, size }.into());
     }
-    Err(MemoryError::Reinterpret { bytes, offset, target: std::any::type_name::<U>(), size }.into())
+    if span.allocation.host_address().is_some_and(|start| start % align_of::<U>() != 0) {
+        return Err(MemoryError::HostAlignment { target, align: align_of::<U>() }.into());
+    }
+    Ok(bytes / size)
 }
 
 pub(super) fn write<T: Element>(queue: &Queue, span: Span<'_>, host: &[T]) -> Result<()> {

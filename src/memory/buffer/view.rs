@@ -91,7 +91,7 @@ pub struct View<'a, T> {
 /// # Ok::<(), safecl::Error>(())
 /// ```
 ///
-/// There is only one at a time:
+/// Two at a time come only from a [split](Self::split_at_mut):
 ///
 /// ```compile_fail,E0499
 /// # fn f(queue: &safecl::Queue, mut buffer: safecl::Buffer<u32>) -> safecl::Result<()> {

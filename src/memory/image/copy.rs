@@ -42,6 +42,20 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         self.copy_region(queue, self.region("destination", to, size)?, source, from)
     }
 
+    /// Enqueues a copy of the rectangle of `size` at `from` to the pixels at `to`. The two may
+    /// overlap.
+    pub fn copy_rect_within(
+        &mut self,
+        queue: &Queue,
+        from: K::Size,
+        to: K::Size,
+        size: K::Size,
+    ) -> Result<()> {
+        let to = self.region("destination", to, size)?;
+        let pixels = self.region_to_buffer(queue, self.region("source", from, size)?)?;
+        self.region_from_span(queue, to, pixels.span())
+    }
+
     /// A new buffer with a copy of the pixels, made on the device.
     pub fn to_buffer(&self, queue: &Queue) -> Result<Buffer<P::Value>> {
         self.region_to_buffer(queue, self.whole())

@@ -45,12 +45,12 @@ pub(super) fn layout<P: Pixel, K: ImageKind>(size: K::Size) -> ([u32; 2], [usize
     ([P::FORMAT.order.code(), P::FORMAT.channel_type.code()], axes.map(extent))
 }
 
-/// A new image, uninitialised unless it is made of `buffer`.
+/// A new image, uninitialised unless it is made of a buffer, with these bytes from row to row.
 pub(super) fn create<P: Pixel, K: ImageKind>(
     context: &Context,
     size: K::Size,
     access: KernelAccess,
-    buffer: Option<&Handle<kind::Memory>>,
+    buffer: Option<(&Handle<kind::Memory>, usize)>,
 ) -> Result<Handle<kind::Memory>> {
     let (format, extents) = layout::<P, K>(size);
     let flags = match (access.read_only, access.write_only) {

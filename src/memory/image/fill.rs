@@ -34,7 +34,7 @@ impl<P: Pixel, K: ImageKind> Image<P, K> {
         };
         queue.state.submit_fill(
             "fill image",
-            &self.resource,
+            self.resource.write(),
             region.pixels() * size_of::<P::Value>(),
             |args| args.fill_image(&self.memory, region, colour),
         )

@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use super::{ChannelOrder, Pixel};
 use crate::{ffi::sys, memory::Extent};
 
 /// The dimensions of an [`Image`](super::Image).
@@ -20,6 +21,15 @@ pub(super) mod sealed {
         const OPENCL_NAME: &'static str;
         /// For each dimension, the query of an image's size and that of the device's limit.
         const AXES: &'static [(u32, u32)];
+    }
+}
+
+/// The type that a kernel takes such an image as.
+pub(crate) const fn opencl_name<P: Pixel, K: ImageKind>() -> &'static str {
+    match (P::FORMAT.order, K::CODE) {
+        (ChannelOrder::DEPTH, sys::CL_MEM_OBJECT_IMAGE2D) => "image2d_depth_t",
+        (ChannelOrder::DEPTH, sys::CL_MEM_OBJECT_IMAGE2D_ARRAY) => "image2d_array_depth_t",
+        _ => K::OPENCL_NAME,
     }
 }
 

@@ -18,11 +18,11 @@ mod sampler;
 mod supported;
 mod transfer;
 
-use self::kind::Dim1Buffer;
+pub(crate) use self::kind::{Dim1Buffer, opencl_name};
 pub use self::{
     format::{ChannelOrder, ChannelType, ImageFormat},
     kind::{Dim1, Dim1Array, Dim2, Dim2Array, Dim3, ImageKind},
-    linear::Image1dBuffer,
+    linear::{Image1dBuffer, Image2dBuffer},
     mapped::MappedImage,
     object::{Image, Image1d, Image1dArray, Image2d, Image2dArray, Image3d},
     pixel::Pixel,

@@ -101,6 +101,9 @@ pixels! {
     Intensity<C>: C::Value, INTENSITY, C::TYPE;
     /// One value that kernels see as red, green and blue.
     Luminance<C>: C::Value, LUMINANCE, C::TYPE;
+    /// A depth, of `f32` or [`Unorm16`]. Kernels take such an image as `image2d_depth_t` or
+    /// `image2d_array_depth_t`.
+    Depth<C>: C::Value, DEPTH, C::TYPE;
     /// Red and green.
     Rg<C>: [C::Value; 2], RG, C::TYPE;
     /// Red and alpha.
@@ -123,4 +126,6 @@ pixels! {
     Rgb555: u16, RGB, ChannelType::UNORM_SHORT_555;
     /// Red, green and blue in 10 bits each, with blue lowest.
     Rgb101010: u32, RGB, ChannelType::UNORM_INT_101010;
+    /// Red, green and blue in 10 bits each and alpha in 2, with alpha lowest.
+    Rgba1010102: u32, RGBA, ChannelType::UNORM_INT_101010_2;
 }

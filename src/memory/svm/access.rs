@@ -10,7 +10,7 @@ use crate::{
     error::Result,
     memory::{MAX_PATTERN, Mapped, check_lengths, doublings, filled_vec, host_seed},
     queue::Queue,
-    runtime::{Command, Completion},
+    runtime::{ByteRange, Command, Completion},
 };
 
 impl<T: Element, G: Grain> SharedSlice<T, G> {
@@ -79,7 +79,7 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
             return self.fill_by_doubling(queue, pattern);
         }
         // SAFETY: the range is ours and is tiled by the pattern, which the driver copies.
-        queue.state.submit_fill("fill", &self.resource, bytes, |args| unsafe {
+        queue.state.submit_fill("fill", self.resource.write(), bytes, |args| unsafe {
             args.svm_fill(self.start, bytes, pattern)
         })
     }
@@ -102,7 +102,10 @@ impl<T: Element, G: Grain> SharedSlice<T, G> {
             queue.state.prepare_access(&accesses)?;
         } else {
             // SAFETY: the range is ours, the result keeps the borrow, and our drop unmaps.
-            unsafe { self.resource.map(&queue.state, "map", |args| args.svm_map(start, bytes))? };
+            unsafe {
+                self.resource
+                    .map(&queue.state, "map", ByteRange::ALL, |args| args.svm_map(start, bytes))?
+            };
         }
         // SAFETY: the aligned elements are mapped, and we borrow them exclusively.
         Ok(unsafe { Mapped::lend(&self.resource, start, self.len()) })

@@ -35,6 +35,10 @@ impl Unit {
         if context.device().bugs().equal_programs_share_variables && options.contains("=CL2.0") {
             source.unknown = Some("the driver would give it another program's `global` variables");
         }
+        if context.device().is_simulator() {
+            // Its reports name the right file and line, but quote that line of the whole text.
+            source.text.splice(..0, source.map.quote_files().into_bytes());
+        }
         Ok(Self::new(source, options, cache.clone()))
     }
 

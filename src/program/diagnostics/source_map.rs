@@ -74,6 +74,24 @@ impl SourceMap {
         Self { segments: std::mem::take(&mut self.segments), ..self.clone() }
     }
 
+    /// Comments to put before the text, whose line `n` shows line `n` of each file. The map
+    /// allows for them from now on.
+    pub(in crate::program) fn quote_files(&mut self) -> String {
+        let mut quotes = Vec::<String>::new();
+        for MappedFile { marker, text, .. } in &self.files {
+            let text = String::from_utf8_lossy(text.as_deref().unwrap_or_default());
+            // The last quote stays empty, so that a backslash cannot extend one into the text.
+            quotes.resize(quotes.len().max(text.lines().count() + 1), String::new());
+            let lines = quotes.iter_mut().zip(text.lines().map(str::trim));
+            for (quote, line) in lines.filter(|(_, line)| !line.is_empty()) {
+                let separator = if quote.is_empty() { " " } else { "  // " };
+                quote.extend([separator, marker, ": ", line]);
+            }
+        }
+        self.segments.iter_mut().for_each(|segment| segment.start += quotes.len());
+        quotes.iter().flat_map(|quote| ["//", quote, "\n"]).collect()
+    }
+
     pub(in crate::program) fn marks(&self) -> usize {
         self.segments.len()
     }

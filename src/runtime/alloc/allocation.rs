@@ -9,10 +9,14 @@ use std::{
     },
 };
 
+use super::host_backed::HostBacking;
 use crate::{
+    device::Device,
     error::Result,
-    ffi::{EnqueueArgs, Handle, Mapping, ObjectRef, Raw, kind, sys},
-    runtime::{Access, Block, ContextState, QueueState, Reservation, Resource, SubBuffer},
+    ffi::{EnqueueArgs, Handle, MapAccess, Mapping, ObjectRef, Raw, kind, sys},
+    runtime::{
+        Access, Block, ByteRange, ContextState, QueueState, Reservation, Resource, SubBuffer,
+    },
 };
 
 /// A block while a buffer owns it. It goes back to the pool when dropped.
@@ -21,12 +25,18 @@ pub(crate) struct Allocation {
     block: Option<Block>,
     /// Foreign code may have a reference, so the block must not be reused.
     exposed: AtomicBool,
+    pub(super) host: Option<Box<HostBacking>>,
     pub(crate) resource: Resource,
 }
 
 impl Allocation {
     fn with_block(context: &Arc<ContextState>, block: Option<Block>) -> Self {
-        Self { block, exposed: AtomicBool::new(false), resource: Resource::new(context, "buffer") }
+        Self {
+            block,
+            exposed: AtomicBool::new(false),
+            host: None,
+            resource: Resource::new(context, "buffer"),
+        }
     }
 
     /// At least `bytes` bytes, which may hold another buffer's old data.
@@ -90,7 +100,7 @@ impl Allocation {
 
     /// Makes a lazy driver allocate now, while running out can still be handled.
     fn commit(&self, queue: &QueueState) -> Result<()> {
-        queue.submit_fill("allocate", &self.resource, 1, |args| {
+        queue.submit_fill("allocate", self.resource.write(), 1, |args| {
             args.fill_buffer(self.memory(), 0, 1, &[0])
         })
     }
@@ -134,7 +144,9 @@ impl Allocation {
 impl Drop for Allocation {
     fn drop(&mut self) {
         let reusable = self.resource.unmap().is_ok() && !*self.exposed.get_mut();
-        if let Some(block) = self.block.take() {
+        if let Some(owner) = self.host.take().and_then(|host| host.owner) {
+            self.resource.context.release_after_commands(Arc::new((self.block.take(), owner)));
+        } else if let Some(block) = self.block.take() {
             let (capacity, usage) = (block.capacity, std::mem::take(self.resource.usage.get_mut()));
             self.resource.context.pool.give_back(capacity, reusable.then_some((block, usage)));
         }
@@ -152,21 +164,25 @@ pub struct Span<'a> {
 impl<'a> Span<'a> {
     #[inline]
     pub(crate) fn read(self) -> Access<'a> {
-        self.allocation.resource.read()
+        self.access(false)
     }
 
     #[inline]
     pub(crate) fn write(self) -> Access<'a> {
-        self.allocation.resource.write()
+        self.access(true)
     }
 
     #[inline]
     pub(crate) fn access(self, writes: bool) -> Access<'a> {
-        if writes { self.write() } else { self.read() }
+        let range = ByteRange { start: self.offset, end: self.offset + self.bytes };
+        self.allocation.resource.access(range, writes)
     }
 
+    /// Whether the driver may map the span. OpenCL forbids commands on a buffer while any of it is
+    /// mapped, which is harmless only where a mapping is the buffer's own memory.
     pub(crate) fn may_map(self) -> bool {
-        true
+        let resource = &self.allocation.resource;
+        !resource.is_split() || resource.context.devices.iter().all(Device::is_host)
     }
 
     /// Whether the driver's buffer is known to have just these bytes.
@@ -187,8 +203,8 @@ impl<'a> Span<'a> {
     }
 
     /// Enqueues the mapping of the span, which must not be empty.
-    pub(crate) fn enqueue_map(self, args: EnqueueArgs, writes: bool) -> Result<Mapping> {
-        args.map_buffer(self.allocation.memory(), self.offset, self.bytes, writes)
+    pub(crate) fn enqueue_map(self, args: EnqueueArgs, access: MapAccess) -> Result<Mapping> {
+        args.map_buffer(self.allocation.memory(), self.offset, self.bytes, access)
     }
 
     /// A `cl_mem` of just this span, which must not be empty, if the driver allows one.

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod block;
+mod host_backed;
 mod pinned;
 mod pool;
 mod reservation;

@@ -11,9 +11,9 @@ use std::{
 };
 
 use crate::{
-    device::{Capabilities, Device, DeviceKind},
+    device::Device,
     error::Result,
-    ffi::{self, EnqueueArgs, Handle, Mapping, kind, sys},
+    ffi::{self, EnqueueArgs, Handle, MapAccess, Mapping, kind, sys},
     runtime::{ContextState, RawQueue, means_out_of_memory},
 };
 
@@ -48,16 +48,11 @@ impl PinnedBlock {
     /// A block of zeros whose [`words`](Self::words) show what kernels write to its
     /// [`memory`](Self::memory) with no command in between, if the devices can have one.
     pub(crate) fn written_by_kernels(context: &ContextState, bytes: usize) -> Result<Option<Self>> {
-        let is_host = |device: &Device| {
-            device.kind() == DeviceKind::Cpu
-                && device.capabilities().contains(Capabilities::EXEC_NATIVE_KERNEL)
-                && !device.is_simulator()
-        };
         // That such a buffer is the very memory that the card writes is known only on Linux.
         let is_nvidia = |device: &Device| {
             cfg!(target_os = "linux") && device.has_extension("cl_nv_create_buffer")
         };
-        let memory = if context.devices.iter().all(is_host) {
+        let memory = if context.devices.iter().all(Device::is_host) {
             Some(context.handle.create_buffer(FLAGS, bytes)?)
         } else if context.devices.iter().all(is_nvidia) {
             context.handle.create_nvidia_host_buffer(context.devices[0].platform().id, bytes)
@@ -83,7 +78,12 @@ impl PinnedBlock {
             // A CPU's threads may all be busy with a long kernel.
             context.poll_in_time(&*queue.marker()?)?;
         }
-        let mapping = EnqueueArgs::new(&queue.handle, true).map_buffer(&memory, 0, bytes, true)?;
+        let mapping = EnqueueArgs::new(&queue.handle, true).map_buffer(
+            &memory,
+            0,
+            bytes,
+            MapAccess::ReadWrite,
+        )?;
         let block = Self { mapping, bytes, memory, queue };
         // Another thread's flush can make the map return early on some drivers.
         block.queue.finish().map(|()| block)

@@ -4,10 +4,11 @@
 
 use std::sync::{
     Arc,
-    atomic::{AtomicBool, Ordering},
+    atomic::{AtomicBool, AtomicU8, Ordering},
 };
 
 use crate::{
+    device::Device,
     error::Result,
     ffi::{EnqueueArgs, Mapping, Raw},
     lock::{Lock, Locked},
@@ -20,14 +21,26 @@ pub(crate) struct Resource {
     pub(crate) noun: &'static str,
     pub(crate) kernel_access: KernelAccess,
     pub(crate) usage: Lock<Usage>,
-    /// Kept here, since the guard that lends it to the user may be forgotten.
-    mapping: Lock<Option<HostMapping>>,
+    /// A [`Parts`].
+    parts: AtomicU8,
+    /// Kept here, since the guards that lend them to the user may be forgotten.
+    mappings: Lock<Vec<HostMapping>>,
     mapped: AtomicBool,
+}
+
+/// Whether a buffer may have several exclusive borrows, and how their commands are then ordered.
+enum Parts {
+    One,
+    /// Only where their bytes overlap.
+    Independent,
+    /// One after the other, since a driver moves a whole buffer between devices' memories.
+    TakingTurns,
 }
 
 struct HostMapping {
     queue: Arc<QueueState>,
     mapping: Mapping,
+    range: ByteRange,
 }
 
 /// One command's use of one resource.
@@ -73,7 +86,8 @@ impl Resource {
             noun,
             kernel_access: KernelAccess::ALL,
             usage: Lock::new(Usage::unused(&context.queues)),
-            mapping: Lock::new(None),
+            parts: AtomicU8::new(Parts::One as u8),
+            mappings: Lock::default(),
             mapped: AtomicBool::new(false),
         }
     }
@@ -88,6 +102,44 @@ impl Resource {
         Access { resource: self, writes: true, range: ByteRange::ALL }
     }
 
+    /// A use of the bytes in `range`, which counts for all of them unless there are other parts.
+    #[inline]
+    pub(crate) fn access(&self, range: ByteRange, writes: bool) -> Access<'_> {
+        let range = if self.has(Parts::Independent) { range } else { ByteRange::ALL };
+        Access { resource: self, writes, range }
+    }
+
+    /// Prepares for several exclusive borrows of different bytes.
+    pub(crate) fn split(&self) {
+        let devices = &self.context.devices;
+        let has_one_memory = devices.len() == 1 || devices.iter().all(Device::is_host);
+        let parts = if has_one_memory { Parts::Independent } else { Parts::TakingTurns };
+        // Whatever hands a part to another thread also orders this before its use.
+        self.parts.store(parts as u8, Ordering::Relaxed);
+        self.end_batches();
+    }
+
+    /// Undoes a [`split`](Self::split). The owner must be borrowed exclusively, and as a whole.
+    pub(crate) fn join(&self) {
+        self.parts.store(Parts::One as u8, Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub(crate) fn is_split(&self) -> bool {
+        !self.has(Parts::One)
+    }
+
+    /// Whether threads may submit commands at once that must still be ordered among each other.
+    #[inline]
+    pub(crate) fn takes_turns(&self) -> bool {
+        self.has(Parts::TakingTurns)
+    }
+
+    #[inline]
+    fn has(&self, parts: Parts) -> bool {
+        self.parts.load(Ordering::Relaxed) == parts as u8
+    }
+
     /// The commands that may be using it, in a context with several queues.
     #[inline]
     pub(super) fn usage(&self) -> Locked<'_, Usage> {
@@ -98,7 +150,7 @@ impl Resource {
 
     /// Marks the end of the commands so far, so that a command on one part of the resource will not
     /// have to wait for later ones on another. If that fails, they are only ordered more strictly.
-    pub(crate) fn end_batches(&self) {
+    fn end_batches(&self) {
         if !crate::fork::is_child() && !self.context.queues.has_single_queue() {
             let queues = self.usage().queues_without_end();
             queues.iter().for_each(|queue| drop(queue.end_batches()));
@@ -128,54 +180,60 @@ impl Resource {
         idle
     }
 
-    /// Blocks until `enqueue` has mapped this resource for the host, and gives the address.
+    /// Blocks until `enqueue` has mapped `range` for the host, and gives the address.
     ///
     /// # Safety
     ///
-    /// The host may use the mapping only while it has the resource's owner borrowed exclusively,
-    /// since the next command ends it. The owner must [`unmap`](Self::unmap) before it frees the
+    /// The host may use the mapping only while it has that range borrowed exclusively, since the
+    /// next command there ends it. The owner must [`unmap`](Self::unmap) before it frees the
     /// memory.
     pub(crate) unsafe fn map(
         &self,
         queue: &Arc<QueueState>,
         label: &str,
+        range: ByteRange,
         enqueue: impl FnOnce(EnqueueArgs) -> Result<Mapping>,
     ) -> Result<Raw> {
-        queue.prepare_map(self)?;
+        let access = Access { range, ..self.write() };
+        queue.prepare_map(access)?;
         let mut start = Raw::NULL;
-        queue.submit(
-            Command::new(label, &[self.write()]).completion(Completion::Blocking),
-            |args| {
-                let mapping = enqueue(args)?;
-                start = mapping.start;
-                *self.mapping.lock() = Some(HostMapping { queue: queue.clone(), mapping });
-                self.mapped.store(true, Ordering::Release);
-                Ok(())
-            },
-        )?;
+        queue.submit(Command::new(label, &[access]).completion(Completion::Blocking), |args| {
+            let mapping = enqueue(args)?;
+            start = mapping.start;
+            let mut mappings = self.mappings.lock();
+            mappings.push(HostMapping { queue: queue.clone(), mapping, range });
+            self.mapped.store(true, Ordering::Release);
+            Ok(())
+        })?;
         Ok(start)
     }
 
-    /// Ends the host's mapping, if there is one. After an error it is still mapped.
-    #[inline]
+    /// Ends all the host's mappings.
     pub(crate) fn unmap(&self) -> Result<()> {
-        if self.mapped.load(Ordering::Acquire) { self.end_mapping() } else { Ok(()) }
+        self.unmap_range(ByteRange::ALL)
+    }
+
+    /// Ends the host's mappings that overlap `range`. After an error some are left.
+    #[inline]
+    pub(crate) fn unmap_range(&self, range: ByteRange) -> Result<()> {
+        if self.mapped.load(Ordering::Acquire) { self.end_mappings(range) } else { Ok(()) }
     }
 
     #[cold]
-    fn end_mapping(&self) -> Result<()> {
+    fn end_mappings(&self, range: ByteRange) -> Result<()> {
         crate::fork::check()?;
-        let mut mapping = self.mapping.lock();
-        if let Some(HostMapping { queue, mapping }) = &*mapping {
+        // Dropped after the lock, as one may have a queue's last handle, whose drop waits.
+        let mut ended = Vec::new();
+        let mut mappings = self.mappings.lock();
+        while let Some(index) = mappings.iter().position(|other| other.range.overlaps(range)) {
+            let HostMapping { queue, mapping, range } = &mappings[index];
+            let access = Access { range: *range, ..self.write() };
             // SAFETY: the promise made to `map`.
             let unmap = |args: EnqueueArgs| unsafe { args.unmap(*mapping) };
-            queue.submit_unchecked(Command::new("unmap", &[self.write()]), unmap)?;
+            queue.submit_unchecked(Command::new("unmap", &[access]), unmap)?;
+            ended.push(mappings.swap_remove(index));
         }
-        let ended = mapping.take();
-        self.mapped.store(false, Ordering::Release);
-        drop(mapping);
-        // This may be the queue's last handle, whose drop waits.
-        drop(ended);
+        self.mapped.store(!mappings.is_empty(), Ordering::Release);
         Ok(())
     }
 }

@@ -32,10 +32,17 @@ impl<K: Kind + Send + Sync> Deref for Retained<K> {
 
 impl<K: Kind + Send + Sync> Drop for Retained<K> {
     fn drop(&mut self) {
-        let (handle, context) = (self.handle.clone(), self.context.clone());
+        self.context.release_after_commands(self.handle.clone());
+    }
+}
+
+impl ContextState {
+    /// Keeps `object` until the commands that are enqueued now have ended, without waiting.
+    pub(crate) fn release_after_commands(self: &Arc<Self>, object: Arc<dyn Send + Sync>) {
+        let context = self.clone();
         ffi::clean_up(move || {
             for queue in context.queues.all() {
-                if context.queues.hold(&queue, handle.clone()).is_err() {
+                if context.queues.hold(&queue, object.clone()).is_err() {
                     // This poisons the context if a command has failed.
                     let _ = context.finish(&queue);
                 }

@@ -8,7 +8,7 @@ use super::{batch::Closed, ordering::Moment};
 use crate::{
     error::{Error, Result, Status},
     ffi::{EnqueueArgs, EventRef},
-    runtime::{Access, QueueState, Resource, TrackedEvent, Work},
+    runtime::{Access, QueueState, TrackedEvent, Work},
 };
 
 const MARKER: &str = "marker";
@@ -67,6 +67,10 @@ impl<'a> Command<'a> {
     pub(crate) fn completion(self, completion: Completion) -> Self {
         Self { completion, ..self }
     }
+
+    fn takes_turns(self) -> bool {
+        self.accesses.iter().any(|access| access.resource.takes_turns())
+    }
 }
 
 impl QueueState {
@@ -75,11 +79,11 @@ impl QueueState {
     #[inline]
     pub(crate) fn prepare_access(&self, accesses: &[Access<'_>]) -> Result<()> {
         self.context.check()?;
-        accesses.iter().try_for_each(|Access { resource, .. }| {
+        accesses.iter().try_for_each(|Access { resource, range, .. }| {
             if !Arc::ptr_eq(&resource.context, &self.context) {
                 return Err(Error::WrongContext(resource.noun));
             }
-            resource.unmap()
+            resource.unmap_range(*range)
         })
     }
 
@@ -103,11 +107,11 @@ impl QueueState {
         self.submit_unchecked(command, enqueue)
     }
 
-    /// Comes before a command that maps `resource`, and waits where a mapping could run too early.
-    pub(crate) fn prepare_map(&self, resource: &Resource) -> Result<()> {
+    /// Comes before a command that maps memory, and waits where a mapping could run too early.
+    pub(crate) fn prepare_map(&self, access: Access<'_>) -> Result<()> {
         if self.device.bugs().maps_overtake_other_devices && self.shares_with_other_devices() {
-            self.prepare_access(&[resource.read()])?;
-            resource.wait_in_time(true)?;
+            self.prepare_access(&[access])?;
+            access.resource.wait_in_time(true)?;
         }
         Ok(())
     }
@@ -132,17 +136,14 @@ impl QueueState {
     pub(crate) fn submit_fill(
         &self,
         label: &str,
-        target: &Resource,
+        target: Access<'_>,
         bytes: usize,
         enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
     ) -> Result<()> {
         let needs_event = self.device.bugs().fills_need_events;
         let completion = if needs_event { Completion::WithEvent } else { Completion::Recorded };
-        self.submit(
-            Command::new(label, &[target.write()]).bytes(bytes).completion(completion),
-            enqueue,
-        )
-        .map(drop)
+        self.submit(Command::new(label, &[target]).bytes(bytes).completion(completion), enqueue)
+            .map(drop)
     }
 
     /// Submits a command that the caller will wait for.
@@ -174,7 +175,10 @@ impl QueueState {
             Completion::WithEvent => true,
             Completion::Blocking => !self.device.tuning().blocking_calls_report_failure,
         };
-        let plain = !needs_event && self.profiler.is_none() && command.after.is_empty();
+        let plain = !needs_event
+            && self.profiler.is_none()
+            && command.after.is_empty()
+            && !command.takes_turns();
         let recording = if !plain {
             Recording::Event
         } else if queues.has_single_queue() {
@@ -251,6 +255,10 @@ impl QueueState {
         if self.device.bugs().runs_commands_inline && self.shares_with_other_devices() {
             self.wait_for_earlier_commands(command);
         }
+        // No borrow keeps these commands apart. One that blocks does so after the lock.
+        let turn = command.takes_turns().then(|| self.context.split_lock.lock());
+        let command =
+            if turn.is_some() { command.completion(Completion::WithEvent) } else { command };
         let blockers = self.blockers(command)?;
         let waits: SmallVec<[_; 8]> =
             blockers.iter().map(|event| EventRef::from(&event.handle)).collect();

@@ -1,5 +1,7 @@
 mod backprojection;
 mod launch;
+mod named;
 mod native;
 mod refusals;
+mod simulator;
 mod sub_group;

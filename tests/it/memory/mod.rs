@@ -1,9 +1,11 @@
 mod buffer;
 mod host;
+mod host_backed;
 mod huge;
 mod image;
 mod lifetime;
 mod out_of_memory;
 mod pipe;
 mod pool;
+mod split;
 mod svm;

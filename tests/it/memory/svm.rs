@@ -135,3 +135,17 @@ fn types_sizes_and_contexts_are_checked() {
     queue.migrate((&y, &x)).unwrap();
     assert_eq!(y.to_vec(&queue).unwrap(), [3; 4]);
 }
+
+#[test]
+fn an_argument_can_point_into_shared_memory() {
+    let Some(queue) = coarse() else { return };
+    let copy =
+        kernel(&queue, "kernel void k(global int* to, global int* from) { *to = *from; }", "k");
+    let from = Svm::from_slice(&queue, &[1, 2, 3]).unwrap();
+    let mut to = Svm::<i32>::zeroed(&queue, 3).unwrap();
+    // SAFETY: the one work-item touches one element of each.
+    unsafe { copy.launch(&queue, 1, (to.offset_mut(1).unwrap(), from.offset(2).unwrap())) }
+        .unwrap();
+    assert_eq!(to.to_vec(&queue).unwrap(), [0, 3, 0]);
+    assert_refused(from.offset(3), &["3..4", "3 elements"]);
+}

@@ -67,7 +67,7 @@ macro_rules! pixels {
     };
 }
 
-pixels!(R A Intensity Luminance Rg Ra Rgba Bgra Argb Abgr; Srgba Sbgra Rgb565 Rgb555 Rgb101010);
+pixels!(R A Intensity Luminance Rg Ra Rgba Bgra Argb Abgr; Srgba Sbgra Rgb565 Rgb555 Rgb101010 Rgba1010102);
 
 fn channel<P: ColorPixel>() -> Kind {
     <P::Color as sealed::Color>::CHANNEL

@@ -57,7 +57,7 @@ pub(super) fn fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<()> 
     }
     // The driver copies a native kernel's arguments, and has no way to say that memory ran out.
     let large_fill = span.bytes > HOST_SEED && element.len() <= HOST_SEED;
-    if !one_call && large_fill && ScopedMappings::suits(queue.device())? {
+    if !one_call && large_fill && span.may_map() && ScopedMappings::suits(queue.device())? {
         return native::fill(queue, span, element);
     }
     let seeded = if one_call {
@@ -107,7 +107,7 @@ fn repeated(element: &[u8], skipped: usize) -> [u8; MAX_PATTERN] {
 
 fn fill_with_pattern(queue: &Queue, span: Span<'_>, element: &[u8], width: usize) -> Result<()> {
     let pattern = repeated(element, 0);
-    queue.state.submit_fill("fill", &span.allocation.resource, span.bytes, |args| {
+    queue.state.submit_fill("fill", span.write(), span.bytes, |args| {
         args.fill_buffer(span.allocation.memory(), span.offset, span.bytes, &pattern[..width])
     })
 }

@@ -201,3 +201,38 @@ fn elements_larger_than_the_stack_never_pass_through_it() {
         assert!(floats(&shared.to_vec(&queue).unwrap()) == zeros);
     }
 }
+
+#[test]
+fn a_mapping_can_skip_either_copy() {
+    let queue = queue();
+    let mut buffer = Buffer::<u32>::mappable(&queue, 3).unwrap();
+    assert_eq!(*buffer.map_read(&queue).unwrap(), [0; 3]);
+    buffer.fill(&queue, 7).unwrap();
+    buffer.slice_mut(1..).unwrap().map_zeroed(&queue).unwrap()[1] += 1;
+    std::mem::forget(buffer.map_read(&queue).unwrap());
+    assert_eq!(buffer.to_vec(&queue).unwrap(), [7, 0, 1]);
+    assert!(Buffer::<u32>::mappable(&queue, 0).unwrap().is_empty());
+}
+
+#[test]
+fn generic_code_learns_the_length_and_the_context() {
+    fn describe(source: &dyn safecl::memory::Source<u8>) -> (usize, bool, safecl::Context) {
+        (source.len(), source.is_empty(), source.context())
+    }
+    let queue = queue();
+    let buffer = Buffer::zeroed(&queue, 5).unwrap();
+    assert_eq!(describe(&buffer), (5, false, queue.context().clone()));
+    assert_eq!(describe(&buffer.slice(5..).unwrap()), (0, true, queue.context().clone()));
+}
+
+#[test]
+fn a_preview_shows_both_ends() {
+    let queue = queue();
+    let buffer =
+        Buffer::from_slice(&queue, &Vec::from_iter((0..9).map(|i| i as f32 / 3.0))).unwrap();
+    let shown = |len| format!("{:.1}", buffer.slice(..len).unwrap().preview(&queue).unwrap());
+    assert_eq!(shown(0), "0 x f32: []");
+    assert_eq!(shown(5), "5 x f32: [0.0, 0.3, 0.7, 1.0, 1.3]");
+    assert_eq!(shown(8), "8 x f32: [0.0, 0.3, 0.7, 1.0, 1.3, 1.7, 2.0, 2.3]");
+    assert_eq!(shown(9), "9 x f32: [0.0, 0.3, 0.7, 1.0, ..., 1.7, 2.0, 2.3, 2.7]");
+}

@@ -84,3 +84,15 @@ fn rectangles_outside_their_arrays_are_refused() {
         &["destination", "4 elements"],
     );
 }
+
+#[test]
+fn a_rectangle_moves_within_its_buffer() {
+    let queue = queue();
+    let mut grid = Buffer::from_slice(&queue, &[1, 2, 3, 4, 5, 6u8]).unwrap();
+    let rows = Window::new([3, 2]);
+    grid.copy_rect_within(&queue, rows, rows.at([1, 0]), [2, 2]).unwrap();
+    assert_refused(grid.copy_rect_within(&queue, rows, rows.at([2, 0]), [2, 2]), &["destination"]);
+    assert_refused(grid.copy_rect_within(&queue, rows, rows, [usize::MAX, 2]), &["source"]);
+    grid.copy_rect_within(&queue, rows, rows, [0, 2]).unwrap();
+    assert_eq!(grid.to_vec(&queue).unwrap(), [1, 1, 2, 4, 4, 5]);
+}

@@ -200,3 +200,59 @@ fn a_lone_buffer_image_runs_or_is_unsupported() {
         refused => crate::support::assert_refused(refused, &["Image1dBuffer", "PoCL 7"]),
     }
 }
+
+#[test]
+fn a_buffer_is_a_picture_with_a_pitch() {
+    type Rows = safecl::Image2dBuffer<Rgba<Unorm8>>;
+    let queue = queue();
+    if !queue.device().has_extension("cl_khr_image2d_from_buffer") {
+        skip("the device makes no 2D image of a buffer");
+        return assert_unsupported(Rows::pitch_for(queue.context(), 3));
+    }
+    let pitch = Rows::pitch_for(queue.context(), 3).unwrap();
+    let pixels = Vec::from_iter((0..2 * pitch).map(|i| [(i / pitch * 10 + i % pitch) as u8; 4]));
+    let buffer = Buffer::from_slice(&queue, &pixels).unwrap();
+    let buffer = handed_back(Rows::new(buffer, [3, 3], pitch), &["needs more than"]);
+    let buffer = handed_back(Rows::new(buffer, [pitch + 1, 2], pitch), &["does not fit"]);
+    let (input, mut out) =
+        (Rows::new(buffer, [3, 2], pitch).unwrap(), Picture::zeroed(&queue, [3, 2]).unwrap());
+    let invert = kernel(&queue, INVERT, "invert");
+    // SAFETY: each work-item writes its own pixel.
+    unsafe { invert.launch(&queue, [3, 2], (&mut out, &input, &nearest(&queue))).unwrap() };
+    assert_eq!(out.to_vec(&queue).unwrap(), [0, 1, 2, 10, 11, 12].map(|value| [255 - value; 4]));
+}
+
+#[test]
+fn a_depth_image_is_its_own_type() {
+    type Depth = safecl::pixel::Depth<f32>;
+    let queue = queue();
+    let has_format = queue.context().image_formats::<Dim2>().unwrap().contains(&Depth::FORMAT);
+    if !has_format || !queue.device().has_extension("cl_khr_depth_images") {
+        return skip("the device has no depth images");
+    }
+    let source = "#pragma OPENCL EXTENSION cl_khr_depth_images : enable
+        kernel void k(global float* out, read_only image2d_depth_t in) { *out = read_imagef(in, (int2)(1, 0)); }";
+    let (read, mut out) = (kernel(&queue, source, "k"), Buffer::<f32>::zeroed(&queue, 1).unwrap());
+    let depth = Image2d::<Depth>::from_slice(&queue, [2, 1], &[0.25, 0.5]).unwrap();
+    let colour = Picture::zeroed(&queue, [2, 1]).unwrap();
+    // SAFETY: the one work-item reads a pixel that exists.
+    unsafe {
+        assert_refused(read.launch(&queue, 1, (&mut out, &colour)), &["argument 1"]);
+        read.launch(&queue, 1, (&mut out, &depth)).unwrap();
+    }
+    assert_eq!(out.to_vec(&queue).unwrap(), [0.5]);
+}
+
+#[test]
+fn a_rectangle_is_mapped_and_moved_within_its_image() {
+    let queue = queue();
+    let pixels = [1, 2, 3, 4, 5, 6].map(|value| [value; 4]);
+    let mut image = Picture::from_slice(&queue, [3, 2], &pixels).unwrap();
+    image.copy_rect_within(&queue, [0, 0], [1, 0], [2, 2]).unwrap();
+    for row in image.map_rect(&queue, [1, 1], [2, 1]).unwrap().rows_mut() {
+        row.reverse();
+    }
+    assert_eq!(image.map_rect(&queue, [1, 1], [0, 1]).unwrap().rows().len(), 0);
+    assert_refused(image.map_rect(&queue, [2, 0], [2, 1]), &["does not fit"]);
+    assert_eq!(image.to_vec(&queue).unwrap(), [1, 1, 2, 4, 5, 4].map(|value| [value; 4]));
+}
