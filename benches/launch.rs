@@ -2,6 +2,8 @@
 //!
 //! A turn is 1,000 launches of one work-item, each with its arguments set anew, and then a read
 //! of the result.
+//!
+//! Name `wrappers` or `queues` on the command line to run only that section.
 
 mod support;
 
@@ -17,6 +19,7 @@ const SOURCE: &str = include_str!("support/add.cl");
 const LAUNCHES: u32 = 1000;
 /// What a launch adds, with `x`, `a` and `b` of 1, 2 and 3.
 const STEP: u32 = 5;
+const TARGET: Option<f64> = Some(1.05);
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
@@ -222,28 +225,68 @@ fn turn(mut wrapper: impl Wrapper, allocations: &Cell<u64>) -> impl FnMut() {
     }
 }
 
-fn main() {
-    let device = Device::best().unwrap();
+/// Each row has a name, its seconds, and the target for their ratio to the first row's.
+fn print_table<const N: usize>(
+    rows: [(&str, Option<f64>); N],
+    seconds: [f64; N],
+    allocations: &[Cell<u64>; N],
+) {
+    let over = format!("/ {}", rows[0].0);
+    println!(
+        "\n{:14} {:>10} {over:>11} {:>7} {:>19}",
+        "", "µs/launch", "target", "allocations/launch"
+    );
+    for (index, (name, target)) in rows.into_iter().enumerate() {
+        let (micros, ratio) =
+            (seconds[index] * 1e6 / f64::from(LAUNCHES), seconds[index] / seconds[0]);
+        let allocations = allocations[index].get() as f64 / f64::from(LAUNCHES);
+        let target = target.map(|target| target.to_string()).unwrap_or_default();
+        println!("{name:14} {micros:10.3} {ratio:11.3} {target:>7} {allocations:19}");
+    }
+}
+
+fn wrappers(device: &Device) {
     let allocations = [const { Cell::new(0) }; 5];
     let seconds = support::race(
         Duration::from_secs(5),
         [
-            &mut turn(BareC::new(Safecl::new(&device)), &allocations[0]),
-            &mut turn(Safecl::new(&device), &allocations[1]),
-            &mut turn(Typed::new(Safecl::new(&device)), &allocations[2]),
-            &mut turn(Opencl3::new(&device), &allocations[3]),
-            &mut turn(Ocl::new(&device), &allocations[4]),
+            &mut turn(BareC::new(Safecl::new(device)), &allocations[0]),
+            &mut turn(Safecl::new(device), &allocations[1]),
+            &mut turn(Typed::new(Safecl::new(device)), &allocations[2]),
+            &mut turn(Opencl3::new(device), &allocations[3]),
+            &mut turn(Ocl::new(device), &allocations[4]),
         ],
     );
+    let rows = [
+        ("bare C", None),
+        ("safecl", TARGET),
+        ("safecl, typed", TARGET),
+        ("opencl3", None),
+        ("ocl", None),
+    ];
+    print_table(rows, seconds, &allocations);
+}
 
-    println!(
-        "{device}\n\n{:14} {:>10} {:>9} {:>19}",
-        "", "µs/launch", "/ bare C", "allocations/launch"
+/// A launch in a context with a second queue, on which one of its buffers was written.
+fn queues(device: &Device) {
+    let mut shared = Safecl::new(device);
+    let second = Queue::new(shared.queue.context()).unwrap();
+    shared.x.write(&second, &[1]).unwrap();
+    let allocations = [const { Cell::new(0) }; 2];
+    let seconds = support::race(
+        Duration::from_millis(500),
+        [&mut turn(Safecl::new(device), &allocations[0]), &mut turn(shared, &allocations[1])],
     );
-    for (index, name) in ["bare C", "safecl", "safecl, typed", "opencl3", "ocl"].iter().enumerate()
-    {
-        let micros = seconds[index] * 1e6 / f64::from(LAUNCHES);
-        let allocations = allocations[index].get() as f64 / f64::from(LAUNCHES);
-        println!("{name:14} {micros:10.3} {:9.3} {allocations:19}", seconds[index] / seconds[0]);
+    print_table([("one queue", None), ("two queues", TARGET)], seconds, &allocations);
+}
+
+fn main() {
+    let device = Device::best().unwrap();
+    println!("{device}");
+    if support::wanted("wrappers") {
+        wrappers(&device);
+    }
+    if support::wanted("queues") {
+        queues(&device);
     }
 }

@@ -15,24 +15,24 @@ const SOURCE: &str = "kernel void churn(global uint* x, uint turns) {
     x[get_global_id(0)] = value;
 }";
 
-fn churned(value: u32, turns: u32) -> u32 {
+pub fn churned(value: u32, turns: u32) -> u32 {
     (0..turns).fold(value, |value, turn| value.wrapping_mul(value).wrapping_add(turn))
 }
 
-struct Churn(Kernel);
+pub struct Churn(Kernel);
 
 impl Churn {
-    fn new(context: &Context) -> Result<Self> {
+    pub fn new(context: &Context) -> Result<Self> {
         Ok(Self(Program::build(context, SOURCE)?.kernel("churn")?))
     }
 
-    fn launch(&self, queue: &Queue, buffer: &mut Buffer<u32>, turns: u32) -> Result<()> {
+    pub fn launch(&self, queue: &Queue, buffer: &mut Buffer<u32>, turns: u32) -> Result<()> {
         // SAFETY: each work-item touches its own element.
         unsafe { self.0.launch(queue, buffer.len(), (buffer, turns)) }
     }
 
     /// The number of turns with which a launch takes about `seconds`.
-    fn turns_for(&self, queue: &Queue, buffer: &mut Buffer<u32>, seconds: f64) -> u32 {
+    pub fn turns_for(&self, queue: &Queue, buffer: &mut Buffer<u32>, seconds: f64) -> u32 {
         (0..4).fold(64, |turns, _| {
             let mut launch =
                 || self.launch(queue, buffer, turns).and_then(|()| queue.finish()).unwrap();

@@ -73,7 +73,8 @@ fn one_queue_makes_no_events_and_two_wait_only_for_what_they_share() {
     assert_eq!(launch(&first, &mut a, &b), (0, false));
 
     let second = Queue::new(first.context()).unwrap();
-    let (mut c, d) = (new(&second), new(&second));
+    let (mut c, mut d) = (new(&second), new(&second));
+    d.fill(&second, 1).unwrap();
     assert_eq!(launch(&second, &mut c, &d), (0, false));
     assert_eq!(launch(&first, &mut a, &b), (0, false));
     assert_eq!(launch(&first, &mut a, &c), (1, true));

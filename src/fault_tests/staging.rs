@@ -5,10 +5,14 @@ use std::sync::{
     atomic::{AtomicUsize, Ordering::SeqCst},
 };
 
-use super::{Fake, queue};
-use crate::{Buffer, Pinned, Queue, ffi::sys};
+use super::{Fake, queue, support::skip};
+use crate::{
+    Buffer, Capabilities, Error, Image2d, Image3d, Pinned, Queue, UserEvent, Window, ffi::sys,
+    pixel::Rgba,
+};
 
-const LEN: usize = (9 << 20) + 12345;
+/// More than a ring holds.
+const LEN: usize = (21 << 20) + 12345;
 
 fn discrete_queue(fake: &Fake) -> Queue {
     fake.script(|call| match call.name {
@@ -25,8 +29,11 @@ fn discrete_queue(fake: &Fake) -> Queue {
 }
 
 fn noise(len: usize) -> Vec<u8> {
-    let mut bytes = vec![0; len];
-    fastrand::Rng::with_seed(len as u64).fill(&mut bytes);
+    // A prime, so that no two chunks or rows are alike.
+    let mut period = vec![0; 65_537];
+    fastrand::Rng::with_seed(len as u64).fill(&mut period);
+    let mut bytes = period.repeat(len.div_ceil(period.len()));
+    bytes.truncate(len);
     bytes
 }
 
@@ -35,7 +42,8 @@ fn count_transfers(fake: &Fake, victim: usize) -> Arc<AtomicUsize> {
     let transfers = Arc::new(AtomicUsize::new(0));
     let counted = transfers.clone();
     fake.script(move |call| {
-        let transfer = matches!(call.name, "clEnqueueReadBuffer" | "clEnqueueWriteBuffer");
+        let transfer =
+            call.name.starts_with("clEnqueueRead") || call.name.starts_with("clEnqueueWrite");
         (transfer && counted.fetch_add(1, SeqCst) == victim).then_some(sys::CL_OUT_OF_HOST_MEMORY)
     });
     transfers
@@ -97,4 +105,133 @@ fn a_failed_chunk_fails_its_transfer() {
     }
     drop((buffer, queue));
     assert_eq!(fake.live_objects(), 0);
+}
+
+/// `None` where a transfer that is only started is not staged.
+fn queue_with_gates(fake: &Fake) -> Option<Queue> {
+    let queue = discrete_queue(fake);
+    if queue.device().is_simulator() {
+        skip("Oclgrind would wait for a gate in a flush");
+        return None;
+    }
+    Some(queue)
+}
+
+#[test]
+fn started_transfers_return_at_once_and_keep_their_place() {
+    let fake = Fake::start();
+    let Some(first) = queue_with_gates(&fake) else { return };
+    let out_of_order = first.device().capabilities().contains(Capabilities::OUT_OF_ORDER_QUEUES);
+    let second = Queue::builder(first.context()).out_of_order(out_of_order).build().unwrap();
+    let (old, new) = (noise(LEN + 1)[1..].to_vec(), noise(LEN));
+    let mut buffer = Buffer::from_slice(&first, &old).unwrap();
+    for [reader, writer] in [[&first, &first], [&first, &second], [&second, &first]] {
+        buffer.write(writer, &old).unwrap();
+        let transfers = count_transfers(&fake, usize::MAX);
+        // SAFETY: nothing waits before the event has ended.
+        let gate = unsafe { UserEvent::new(first.context()) }.unwrap();
+        reader.wait_for(gate.event()).unwrap();
+        let before = buffer.start_read(reader, vec![0; LEN]).unwrap();
+        let write = buffer.start_write(writer, new.clone()).unwrap();
+        let after = buffer.start_read(reader, vec![0; LEN]).unwrap();
+        buffer.fill(writer, 0).unwrap();
+        first.context().trim();
+        assert!(transfers.load(SeqCst) > 3 * 4 && !write.is_complete().unwrap());
+        gate.complete().unwrap();
+        assert!(pollster::block_on(after).unwrap() == new);
+        assert!(before.wait().unwrap() == old && write.wait().unwrap() == new);
+    }
+    drop((buffer, first, second));
+    assert_eq!(fake.live_objects(), 0);
+}
+
+#[test]
+fn transfers_beyond_the_last_ring_are_left_to_the_driver() {
+    let fake = Fake::start();
+    let Some(queue) = queue_with_gates(&fake) else { return };
+    let expected = noise(2 << 20);
+    let buffer = Buffer::from_slice(&queue, &expected).unwrap();
+    let transfers = count_transfers(&fake, usize::MAX);
+    // SAFETY: nothing waits before the event has ended.
+    let gate = unsafe { UserEvent::new(queue.context()) }.unwrap();
+    queue.wait_for(gate.event()).unwrap();
+    let reads = [(); 18].map(|()| buffer.start_read(&queue, vec![0; 2 << 20]).unwrap());
+    gate.complete().unwrap();
+    assert_eq!(transfers.load(SeqCst), 16 * 4 + 2);
+    assert!(reads.into_iter().all(|read| read.wait().unwrap() == expected));
+}
+
+#[test]
+fn a_started_transfer_that_is_refused_hands_its_memory_back() {
+    for (victim, writes) in [(0, false), (0, true), (2, false), (2, true)] {
+        let fake = Fake::start();
+        let Some(queue) = queue_with_gates(&fake) else { return };
+        let expected = noise(LEN);
+        let mut buffer = Buffer::from_slice(&queue, &expected).unwrap();
+        count_transfers(&fake, victim);
+        let started = match writes {
+            true => buffer.start_write(&queue, vec![0; LEN]),
+            false => buffer.start_read(&queue, vec![0; LEN]),
+        };
+        assert_eq!(started.unwrap_err().value.len(), LEN);
+        // A part that has run cannot be taken back.
+        match buffer.to_vec(&queue) {
+            Ok(contents) => assert!(victim == 0 && contents == expected),
+            Err(error) => assert!(victim > 0 && matches!(error, Error::Poisoned(_))),
+        }
+    }
+}
+
+/// Copies a box of `size` bytes from `origin` of an array whose rows and slices have `shape`.
+fn cut(array: &[u8], shape: [usize; 3], origin: [usize; 3], size: [usize; 3]) -> Vec<u8> {
+    let rows = (0..size[2]).flat_map(|z| (0..size[1]).map(move |y| (y + origin[1], z + origin[2])));
+    let rows = rows.map(|(y, z)| &array[(z * shape[1] + y) * shape[0] + origin[0]..][..size[0]]);
+    rows.collect::<Vec<_>>().concat()
+}
+
+#[test]
+fn rectangles_are_staged_in_slices_rows_or_parts_of_rows() {
+    let fake = Fake::start();
+    let queue = discrete_queue(&fake);
+    for size in [[301, 99, 77], [3001, 399, 2], [1_100_001, 2, 1]] {
+        let (shape, origin) = (size.map(|n| n + 3), [2, 1, 3]);
+        let (host, window) = (noise(shape.iter().product()), Window::new(shape));
+        let expected = cut(&host, shape, origin, size);
+        let mut buffer = Buffer::<u8>::zeroed(&queue, host.len()).unwrap();
+        let transfers = count_transfers(&fake, usize::MAX);
+        buffer.write_rect(&queue, window.at([1, 3, 2]), &host, window.at(origin), size).unwrap();
+        assert!(transfers.load(SeqCst) >= 4);
+        assert!(cut(&buffer.to_vec(&queue).unwrap(), shape, [1, 3, 2], size) == expected);
+
+        let zeros = vec![0; host.len()];
+        let read = buffer.start_read_rect(&queue, window.at([1, 3, 2]), zeros, window, size);
+        let read = read.unwrap().wait().unwrap();
+        assert!(cut(&read, shape, [0; 3], size) == expected);
+        let beside = cut(&read, shape, [size[0], 0, 0], [3, shape[1], shape[2]]);
+        assert!(beside == vec![0; beside.len()]);
+    }
+}
+
+#[test]
+fn images_are_staged() {
+    let fake = Fake::start();
+    let queue = discrete_queue(&fake);
+    let (shape, size) = ([403, 401], [399, 390]);
+    let bytes = noise(16 * shape[0] * shape[1]);
+    let mut pixels = vec![[0u32; 4]; shape[0] * shape[1]];
+    bytemuck::cast_slice_mut(&mut pixels).copy_from_slice(&bytes);
+    let mut flat = Image2d::<Rgba<u32>>::zeroed(&queue, shape).unwrap();
+    let transfers = count_transfers(&fake, usize::MAX);
+    let window = Window::new(shape);
+    let write = flat.start_write_rect(&queue, [1, 2], pixels.clone(), window.at([3, 4]), size);
+    let mut read = vec![[0; 4]; size[0] * size[1]];
+    flat.read_rect(&queue, [1, 2], &mut read, Window::new(size), size).unwrap();
+    let expected =
+        cut(&bytes, [16 * shape[0], shape[1], 1], [16 * 3, 4, 0], [16 * size[0], size[1], 1]);
+    assert!(bytemuck::cast_slice::<_, u8>(&read) == expected);
+    assert!(transfers.swap(0, SeqCst) >= 5 && write.unwrap().wait().is_ok());
+
+    let deep = Image3d::<Rgba<u32>>::from_slice(&queue, [31, 13, 401], &pixels).unwrap();
+    assert!(transfers.load(SeqCst) >= 4);
+    assert!(deep.start_read(&queue, vec![[0; 4]; pixels.len()]).unwrap().wait().unwrap() == pixels);
 }

@@ -29,13 +29,6 @@ pub(crate) struct HostPixels {
     pub(crate) slice_pitch: usize,
 }
 
-impl HostPixels {
-    #[inline]
-    pub(crate) fn packed<T>(start: *const T) -> Self {
-        Self { start: start.cast_mut().cast(), row_pitch: 0, slice_pitch: 0 }
-    }
-}
-
 /// The bits of a `float4`, `int4` or `uint4`, aligned as one.
 #[repr(C, align(16))]
 pub(crate) struct Colour(pub(crate) [u32; 4]);

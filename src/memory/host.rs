@@ -32,7 +32,9 @@ pub(crate) unsafe fn filled_vec<T: Element>(
     crate::ffi::os::prefer_huge_pages(host.spare_capacity_mut());
     // SAFETY: the vector has room for these bytes, and any initialised ones are valid elements.
     unsafe {
-        fill(slice::from_raw_parts_mut(host.as_mut_ptr().cast(), bytes))?;
+        let memory = slice::from_raw_parts_mut(host.as_mut_ptr().cast(), bytes);
+        queue.state.context.staging.fault_in(memory);
+        fill(memory)?;
         host.set_len(len);
     }
     Ok(host)

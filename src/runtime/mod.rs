@@ -38,4 +38,5 @@ pub(crate) use self::{
     queue_state::QueueState,
     recent_programs::RecentPrograms,
     schedule::*,
+    transfer::{HostRect, Staging, Transfer},
 };

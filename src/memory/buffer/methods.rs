@@ -106,6 +106,19 @@ macro_rules! reading_methods {
             rect::read(queue, self.span(), from, host, to, size.padded(1))
         }
 
+        /// Starts a [`read_rect`](Self::read_rect) into memory that the result owns until it is
+        /// done. An error hands back `host`.
+        pub fn start_read_rect<H: HostMemoryMut<Element = T>>(
+            &self,
+            queue: &Queue,
+            from: Window,
+            host: H,
+            to: Window,
+            size: impl Extent,
+        ) -> Result<Pending<H>, Refused<H>> {
+            rect::start_read(queue, self.span(), from, host, to, size.padded(1))
+        }
+
         /// A new buffer with a copy of the elements, made on the device.
         pub fn to_buffer(&self, queue: &Queue) -> Result<Buffer<T>> {
             Buffer::copy_of(queue, self.as_view())
@@ -143,7 +156,7 @@ macro_rules! writing_methods {
         }
 
         /// Overwrites the elements with `host`, which has their number. It returns once `host` is
-        /// no longer needed.
+        /// no longer needed: up to 16 KiB are copied, so such a write waits for no command.
         #[doc(alias = "clEnqueueWriteBuffer")]
         pub fn write(&mut self, queue: &Queue, host: &[T]) -> Result<()> {
             transfer::write(queue, self.span(), host)
@@ -171,6 +184,19 @@ macro_rules! writing_methods {
             size: impl Extent,
         ) -> Result<()> {
             rect::write(queue, self.span(), to, host, from, size.padded(1))
+        }
+
+        /// Starts a [`write_rect`](Self::write_rect) from memory that the result owns until it is
+        /// done. An error hands back `host`.
+        pub fn start_write_rect<H: HostMemory<Element = T>>(
+            &mut self,
+            queue: &Queue,
+            to: Window,
+            host: H,
+            from: Window,
+            size: impl Extent,
+        ) -> Result<Pending<H>, Refused<H>> {
+            rect::start_write(queue, self.span(), to, host, from, size.padded(1))
         }
 
         /// Enqueues the setting of every element to `value`.

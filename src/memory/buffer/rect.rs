@@ -2,14 +2,16 @@
 
 #![allow(unsafe_code)]
 
+use std::sync::Arc;
+
 use super::Relocated;
 use crate::{
     element::Element,
-    error::Result,
+    error::{Refused, Result},
     ffi::{Direction, RectLayout},
-    memory::Window,
+    memory::{HostMemory, HostMemoryMut, Pending, Window},
     queue::Queue,
-    runtime::{Access, Command, Completion, Span},
+    runtime::{Access, Command, HostRect, Span, TrackedEvent, Transfer},
 };
 
 /// Where a driver cannot reach a rectangle, it is moved in pieces that span about this much.
@@ -37,8 +39,7 @@ pub(super) fn read<T: Element>(
     to: Window,
     size: [usize; 3],
 ) -> Result<()> {
-    let host = Memory::Host { start: host.as_mut_ptr().cast(), bytes: size_of_val(host) };
-    transfer::<T>(queue, (Memory::Device(span), from), (host, to), size)
+    transfer::<T>(queue, (Memory::Device(span), from), (Memory::host(&raw mut *host), to), size)
 }
 
 pub(super) fn write<T: Element>(
@@ -49,8 +50,37 @@ pub(super) fn write<T: Element>(
     from: Window,
     size: [usize; 3],
 ) -> Result<()> {
-    let host = Memory::Host { start: host.as_ptr().cast_mut().cast(), bytes: size_of_val(host) };
-    transfer::<T>(queue, (host, from), (Memory::Device(span), to), size)
+    transfer::<T>(queue, (Memory::host(host), from), (Memory::Device(span), to), size)
+}
+
+pub(super) fn start_read<H: HostMemoryMut>(
+    queue: &Queue,
+    span: Span<'_>,
+    from: Window,
+    host: H,
+    to: Window,
+    size: [usize; 3],
+) -> Result<Pending<H>, Refused<H>> {
+    Pending::new(queue, host, |host| {
+        let (from, to) = ((Memory::Device(span), from), (Memory::host(&raw mut **host), to));
+        // SAFETY: `Pending` keeps the memory until the event has ended.
+        unsafe { start::<H::Element>(queue, from, to, size) }
+    })
+}
+
+pub(super) fn start_write<H: HostMemory>(
+    queue: &Queue,
+    span: Span<'_>,
+    to: Window,
+    host: H,
+    from: Window,
+    size: [usize; 3],
+) -> Result<Pending<H>, Refused<H>> {
+    Pending::new(queue, host, |host| {
+        let (from, to) = ((Memory::host(&raw const **host), from), (Memory::Device(span), to));
+        // SAFETY: as in `start_read`, and the source is only read.
+        unsafe { start::<H::Element>(queue, from, to, size) }
+    })
 }
 
 pub(super) fn copy<T: Element>(
@@ -64,6 +94,43 @@ pub(super) fn copy<T: Element>(
     transfer::<T>(queue, (Memory::Device(source), from), (Memory::Device(target), to), size)
 }
 
+/// # Safety
+///
+/// One end is the host's, whose memory must suit the transfer until the event has ended.
+unsafe fn start<T>(
+    queue: &Queue,
+    from: (Memory<'_>, Window),
+    to: (Memory<'_>, Window),
+    size: [usize; 3],
+) -> Result<Arc<TrackedEvent>> {
+    if let Some((from, to, region)) = ends::<T>(from, to, size)?
+        && is_within_reach(queue, [from, to], region)
+    {
+        // SAFETY: the caller's promise.
+        return with_transfer(from, to, region, |transfer| unsafe { transfer.start(&queue.state) });
+    }
+    // Pieces are moved before this returns, as no one event would tell when the host's memory is
+    // free after a failure.
+    transfer::<T>(queue, from, to, size).and_then(|()| queue.state.marker())
+}
+
+/// Checks both ends, and gives them with the size whose width is in bytes. `None` if it is empty.
+fn ends<'a, T>(
+    from: (Memory<'a>, Window),
+    to: (Memory<'a>, Window),
+    size: [usize; 3],
+) -> Result<Option<(End<'a>, End<'a>, [usize; 3])>> {
+    let (from, to) =
+        (End::new::<T>("source", from, size)?, End::new::<T>("destination", to, size)?);
+    Ok(from.zip(to).map(|(from, to)| (from, to, [size[0] * size_of::<T>(), size[1], size[2]])))
+}
+
+fn is_within_reach(queue: &Queue, ends: [End<'_>; 2], region: [usize; 3]) -> bool {
+    let reaches =
+        |end: &End<'_>| i32::try_from(end.layout.offset_of([0; 3]) + end.extent(region)).is_ok();
+    !queue.device().bugs().narrow_offsets || ends.iter().all(reaches)
+}
+
 /// Host memory is borrowed until this returns, and exclusively if it is the destination.
 fn transfer<T>(
     queue: &Queue,
@@ -71,16 +138,12 @@ fn transfer<T>(
     to: (Memory<'_>, Window),
     size: [usize; 3],
 ) -> Result<()> {
-    let ends = [End::new::<T>("source", from, size)?, End::new::<T>("destination", to, size)?];
-    let [Some(from), Some(to)] = ends else {
+    let Some((from, to, region)) = ends::<T>(from, to, size)? else {
         return [from.0, to.0]
             .iter()
             .try_for_each(|memory| queue.state.prepare_access(memory.access(false).as_slice()));
     };
-    let region = [size[0] * size_of::<T>(), size[1], size[2]];
-    let reaches =
-        |end: &End<'_>| i32::try_from(end.layout.offset_of([0; 3]) + end.extent(region)).is_ok();
-    if !queue.device().bugs().narrow_offsets || (reaches(&from) && reaches(&to)) {
+    if is_within_reach(queue, [from, to], region) {
         return enqueue(queue, from, to, region);
     }
 
@@ -102,6 +165,10 @@ fn transfer<T>(
 }
 
 impl<'a> Memory<'a> {
+    fn host<T>(array: *const [T]) -> Self {
+        Self::Host { start: array.cast::<u8>().cast_mut(), bytes: array.len() * size_of::<T>() }
+    }
+
     fn access(self, writes: bool) -> Option<Access<'a>> {
         let Self::Device(span) = self else { return None };
         Some(Access { writes, ..span.read() })
@@ -158,40 +225,48 @@ impl<'a> End<'a> {
 }
 
 fn enqueue(queue: &Queue, from: End<'_>, to: End<'_>, region: [usize; 3]) -> Result<()> {
-    let accesses = [from.memory.access(false), to.memory.access(true)];
-    let accesses: smallvec::SmallVec<[_; 2]> = accesses.into_iter().flatten().collect();
-    let (label, direction, buffer, host) = match (from.memory, to.memory) {
-        (Memory::Device(source), Memory::Device(target)) => {
-            let (from, to) = (
-                (source.allocation.memory(), from.layout),
-                (target.allocation.memory(), to.layout),
-            );
-            let command = Command::new("copy", &accesses).bytes(region.iter().product());
-            return queue
-                .state
-                .submit(command, |args| args.copy_buffer_rect(from, to, region))
-                .map(drop);
-        }
-        (Memory::Device(span), Memory::Host { start, .. }) => (
-            "read",
-            Direction::Download,
-            (span.allocation.memory(), from.layout),
-            (start, to.layout),
-        ),
-        (Memory::Host { start, .. }, Memory::Device(span)) => (
-            "write",
-            Direction::Upload,
-            (span.allocation.memory(), to.layout),
-            (start, from.layout),
-        ),
-        (Memory::Host { .. }, Memory::Host { .. }) => unreachable!("one end is a buffer"),
+    let (Memory::Device(source), Memory::Device(target)) = (from.memory, to.memory) else {
+        // SAFETY: the rectangle lies within the host's array, which is borrowed while this blocks.
+        return with_transfer(from, to, region, |transfer| unsafe { transfer.run(&queue.state) });
     };
-    let command = Command::new(label, &accesses)
-        .bytes(region.iter().product())
-        .completion(Completion::Blocking);
-    // SAFETY: the rectangle lies within the host's array, which is borrowed while the call blocks.
-    let done = queue.state.submit(command, |args| unsafe {
-        args.transfer_buffer_rect(direction, buffer, host, region)
-    });
-    done.map(drop)
+    let accesses = [source.read(), target.write()];
+    let (from, to) = ((source.start().0, from.layout), (target.start().0, to.layout));
+    let command = Command::new("copy", &accesses).bytes(region.iter().product());
+    queue.state.submit(command, |args| args.copy_buffer_rect(from, to, region)).map(drop)
+}
+
+/// Describes a transfer between a buffer and the host.
+fn with_transfer<R>(
+    from: End<'_>,
+    to: End<'_>,
+    region: [usize; 3],
+    submit: impl FnOnce(Transfer<'_>) -> R,
+) -> R {
+    let (label, direction, buffer, host) = match to.memory {
+        Memory::Device(_) => ("write", Direction::Upload, to, from),
+        Memory::Host { .. } => ("read", Direction::Download, from, to),
+    };
+    let (Memory::Device(span), Memory::Host { start, .. }) = (buffer.memory, host.memory) else {
+        unreachable!("one end is a buffer, and the other the host");
+    };
+    submit(Transfer {
+        label,
+        direction,
+        access: if direction == Direction::Upload { span.write() } else { span.read() },
+        host: HostRect::within(start, host.layout, region),
+        element: 1,
+        enqueue: &|args, corner, host| {
+            let origin = [0, 1, 2].map(|d| buffer.layout.origin[d] + corner[d]);
+            let buffer = (span.start().0, RectLayout { origin, ..buffer.layout });
+            // SAFETY: a transfer gives memory that lasts until the command has ended.
+            unsafe {
+                args.transfer_buffer_rect(
+                    direction,
+                    buffer,
+                    (host.start(), host.layout()),
+                    host.size,
+                )
+            }
+        },
+    })
 }

@@ -8,7 +8,6 @@ mod pool;
 mod reservation;
 #[cfg(feature = "algorithms")]
 mod scratch;
-mod staging;
 mod sub_buffers;
 
 pub use self::pool::PoolStats;
@@ -20,6 +19,5 @@ pub(crate) use self::{
     pinned::PinnedBlock,
     pool::Pool,
     reservation::{Reservation, means_out_of_memory},
-    staging::{MAX_CHUNK, Staging},
     sub_buffers::{SubBuffer, SubBufferCaches, SubBuffers},
 };

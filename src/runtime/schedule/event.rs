@@ -86,15 +86,21 @@ pub(crate) struct TrackedEvent {
     flushed: AtomicBool,
     /// A wait has seen it succeed. Polling does not set this, as it does not synchronise memory.
     awaited: AtomicBool,
-    /// Alive while a thread copies for the command. Until then, a failure does not count as its end.
-    pub(crate) host_work: OnceLock<Weak<()>>,
+    /// Set if this is the last command of a staged transfer, and stands for all of it.
+    pub(crate) staged: OnceLock<Staged>,
+}
+
+pub(crate) struct Staged {
+    pub(crate) first: Arc<TrackedEvent>,
+    /// Alive while a thread copies for the transfer. Until then, a failure is not its end.
+    pub(crate) host_work: Weak<()>,
 }
 
 impl TrackedEvent {
     /// An event from no queue of ours, which somebody else must flush.
     pub(crate) fn foreign(handle: Handle<kind::Event>) -> Self {
         let (flushed, awaited) = (false.into(), false.into());
-        Self { handle, queue: None, number: 0, flushed, awaited, host_work: OnceLock::new() }
+        Self { handle, queue: None, number: 0, flushed, awaited, staged: OnceLock::new() }
     }
 
     /// Whether `queue` runs new commands after this one without being told to.
@@ -133,7 +139,9 @@ impl TrackedEvent {
     /// Whether the command has succeeded yet. One that failed is [`Error::Poisoned`].
     pub(crate) fn poll(&self) -> Result<bool> {
         match self.handle.info(sys::CL_EVENT_COMMAND_EXECUTION_STATUS)? {
-            ..0 if self.host_work.get().is_some_and(|work| work.strong_count() > 0) => Ok(false),
+            ..0 if self.staged.get().is_some_and(|all| all.host_work.strong_count() > 0) => {
+                Ok(false)
+            }
             code @ ..0 => Err(Error::Poisoned(PoisonCause::Status(Status::from_code(code)))),
             state => Ok(state == sys::CL_COMPLETE),
         }
@@ -173,12 +181,13 @@ impl TrackedEvent {
 
     /// Needs a finished command on a profiling queue.
     pub(crate) fn timing(&self) -> Result<Timing> {
-        let read = |name| self.handle.profiling_info(name);
+        let first = self.staged.get().map_or(self, |all| &all.first);
+        let read = |name| first.handle.profiling_info(name);
         Ok(Timing {
             queued: read(sys::CL_PROFILING_COMMAND_QUEUED)?,
             submitted: read(sys::CL_PROFILING_COMMAND_SUBMIT)?,
             started: read(sys::CL_PROFILING_COMMAND_START)?,
-            ended: read(sys::CL_PROFILING_COMMAND_END)?,
+            ended: self.handle.profiling_info(sys::CL_PROFILING_COMMAND_END)?,
         })
     }
 }

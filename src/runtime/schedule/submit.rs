@@ -276,9 +276,10 @@ impl QueueState {
     /// The batches that the command's own event may end. If it could be held up, as a native
     /// kernel can be by the host, they get a marker before it.
     fn close_batches(&self, command: Command<'_>, waits: bool) -> Result<Closed> {
+        let runs_code = !matches!(command.work, Work::Bytes(_)) && command.label != MARKER;
         if self.has_single_queue() {
             Ok(Closed::new())
-        } else if waits || command.completion == Completion::WithEvent && command.label != MARKER {
+        } else if waits || runs_code && command.completion == Completion::WithEvent {
             self.raw.end_batches().map(|()| Closed::new())
         } else {
             Ok(self.raw.batches.close())

@@ -82,3 +82,26 @@ fn a_write_follows_the_reads_of_all_threads() {
         }
     });
 }
+
+#[test]
+fn small_writes_wait_for_nothing_and_keep_their_place() {
+    within_a_minute(|| {
+        let queue = queue();
+        let add = kernel(&queue, ADD, "add");
+        let [mut sum, mut x] = [0, 0].map(|x| Buffer::filled(&queue, 1, x).unwrap());
+        // SAFETY: nothing waits before the event has ended.
+        let gate = unsafe { UserEvent::new(queue.context()) }.unwrap();
+        queue.wait_for(gate.event()).unwrap();
+        let mut add_each = |values: std::ops::Range<u32>| {
+            for value in values {
+                x.write(&queue, &[value]).unwrap();
+                launch(&add, &queue, &mut sum, &x);
+            }
+        };
+        add_each(0..10);
+        gate.complete().unwrap();
+        // More than may wait at once.
+        add_each(10..1100);
+        assert_eq!(sum.to_vec(&queue).unwrap(), [(0..1100).sum::<u32>()]);
+    });
+}
