@@ -7,7 +7,7 @@ use crate::{
     compute::{
         histogram::{combine_bins, has_tables_for},
         iter::{Chain, Collect, Iter, checked_extent, collect_all, computed},
-        trace::{Expr, Integer, IntoTraced, Number, call, captured},
+        trace::{Expr, Integer, IntoTraced, Lanewise, Number, call, captured},
     },
     error::Result,
     memory::Buffer,
@@ -91,22 +91,22 @@ impl<I: Integer, V: Collect, C: Chain<Item = (Expr<I>, V)>> IndexGroups<C> {
     }
 }
 
-impl<I: Integer, T: Number, C: Chain<Item = (Expr<I>, Expr<T>)>> IndexGroups<C> {
+impl<I: Integer, V: Collect + Lanewise, C: Chain<Item = (Expr<I>, V)>> IndexGroups<C> {
     /// The sum of each group's values. Integers wrap.
-    pub fn sum(self, queue: &Queue) -> Result<Buffer<T>> {
-        self.reduce(queue, T::default(), |a, b| a + b)
+    pub fn sum(self, queue: &Queue) -> Result<V::Buffers> {
+        self.reduce(queue, V::host_splat(V::Lane::default()), |a, b| a.lanewise(b, |a, b| a + b))
     }
 
     /// The smallest of each group's values. For floats, it is NaN only if all of them are, or there
     /// are none. An empty group of integers gives the type's `MAX`.
-    pub fn min(self, queue: &Queue) -> Result<Buffer<T>> {
-        self.reduce(queue, T::MIN_IDENTITY, |a, b| a.min(b))
+    pub fn min(self, queue: &Queue) -> Result<V::Buffers> {
+        self.reduce(queue, V::host_splat(V::Lane::MIN_IDENTITY), |a, b| a.lanewise(b, Expr::min))
     }
 
     /// The largest of each group's values. For floats, it is NaN only if all of them are, or there
     /// are none. An empty group of integers gives the type's `MIN`.
-    pub fn max(self, queue: &Queue) -> Result<Buffer<T>> {
-        self.reduce(queue, T::MAX_IDENTITY, |a, b| a.max(b))
+    pub fn max(self, queue: &Queue) -> Result<V::Buffers> {
+        self.reduce(queue, V::host_splat(V::Lane::MAX_IDENTITY), |a, b| a.lanewise(b, Expr::max))
     }
 }
 

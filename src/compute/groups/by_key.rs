@@ -9,7 +9,7 @@ use super::{
 use crate::{
     compute::{
         iter::{Chain, Collect, Iter},
-        trace::{Expr, IntoTraced, Number, call},
+        trace::{Expr, IntoTraced, Lanewise, call},
     },
     error::Result,
     memory::Buffer,
@@ -93,20 +93,20 @@ impl<K: Collect, V: Collect, C: Chain<Item = (K, V)>> KeyGroups<C> {
     }
 }
 
-impl<K: Collect, T: Number, C: Chain<Item = (K, Expr<T>)>> KeyGroups<C> {
+impl<K: Collect, V: Collect + Lanewise, C: Chain<Item = (K, V)>> KeyGroups<C> {
     /// The sum of each key's values. Integers wrap.
-    pub fn sum(self, queue: &Queue) -> Result<(K::Buffers, Buffer<T>)> {
-        self.reduce(queue, |a, b| a + b)
+    pub fn sum(self, queue: &Queue) -> Result<(K::Buffers, V::Buffers)> {
+        self.reduce(queue, |a, b| a.lanewise(b, |a, b| a + b))
     }
 
     /// The smallest of each key's values. It is NaN only if all of them are.
-    pub fn min(self, queue: &Queue) -> Result<(K::Buffers, Buffer<T>)> {
-        self.reduce(queue, |a, b| a.min(b))
+    pub fn min(self, queue: &Queue) -> Result<(K::Buffers, V::Buffers)> {
+        self.reduce(queue, |a, b| a.lanewise(b, Expr::min))
     }
 
     /// The largest of each key's values. It is NaN only if all of them are.
-    pub fn max(self, queue: &Queue) -> Result<(K::Buffers, Buffer<T>)> {
-        self.reduce(queue, |a, b| a.max(b))
+    pub fn max(self, queue: &Queue) -> Result<(K::Buffers, V::Buffers)> {
+        self.reduce(queue, |a, b| a.lanewise(b, Expr::max))
     }
 }
 

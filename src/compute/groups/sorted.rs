@@ -50,7 +50,8 @@ fn sort_and_reduce<K: Integer, W: Integer, V: Collect>(
         let word = carried.trace(index, bindings).0.cast::<u64>();
         if width::<V>() <= 64 { unpack(word) } else { item_at(pairs, word, bindings).1 }
     });
-    keys.iter().map(|key| key.cast::<u64>()).reduce_by_key(queue, values, combine)
+    let (keys, totals) = keys.iter().reduce_by_key(queue, values, combine)?;
+    Ok((widened(queue, &keys)?, totals))
 }
 
 /// The distinct `keys` in ascending order, and how often each occurs.
@@ -60,7 +61,13 @@ pub(super) fn word_counts<K: Integer>(
 ) -> Result<(Buffer<u64>, Buffer<u64>)> {
     let mut keys = keys.map(|key| key.cast::<K>()).collect(queue)?;
     keys.sort(queue)?;
-    keys.iter().map(|key| key.cast::<u64>()).run_lengths(queue)
+    let (keys, counts) = keys.iter().run_lengths(queue)?;
+    Ok((widened(queue, &keys)?, counts))
+}
+
+/// The pass over all the items is quicker with narrow keys.
+fn widened<K: Integer>(queue: &Queue, keys: &Buffer<K>) -> Result<Buffer<u64>> {
+    keys.iter().map(|key| key.cast::<u64>()).collect(queue)
 }
 
 /// The same for keys of several words. The items' indices are sorted by each word, and the one that

@@ -22,13 +22,16 @@
 TABLE_ACCESS(global, 1)
 TABLE_ACCESS(local, ROOM)
 
-// Elsewhere rows have barriers in them, and unrolling only slows the compiler down.
+// Elsewhere rows have barriers in them, and unrolling only slows the compiler down. rusticl 22 aborts
+// on `nounroll`.
 #if defined(WARP_PTX) && ITEMS > 1
 #define UNROLLED_ROWS UNROLL
 #define UNROLLED_TABLES _Pragma("unroll 8")
+#define ROLLED _Pragma("nounroll")
 #else
 #define UNROLLED_ROWS
 #define UNROLLED_TABLES
+#define ROLLED
 #endif
 
 // The tables in global memory, whose starts are `stride` totals apart.
@@ -86,7 +89,7 @@ INLINE Acc scan_lanes(Acc value, uint lanes, local uint* exchange ENV_PARAMS) {
     if (!MAY_HOLD_FOR_ANY_LANE(earlier != 0)) return value;
     int before = 31 - (int)clz(earlier);
     uint span = 1;
-    _Pragma("nounroll") do {
+    ROLLED do {
         uint words[ACC_WORDS + 1];
         to_words(value, words);
         words[ACC_WORDS] = before;

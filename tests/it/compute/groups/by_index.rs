@@ -1,11 +1,11 @@
-use safecl::{Buffer, Capabilities, Queue, range, repeat};
+use safecl::{Buffer, Capabilities, Float3, Queue, range, repeat};
 
 use crate::{
     compute::support::{
         Placed, assert_gives, assert_same, best, compose, compose_on_host, every_shape,
         every_strategy, for_each_len, skewed_keys, small_group_queues,
     },
-    support::{assert_refused, is_simulator, lacks},
+    support::{assert_refused, cuts_loops_short, is_simulator, lacks},
 };
 
 /// What a loop over the pairs gives.
@@ -69,7 +69,10 @@ fn groups_past_local_memory_are_combined_in_order_too() {
 #[test]
 fn float_sums_are_accurate_and_repeat_bit_for_bit() {
     let mut rng = fastrand::Rng::with_seed(4);
-    let (groups, len) = if is_simulator() { (20, 1500) } else { (1000, 300_007) };
+    let (groups, len) = match is_simulator() || cuts_loops_short() {
+        true => (20, 1500),
+        false => (1000, 300_007),
+    };
     for queue in &every_shape() {
         let mut keys = skewed_keys(&mut rng, len, groups);
         // Each group has a scale of its own, and so has each value within it.
@@ -114,6 +117,20 @@ fn empty_groups_have_the_identity() {
         let largest = keys.iter().zip(&x).group_by_index(3).max(queue);
         assert_gives(queue, "max", largest, [-1.0, f64::NAN, 0.1]);
     }
+}
+
+#[test]
+fn vectors_are_summed_lane_by_lane() {
+    let (queue, mut rng) = (&best()[0], fastrand::Rng::with_seed(9));
+    let keys = skewed_keys(&mut rng, 700, 5);
+    let points = Vec::from_iter((0..700).map(|_| [(); 3].map(|()| f32::from(rng.i8(..)))));
+    let vectors = Vec::from_iter(points.iter().map(|&point| Float3::from(point)));
+    let vectors = Buffer::from_slice(queue, &vectors).unwrap();
+    let labels = Buffer::from_slice(queue, &keys).unwrap();
+    let sums = labels.iter().zip(&vectors).group_by_index(5).sum(queue).unwrap();
+    let add = |a: [f32; 3], b: [f32; 3]| [0, 1, 2].map(|lane| a[lane] + b[lane]);
+    let expected = totals(keys.into_iter().zip(points), 5, [0.0; 3], add);
+    assert!(sums.to_vec(queue).unwrap().into_iter().eq(expected.into_iter().map(Float3::from)));
 }
 
 #[test]
