@@ -78,6 +78,12 @@ pub mod interop;
 #[cfg(feature = "algorithms")]
 pub mod compute;
 
+#[cfg(feature = "doctor")]
+pub mod doctor;
+// The attributes of its safe kernels name this crate.
+#[cfg(feature = "doctor")]
+extern crate self as safecl;
+
 #[cfg(test)]
 mod fault_tests;
 

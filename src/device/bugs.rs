@@ -29,6 +29,8 @@ driver_table! {
     crashes_at_exit = matches!(d.driver, Pocl | Rusticl | Intel | Oclgrind);
     /// The driver aborts if two threads call it at once.
     parallel_calls_abort = d.is(Oclgrind);
+    /// Profiling counts the ticks of a 24 MHz clock, and not nanoseconds.
+    times_in_ticks = d.platform.starts_with("Apple") && d.device.starts_with("Apple");
 
     // Building
 
@@ -78,7 +80,7 @@ driver_table! {
     // Launching
 
     /// `CL_KERNEL_WORK_GROUP_SIZE` is one small number even for kernels that run in larger groups.
-    understates_group_size = matches!(d.driver, Nvidia | Rusticl);
+    understates_group_size = d.is(Nvidia) || (d.is(Rusticl) && d.release.is_none_or(|v| v.major < 24));
     /// Work sizes are cut to 32 bits, whatever the address width.
     narrow_work_sizes = d.is(Rusticl);
     /// A launch crashes if its only memory object is an image made from a buffer.

@@ -60,7 +60,7 @@ macro_rules! driver_table {
         $($(#[$attribute:meta])+ $flag:ident = $rule:expr;)+
     ) => {
         $(#[$doc])+
-        #[derive(Clone, Copy, Debug)]
+        #[derive(Clone, Copy)]
         pub(crate) struct $table {
             $($(#[$attribute])+ pub(crate) $flag: bool,)+
         }
@@ -69,6 +69,16 @@ macro_rules! driver_table {
             #[allow(unused_doc_comments, reason = "they come along with any `cfg`")]
             pub(super) fn of($identity: Identity<'_>) -> Self {
                 Self { $($(#[$attribute])+ $flag: $rule,)+ }
+            }
+        }
+
+        /// Lists the flags that are set.
+        impl std::fmt::Debug for $table {
+            #[allow(unused_doc_comments, reason = "they come along with any `cfg`")]
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                let flags = [$($(#[$attribute])+ (stringify!($flag), self.$flag),)+];
+                let set = flags.iter().filter_map(|&(name, is_set)| is_set.then_some(name));
+                f.write_str(&set.collect::<Vec<_>>().join(" "))
             }
         }
     };

@@ -2,7 +2,7 @@
 
 use super::{
     Device,
-    strategy::{Strategy, Warps, hardware_warps, is_real_cpu, nvidia_generation},
+    strategy::{Strategy, Warps, hardware_warps, has_shuffles, is_real_cpu, nvidia_generation},
 };
 
 /// What an algorithm needs to know to choose its kernels.
@@ -10,6 +10,8 @@ use super::{
 pub(crate) struct Plan {
     pub strategy: Strategy,
     pub warps: Warps,
+    /// Whether the lanes of a warp exchange words directly. Otherwise they use local memory.
+    pub has_shuffles: bool,
     /// Whether a group may wait for one that started earlier. OpenCL does not promise that the
     /// earlier one keeps running, but NVIDIA's devices and operating systems do.
     pub look_back: bool,
@@ -37,6 +39,7 @@ impl Plan {
                 _ => strategy,
             },
             warps: warps.unwrap_or(Warps::Emulated),
+            has_shuffles: warps.is_some_and(|warps| warps == Warps::Ptx || has_shuffles(device)),
             look_back: warps.is_some_and(|warps| warps == Warps::Ptx || is_real_cpu(device)),
             prefetch_bytes: match (warps, nvidia_generation(device)) {
                 (Some(_), Some((8, 0 | 9) | (9.., _))) => {

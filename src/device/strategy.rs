@@ -67,23 +67,46 @@ pub(super) fn hardware_warps(device: &Device) -> Option<Warps> {
         // The PTX needs Volta or later.
         let has_32_lanes = device.info::<u32>(CL_DEVICE_WARP_SIZE_NV).is_ok_and(|size| size == 32);
         (generation >= (7, 0) && has_32_lanes).then_some(Warps::Ptx)
-    } else {
-        // The templates count on at least 16 lanes, and on a mask of 32 bits for them.
+    } else if let Some(width) = device.wavefront_width() {
+        // The templates keep a mask of 32 bits for the lanes.
+        Some(Warps::SubGroup(width.min(32)))
+    } else if has_shuffles(device) {
+        // The templates count on at least 16 lanes.
         let offered = sub_group_sizes(device);
         [16, 32].into_iter().find(|size| offered.contains(size)).map(Warps::SubGroup)
+    } else {
+        None
     }
 }
 
-/// The sizes that a kernel can require of its sub-groups. There are none unless they have shuffles,
-/// and the driver can be asked what size a built kernel really got.
+/// Whether the lanes of a sub-group can exchange words without memory.
+pub(super) fn has_shuffles(device: &Device) -> bool {
+    device.has_extension("cl_intel_subgroups") || device.has_extension("cl_khr_subgroup_shuffle")
+}
+
+impl Device {
+    /// The size of every sub-group, if this is an AMD GPU that has them.
+    pub(crate) fn wavefront_width(&self) -> Option<usize> {
+        const CL_DEVICE_WAVEFRONT_WIDTH_AMD: u32 = 0x4043;
+        let usable = self.has_extension("cl_amd_device_attribute_query")
+            && self.kind() == DeviceKind::Gpu
+            && can_check_sub_groups(self);
+        let width: u32 = usable.then(|| self.info(CL_DEVICE_WAVEFRONT_WIDTH_AMD))?.ok()?;
+        matches!(width, 16 | 32 | 64).then_some(width as usize)
+    }
+}
+
+/// Whether a kernel can use sub-groups, and the driver be asked what size they really got.
+fn can_check_sub_groups(device: &Device) -> bool {
+    device.capabilities().contains(Capabilities::SUB_GROUPS)
+        && device.version() >= Version::V2_0
+        && device.platform().version() >= Version::V2_1
+}
+
+/// The sizes that a kernel can require of its sub-groups.
 fn sub_group_sizes(device: &Device) -> Vec<usize> {
     const CL_DEVICE_SUB_GROUP_SIZES_INTEL: u32 = 0x4108;
-    let has = |extension| device.has_extension(extension);
-    let usable = (has("cl_intel_subgroups") || has("cl_khr_subgroup_shuffle"))
-        && has("cl_intel_required_subgroup_size")
-        && device.capabilities().contains(Capabilities::SUB_GROUPS)
-        && device.version() >= Version::V2_1;
-    if usable {
+    if device.has_extension("cl_intel_required_subgroup_size") && can_check_sub_groups(device) {
         device.info(CL_DEVICE_SUB_GROUP_SIZES_INTEL).unwrap_or_default()
     } else {
         Vec::new()

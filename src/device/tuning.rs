@@ -20,8 +20,9 @@ driver_table! {
     #[cfg(feature = "algorithms")]
     takes_ptx = d.is(Nvidia);
     /// Fetching even one word from the device's own memory takes longer than a short kernel does.
+    /// The way round that, host memory which the card writes, is not known to work on Windows.
     #[cfg(feature = "algorithms")]
-    slow_small_reads = d.is(Nvidia);
+    slow_small_reads = d.is(Nvidia) && !cfg!(windows);
     /// Asking for a binary costs next to nothing, and loading it beats the driver's own cache.
     caching_pays = matches!(d.driver, Nvidia | Intel);
 }

@@ -4,6 +4,7 @@
 //! [`Error::NativeKernelPanic`] and [`Error::Forked`], the context and its objects are still usable.
 //! A call that takes ownership of a value fails with a [`Refused`], which hands the value back.
 
+mod advice;
 #[cfg(feature = "algorithms")]
 mod algorithm;
 mod build_failure;
@@ -60,10 +61,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub enum Error {
     /// No OpenCL library or driver is installed.
-    #[error(
-        "no OpenCL driver: {0}. Install the driver of your GPU, or PoCL to compute on the CPU \
-         (on Debian and Ubuntu: `apt install pocl-opencl-icd`)"
-    )]
+    #[error("no OpenCL driver: {0}. {advice}", advice = advice::for_missing_driver(std::env::consts::OS))]
     NoDriver(Box<str>),
 
     /// No device meets the needs. The text lists those that there are.

@@ -9,6 +9,8 @@
 mod buffer;
 mod context;
 mod device;
+#[cfg(feature = "doctor")]
+mod doctor;
 mod graphics;
 mod heap;
 mod image;
@@ -18,6 +20,7 @@ mod queue_pool;
 mod staging;
 mod support;
 mod svm;
+mod vendors;
 mod views;
 
 pub(crate) use self::support::{device, fail_each_call, queue};

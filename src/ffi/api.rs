@@ -2,7 +2,12 @@
 
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "these are the C API's functions")]
 
-use std::{fmt, sync::OnceLock};
+use std::{
+    ffi::{CStr, CString},
+    fmt,
+    mem::transmute,
+    sync::OnceLock,
+};
 
 use super::{
     call::{CallKind, Calls, call_slowly},
@@ -113,14 +118,16 @@ macro_rules! define_api {
         impl Table {
             /// # Safety
             ///
-            /// `library` must be an OpenCL library, and must never be unloaded.
-            pub(super) unsafe fn resolve(library: &libloading::Library) -> Self {
+            /// `find` must give null, or that function of an OpenCL library that is never unloaded.
+            #[allow(clippy::missing_transmute_annotations, reason = "the fields have the types")]
+            pub(super) unsafe fn resolve(find: impl Fn(&CStr) -> Ptr) -> Self {
+                let find = |name: &str| find(&CString::new(name).expect("a name has no NUL"));
                 // SAFETY: an OpenCL library gives these names the signatures in the list.
                 unsafe {
                     Self {
-                        $($status: library.get(stringify!($status).as_bytes()).ok().map(|f| *f),)*
-                        $($pointer: library.get(stringify!($pointer).as_bytes()).ok().map(|f| *f),)*
-                        $($other: library.get(stringify!($other).as_bytes()).ok().map(|f| *f),)*
+                        $($status: transmute(find(stringify!($status))),)*
+                        $($pointer: transmute(find(stringify!($pointer))),)*
+                        $($other: transmute(find(stringify!($other))),)*
                     }
                 }
             }

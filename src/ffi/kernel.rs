@@ -108,7 +108,7 @@ impl Handle<kind::Kernel> {
         })
     }
 
-    /// The device must have sub-groups and OpenCL 2.1.
+    /// The device must have sub-groups, and it or its platform OpenCL 2.1.
     pub(crate) fn sub_group_info(
         &self,
         device: &DeviceId,

@@ -73,7 +73,10 @@ impl Kernel {
     /// Checks that `device` can be asked, and gives the most work-items in a group.
     fn sub_group_limit(&self, device: &Device) -> Result<usize> {
         device.require("a sub-group query", Capabilities::SUB_GROUPS)?;
-        device.require_version("a sub-group query", Version::V2_1)?;
+        // AMD's devices say 2.0, and their platform of 2.1 answers for them.
+        if device.platform().version() < Version::V2_1 {
+            device.require_version("a sub-group query", Version::V2_1)?;
+        }
         Ok(self.work_group_info(device)?.max_size)
     }
 

@@ -13,6 +13,7 @@ use super::{
         options, spirv_words,
     },
     reflect::{Answer, Types},
+    signature,
     source::Flattened,
 };
 use crate::{
@@ -96,7 +97,8 @@ impl Program {
     ) -> Result<Self> {
         let binaries: Vec<_> = binaries.iter().map(AsRef::as_ref).collect();
         // SAFETY: the caller vouches for the binaries.
-        Self::without_source(context, unsafe { driver::load_binaries(context, &binaries)? }, "")
+        let handle = unsafe { driver::load_binaries(context, &binaries)? };
+        Ok(Self::without_source(context, Executable::describe(context, handle)?, ""))
     }
 
     /// Builds a SPIR-V module. [`ProgramBuilder::build_il`](crate::ProgramBuilder::build_il) takes
@@ -137,7 +139,9 @@ impl Program {
             })?;
         }
         driver::build(context, &handle, options)?;
-        Self::without_source(context, handle, options)
+        let mut executable = Executable::describe(context, handle)?;
+        signature::forget_signs(&mut executable.signatures);
+        Ok(Self::without_source(context, executable, options))
     }
 
     /// A program of some of the [kernels that are built into](crate::Device::built_in_kernels) all
@@ -160,7 +164,7 @@ impl Program {
         if !is_built(context, &handle)? {
             driver::build(context, &handle, "")?;
         }
-        Self::without_source(context, handle, "")
+        Ok(Self::without_source(context, Executable::describe(context, handle)?, ""))
     }
 
     /// Adopts a `cl_program` that is built for all the context's devices, and takes a reference of
@@ -182,20 +186,20 @@ impl Program {
             handle.build_info(context.device().id(), sys::CL_PROGRAM_BUILD_OPTIONS)?;
         let mut text: Vec<u8> = handle.info(sys::CL_PROGRAM_SOURCE)?;
         text.retain(|&byte| byte != 0);
+        let executable = Executable::describe(context, handle)?;
         if text.is_empty() {
-            return Self::without_source(context, handle, &options);
+            return Ok(Self::without_source(context, executable, &options));
         }
         text.extend(b"\n\n");
         let source = Flattened { text, ..Flattened::default() };
         let unit = Unit { source, options, cache: ProgramCache::off(), link_with: Vec::new() };
-        let built = Built::of_unit(context, Executable::describe(context, handle)?, unit);
+        let built = Built::of_unit(context, executable, unit);
         Ok(Self::from_built(context, built.into()))
     }
 
-    fn without_source(context: &Context, handle: ProgramHandle, options: &str) -> Result<Self> {
-        let executable = Executable::describe(context, handle)?;
+    fn without_source(context: &Context, executable: Executable, options: &str) -> Self {
         let non_uniform_groups = options::allow_non_uniform_groups(options);
-        Ok(Self::new(context, executable, Types::default(), Vec::new(), non_uniform_groups))
+        Self::new(context, executable, Types::default(), Vec::new(), non_uniform_groups)
     }
 }
 

@@ -33,7 +33,8 @@ pub struct Signature {
 pub struct Parameter {
     /// Its name.
     pub name: String,
-    /// Its type as the driver spells it, without qualifiers and with typedefs unresolved.
+    /// Its type as the driver spells it, without qualifiers and with typedefs unresolved. An integer
+    /// of SPIR-V, which may be signed or not, is spelt like `signless int`.
     pub type_name: String,
     /// Where a pointer points; `Private` for a value.
     pub address_space: AddressSpace,
@@ -135,6 +136,19 @@ pub(super) fn restore_names(context: &Context, signatures: &mut [Signature]) {
     signatures.sort_by(|a, b| a.name().cmp(b.name()));
 }
 
+/// Starts the name of an integer type that may also be the unsigned one.
+pub(super) const SIGNLESS: &str = "signless ";
+
+/// SPIR-V's integers have no sign, and drivers call them signed unless the module says more.
+pub(super) fn forget_signs(signatures: &mut [Signature]) {
+    for parameter in signatures.iter_mut().flat_map(|kernel| &mut kernel.parameters).flatten() {
+        let stem = parameter.type_name.trim_end_matches(|c: char| c == '*' || c.is_ascii_digit());
+        if matches!(stem, "char" | "short" | "int" | "long") {
+            parameter.type_name.insert_str(0, SIGNLESS);
+        }
+    }
+}
+
 /// Creates every kernel to ask about it. `CL_PROGRAM_KERNEL_NAMES` would be quicker, but crashes
 /// NVIDIA's driver if there are none.
 pub(super) fn read_all(program: &Handle<kind::Program>) -> Result<Vec<Signature>> {
@@ -159,9 +173,9 @@ fn read(kernel: &Handle<kind::Kernel>) -> Result<Signature> {
 fn read_parameter(kernel: &Handle<kind::Kernel>, index: u32) -> Result<Parameter> {
     // This is 64 bits wide in C, whatever `opencl-sys` says.
     let qualifiers: u64 = kernel.argument_info(index, sys::CL_KERNEL_ARG_TYPE_QUALIFIER)?;
+    let type_name: String = kernel.argument_info(index, sys::CL_KERNEL_ARG_TYPE_NAME)?;
     Ok(Parameter {
         name: kernel.argument_info(index, sys::CL_KERNEL_ARG_NAME)?,
-        type_name: kernel.argument_info(index, sys::CL_KERNEL_ARG_TYPE_NAME)?,
         address_space: match kernel.argument_info(index, sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER)? {
             sys::CL_KERNEL_ARG_ADDRESS_GLOBAL => AddressSpace::Global,
             sys::CL_KERNEL_ARG_ADDRESS_CONSTANT => AddressSpace::Constant,
@@ -169,11 +183,14 @@ fn read_parameter(kernel: &Handle<kind::Kernel>, index: u32) -> Result<Parameter
             _ => AddressSpace::Private,
         },
         access: match kernel.argument_info(index, sys::CL_KERNEL_ARG_ACCESS_QUALIFIER)? {
+            // Intel's GPUs describe a buffer of a binary like this, with the access of an image.
+            _ if type_name.starts_with("__opaque_ptr") => None,
             sys::CL_KERNEL_ARG_ACCESS_READ_ONLY => Some(ImageAccess::ReadOnly),
             sys::CL_KERNEL_ARG_ACCESS_WRITE_ONLY => Some(ImageAccess::WriteOnly),
             sys::CL_KERNEL_ARG_ACCESS_READ_WRITE => Some(ImageAccess::ReadWrite),
             _ => None,
         },
+        type_name,
         is_const: qualifiers & u64::from(sys::CL_KERNEL_ARG_TYPE_CONST) != 0,
         is_pipe: qualifiers & u64::from(sys::CL_KERNEL_ARG_TYPE_PIPE) != 0,
     })

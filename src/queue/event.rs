@@ -74,7 +74,7 @@ impl Event {
             ),
             _ => error,
         })?;
-        timing.check_measured(&self.0.context.devices[0]).map(|()| timing)
+        timing.in_nanoseconds(&self.0.context.devices[0])
     }
 
     /// The `cl_event`, valid while `self` lives.

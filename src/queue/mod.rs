@@ -170,8 +170,10 @@ impl Queue {
         })?;
         self.finish()?;
         let label = self.label.as_deref().unwrap_or(self.device().name());
-        let (commands, omitted) = profiler.take()?;
-        commands.iter().try_for_each(|command| command.timing.check_measured(self.device()))?;
+        let (mut commands, omitted) = profiler.take()?;
+        for command in &mut commands {
+            command.timing = command.timing.in_nanoseconds(self.device())?;
+        }
         Ok(Profile::new(label.to_owned(), commands, omitted))
     }
 

@@ -3,6 +3,8 @@
 #[cfg(feature = "algorithms")]
 mod compute;
 mod device;
+#[cfg(feature = "doctor")]
+mod doctor;
 mod element;
 mod interop;
 mod kernel;

@@ -83,7 +83,7 @@ fn check_sub_groups(program: &Program, device: &Device, required: usize) -> Resu
         // A larger group is refused at launch, and then built again.
         let group = limits.required_size.map_or(required, |size| size[0]).min(limits.max_size);
         let size = kernel.sub_group_info(device, group)?.size;
-        if size != required && group > 1 {
+        if size != required && group > 1 && device.wavefront_width() != Some(size) {
             let needs = format!(
                 "sub-groups of {required}, but its compiler gave `{name}` sub-groups of {size}; \
                  use `Strategy::Portable`"

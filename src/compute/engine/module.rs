@@ -134,6 +134,7 @@ impl Recipe<'_> {
             ("GROUP", number(self.group)),
             ("WARP", number(self.plan.warp(self.group))),
             (warps, Define::flag(true)),
+            ("SHUFFLES", Define::flag(self.plan.has_shuffles)),
             ("LOOK_BACK", Define::flag(self.plan.look_back)),
             ("CPU", Define::flag(self.plan.strategy == Strategy::Cpu)),
         ];

@@ -166,8 +166,9 @@ fn run<'q>(
             (bytes_at_once / bytes_per_item).max(16 / widest).min(unroll).min(plan.max_items());
         let group = match plan.warps {
             Warps::Ptx if unroll >= 16 && words(accumulator) <= 4 => 512,
-            Warps::Ptx | Warps::SubGroup(_) => 256,
-            Warps::Emulated => (plan.local_bytes / (8 * words(accumulator))).min(128),
+            _ if plan.has_shuffles => 256,
+            Warps::SubGroup(_) => (plan.local_bytes / (8 * words(accumulator))).min(256),
+            _ => (plan.local_bytes / (8 * words(accumulator))).min(128),
         };
         let mut shape = Shape::tiled(plan.group(group), widest, items);
         if order == Order::Kept {

@@ -107,7 +107,7 @@ impl Layout {
             _ if plan.limits_loops => (2, &[8]),
             _ => (2, &[16]),
         };
-        let exchange = if plan.warps == Warps::Emulated { 4 * group } else { 0 };
+        let exchange = if plan.has_shuffles { 0 } else { 4 * group };
         let tables = DIGITS * (widths.offset + group / plan.warp(32) * tables_per_subwarp * 4);
         let room = plan.local_bytes.saturating_sub(tables + exchange + 256);
         let enough = row_choices.iter().find(|&&rows| group * rows >= len).or(row_choices.last())?;

@@ -70,7 +70,7 @@ fn base(reported: &str) -> String {
     atomic.map_or_else(|| base.clone(), str::to_owned)
 }
 
-fn number(name: &str) -> Option<DeviceType> {
+pub(super) fn number(name: &str) -> Option<DeviceType> {
     let name = match name {
         "unsigned" => "uint".to_owned(),
         "atomic_flag" => "int".to_owned(),

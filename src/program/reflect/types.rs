@@ -6,13 +6,13 @@ use super::{
     device_type::DeviceType,
     probe::{Answers, IMAGE},
     scope::Scope,
-    type_name::TypeName,
+    type_name::{TypeName, number},
 };
 use crate::{
     context::Context,
     element::ElementType,
     lock::Lock,
-    program::{Parameter, Signature, compile::Unit},
+    program::{Parameter, Signature, compile::Unit, signature::SIGNLESS},
 };
 
 #[derive(Default)]
@@ -86,6 +86,10 @@ impl Types {
 
     /// What `name` may mean in `kernel`, as far as is known; at least one thing.
     pub(super) fn meanings(&self, kernel: &Signature, name: &TypeName) -> Vec<DeviceType> {
+        if let Some(signed) = name.base.strip_prefix(SIGNLESS) {
+            let either = [signed.to_owned(), format!("u{signed}")];
+            return either.map(|name| number(&name).unwrap_or(DeviceType::Unknown)).into();
+        }
         let mut meanings = Vec::from_iter(name.builtin());
         if let Some(question) = question(name) {
             self.for_each_scope(kernel, |scope| meanings.extend(scope.meaning(&question)));

@@ -24,13 +24,19 @@ pub struct Timing {
 }
 
 impl Timing {
-    /// Refuses the numbers that rusticl 22.3 gives for every command in the place of times.
-    pub(crate) fn check_measured(&self, device: &Device) -> Result<()> {
-        if [self.queued, self.submitted, self.started, self.ended] == [0, 1, 2, 3] {
+    /// The times that the numbers of `device`'s driver stand for.
+    pub(crate) fn in_nanoseconds(self, device: &Device) -> Result<Self> {
+        let mut counts = [self.queued, self.submitted, self.started, self.ended];
+        // rusticl 22.3 gives these for every command.
+        if counts == [0, 1, 2, 3] {
             let missing = Requirement::Feature("a driver that measures times".into());
             return Err(device.unsupported("timing a command", missing));
         }
-        Ok(())
+        if device.bugs().times_in_ticks {
+            counts = counts.map(|ticks| (u128::from(ticks) * 125 / 3) as u64);
+        }
+        let [queued, submitted, started, ended] = counts;
+        Ok(Self { queued, submitted, started, ended })
     }
 
     /// How long the device worked on the command.

@@ -115,9 +115,11 @@ impl Waiter {
                 // One executor's panic must not strand the other futures.
                 let _ = catch_unwind(AssertUnwindSafe(|| waker.wake()));
             }
-            thread::park_timeout(
-                youngest.map_or(LINGER, |since| time_between_polls(since.elapsed())),
-            );
+            match youngest.map(|since| time_between_polls(since.elapsed())) {
+                // On Windows a timed park lasts until the next tick of about 15 ms. A sleep does not.
+                Some(time) if cfg!(windows) => thread::sleep(time),
+                time => thread::park_timeout(time.unwrap_or(LINGER)),
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 //
 // A work-group of GROUP items is made of warps of WARP lanes that can exchange words:
 //   WARP_PTX        NVIDIA's warps, through inline PTX
-//   WARP_SUB_GROUP  OpenCL sub-groups of that size
+//   WARP_SUB_GROUP  OpenCL sub-groups of that size, through SHUFFLES or else local memory
 //   WARP_EMULATED   the whole group acts as one warp, through local memory and barriers
 // Every lane of a warp must reach an exchange together.
 
@@ -63,13 +63,19 @@ INLINE uint lanes_agreeing(uint number, uint limit) {
 
 #elif defined(WARP_SUB_GROUP)
 
-// The host checks that the compiler has obeyed.
+#ifdef cl_khr_subgroups
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#endif
+
+// The host checks that the compiler has obeyed. AMD's ignores this: there a warp is a wavefront or
+// half of one, whose lanes run in step.
 #define KERNEL kernel GROUP_SIZE __attribute__((intel_reqd_sub_group_size(WARP)))
 
 INLINE uint thread_id(void) {
     return get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id();
 }
 
+#if SHUFFLES
 INLINE uint warp_shuffle(uint word, uint lane, local uint* exchange) {
     const uint source = get_sub_group_local_id() / WARP * WARP + lane % WARP;
 #ifdef cl_intel_subgroups
@@ -78,6 +84,7 @@ INLINE uint warp_shuffle(uint word, uint lane, local uint* exchange) {
     return sub_group_shuffle(word, source);
 #endif
 }
+#endif
 
 INLINE void warp_barrier(void) { sub_group_barrier(CLK_LOCAL_MEM_FENCE); }
 
@@ -93,15 +100,16 @@ INLINE void warp_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 
 // `warp_shuffle_words` replaces `count` words by those of another lane. A kernel that calls it
 // declares `exchange` with EXCHANGE_MEMORY_FOR.
-#ifdef WARP_EMULATED
+#if !SHUFFLES
 
 #define EXCHANGE_MEMORY_FOR(count) local uint exchange[(count) * GROUP]
 
 // All words share one pair of barriers. With a pair for each, PoCL 7 mixes the words up.
 INLINE void warp_shuffle_words(uint* words, uint count, uint lane, local uint* exchange) {
+    const uint source = (WARPS > 1 ? thread_id() / WARP * WARP : 0) + lane % WARP;
     UNROLL for (uint w = 0; w < count; w++) exchange[w * GROUP + thread_id()] = words[w];
     warp_barrier();
-    UNROLL for (uint w = 0; w < count; w++) words[w] = exchange[w * GROUP + lane % WARP];
+    UNROLL for (uint w = 0; w < count; w++) words[w] = exchange[w * GROUP + source];
     warp_barrier();
 }
 
