@@ -7,6 +7,7 @@ use crate::case::Bench;
 
 /// The items of a flat workload.
 pub const ITEMS: usize = 30_000_000;
+pub const CPU_ITEMS: usize = 1 << 23;
 
 /// How keys are spread over their range.
 #[derive(Clone, Copy, Debug)]

@@ -5,10 +5,8 @@ use safecl::{Buffer, Result, range};
 
 use crate::{
     case::{Bench, Case, Set, Timing},
-    data::{ITEMS, Spread},
+    data::{CPU_ITEMS, ITEMS, Spread},
 };
-
-const CPU_ITEMS: usize = 1 << 23;
 
 pub fn cases() -> Vec<Case> {
     vec![

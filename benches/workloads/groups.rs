@@ -8,7 +8,7 @@ use safecl::{Buffer, Result, compute::Number};
 use crate::{
     case::{Bench, Case, Set, Timing},
     data::{
-        ITEMS,
+        CPU_ITEMS, ITEMS,
         Spread::{self, Equal, Sorted, Uniform, Zipf},
     },
 };
@@ -37,6 +37,8 @@ pub fn cases() -> Vec<Case> {
         untuned.case("group sums of 1,000,000", |bench| sums(bench, 1_000_000, Uniform)),
         untuned.case("group minima of 3,000", |bench| minima(bench, 3000)),
         untuned.case("sums by 100,000 sparse keys", |bench| sums_by_key(bench, 100_000)),
+        Set::Cpu.case("group sums of 1,000", |bench| sums_beside_rayon(bench, 1000)),
+        Set::Cpu.case("group sums of 1,000,000", |bench| sums_beside_rayon(bench, 1_000_000)),
     ]
 }
 
@@ -137,4 +139,24 @@ fn sums_by_key(bench: &Bench, distinct: usize) -> Result<Timing> {
     assert!(keys.to_vec(queue)? == expected);
     assert!(sums.to_vec(queue)?.into_iter().zip(exact).all(is_close));
     Ok(Timing::beside_torch(seconds, format!("key_sum({}, {distinct})", sparse.len())))
+}
+
+fn sums_beside_rayon(bench: &Bench, groups: usize) -> Result<Timing> {
+    let (queue, len) = (&bench.queue, bench.len(CPU_ITEMS));
+    let (keys, x) = (bench.keys(len, groups, Uniform)?, bench.floats(len, 1)?);
+    let (host_keys, host_x) = (keys.to_vec(queue)?, x.to_vec(queue)?);
+    let share = len.div_ceil(rayon::current_num_threads());
+    let rayon = || {
+        let tables = host_keys.par_chunks(share).zip(host_x.par_chunks(share)).map(|(keys, x)| {
+            let mut sums = vec![0.0; groups];
+            keys.iter().zip(x).for_each(|(&key, x)| sums[key as usize] += x);
+            sums
+        });
+        let add = |a: Vec<f32>, b: Vec<f32>| a.into_iter().zip(b).map(|(a, b)| a + b).collect();
+        Ok(tables.reduce_with(add).expect("there are items"))
+    };
+    let ours = || keys.iter().zip(&x).group_by_index(groups).sum(queue);
+    let (timing, ours, theirs) = bench.race(ours, "rayon", rayon)?;
+    assert!(ours.to_vec(queue)?.into_iter().zip(theirs).all(|(a, b)| (a - b).abs() < 0.01));
+    Ok(timing)
 }
