@@ -7,7 +7,7 @@ use crate::{
     compute::{
         engine::Bindings,
         iter::{Chain, IndexedChain, IntoIter, Iter, Step, existing_item},
-        trace::{Expr, Number},
+        trace::{Expr, Traceable},
     },
     error::{AlgorithmError, Error, Result},
     memory::View,
@@ -110,7 +110,7 @@ impl<C: IndexedChain> Iter<C> {
     }
 }
 
-impl<'a, T: Number> GridView<'a, T> {
+impl<'a, T: Traceable> GridView<'a, T> {
     /// A lazy iterator over the elements, row after row.
     ///
     /// ```
@@ -126,7 +126,7 @@ impl<'a, T: Number> GridView<'a, T> {
 }
 
 /// The elements of a grid whose rows start `pitch` apart.
-pub(crate) fn rows_apart<T: Number>(
+pub(crate) fn rows_apart<T: Traceable>(
     elements: View<'_, T>,
     shape @ [width, height]: [usize; 2],
     pitch: usize,
@@ -136,7 +136,7 @@ pub(crate) fn rows_apart<T: Number>(
     Iter(Reindexed { inner, shape, steps: [1, pitch as u64] })
 }
 
-impl<'a, T: Number> IntoIter for GridView<'a, T> {
+impl<'a, T: Traceable> IntoIter for GridView<'a, T> {
     type Chain = Reindexed<<View<'a, T> as IntoIter>::Chain>;
 
     fn into_iter(self) -> Iter<Self::Chain> {

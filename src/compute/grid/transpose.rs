@@ -14,7 +14,7 @@ use crate::{
         },
         ir::{Graph, struct_bytes},
         iter::{Chain, Collect, IndexedChain, Iter, checked_extent, collect_all, only_output},
-        trace::{Expr, Number, Trace, Traced, kinds},
+        trace::{Expr, Trace, Traceable, Traced, kinds},
     },
     error::Result,
     memory::{Buffer, Sink},
@@ -72,7 +72,8 @@ fn launch(
 
     // A tile is square, unless the matrix is too thin to fill it.
     let (tile, side) = (shape.tile(), 1 << shape.tile().ilog2().div_ceil(2));
-    let fitted = |len: u64| len.next_power_of_two().max(4).min(side);
+    // Each shape of tile is a build, so there are few.
+    let fitted = |len: u64| [4, 16].into_iter().find(|&thin| len <= thin).unwrap_or(side).min(side);
     let tile_width = if width <= height { fitted(width) } else { tile / fitted(height) };
     let tile_height = tile / tile_width;
     let across = width.div_ceil(tile_width);
@@ -113,7 +114,7 @@ impl<C: IndexedChain<Item: Collect>> Iter<C> {
     }
 }
 
-impl<T: Number> GridView<'_, T> {
+impl<T: Traceable> GridView<'_, T> {
     /// A new buffer whose rows are this grid's columns.
     ///
     /// ```

@@ -12,7 +12,7 @@ use crate::{
         iter::{
             Chain, Collect, Filter, IndexedChain, IntoIter, Iter, Map, Step, Zip, existing_item,
         },
-        trace::{Expr, IntoTraced, Number},
+        trace::{Expr, IntoTraced, Traceable},
     },
     error::{AlgorithmError, Result},
     queue::Queue,
@@ -39,7 +39,7 @@ pub struct Segments<'o, C> {
     pub(super) layout: Layout<'o>,
 }
 
-impl<'a, T: Number> GridView<'a, T> {
+impl<'a, T: Traceable> GridView<'a, T> {
     /// The elements, divided into rows. See [`Segments`].
     #[doc(alias = "axis")]
     pub fn rows(&self) -> Segments<'static, <Self as IntoIter>::Chain> {

@@ -13,7 +13,8 @@ use crate::{
         iter::{Chain, Collect, IndexedChain, Iter, collect_all},
         reduce::{Count, Fold, Max, Min, Product, Reduction, Sum},
         trace::{
-            Expr, Integer, IntoTraced, Number, Trace, Traced, captured, fields, kinds, only_if,
+            Expr, Integer, IntoTraced, Lanewise, Number, Stored, Trace, Traced, captured, fields,
+            kinds, only_if,
         },
     },
     error::{AlgorithmError, Result},
@@ -93,21 +94,21 @@ impl<C: Chain> Segments<'_, C> {
     }
 
     /// [`aggregate`](Self::aggregate) into a buffer or view with an element for each segment.
-    pub fn aggregate_into<T: Number>(
+    pub fn aggregate_into<V: Stored>(
         self,
         queue: &Queue,
-        target: &mut impl Sink<T>,
-        reduction: impl Reduction<C::Item, Value = Expr<T>>,
+        target: &mut impl Sink<V::Host>,
+        reduction: impl Reduction<C::Item, Value = V>,
     ) -> Result<()> {
         self.write_into("aggregate_into", queue, target, reduction)
     }
 
-    fn write_into<T: Number>(
+    fn write_into<V: Stored>(
         self,
         operation: &'static str,
         queue: &Queue,
-        target: &mut impl Sink<T>,
-        reduction: impl Reduction<C::Item, Value = Expr<T>>,
+        target: &mut impl Sink<V::Host>,
+        reduction: impl Reduction<C::Item, Value = V>,
     ) -> Result<()> {
         self.layout.check(&self.chain)?;
         let mut bindings = Bindings::default();
@@ -146,9 +147,9 @@ impl<C: Chain<Item: Collect>> Segments<'_, C> {
     }
 }
 
-impl<T: Number, C: Chain<Item = Expr<T>>> Segments<'_, C> {
+impl<V: Lanewise, C: Chain<Item = V>> Segments<'_, C> {
     /// The sum of each segment. Integers wrap.
-    pub fn sum(self, queue: &Queue) -> Result<Buffer<T>> {
+    pub fn sum(self, queue: &Queue) -> Result<Buffer<V::Host>> {
         self.aggregate(queue, Sum)
     }
 
@@ -165,24 +166,24 @@ impl<T: Number, C: Chain<Item = Expr<T>>> Segments<'_, C> {
     /// assert_eq!(y.to_vec(&queue)?, [12, 34]);
     /// # Ok::<(), safecl::Error>(())
     /// ```
-    pub fn sum_into(self, queue: &Queue, target: &mut impl Sink<T>) -> Result<()> {
+    pub fn sum_into(self, queue: &Queue, target: &mut impl Sink<V::Host>) -> Result<()> {
         self.write_into("sum_into", queue, target, Sum)
     }
 
     /// The product of each segment. Integers wrap.
-    pub fn product(self, queue: &Queue) -> Result<Buffer<T>> {
+    pub fn product(self, queue: &Queue) -> Result<Buffer<V::Host>> {
         self.aggregate(queue, Product)
     }
 
     /// The smallest item of each segment, which is NaN only if all its items are. An empty segment
     /// gives the largest integer, or NaN.
-    pub fn min(self, queue: &Queue) -> Result<Buffer<T>> {
+    pub fn min(self, queue: &Queue) -> Result<Buffer<V::Host>> {
         self.aggregate(queue, Min)
     }
 
     /// The largest item of each segment, which is NaN only if all its items are. An empty segment
     /// gives the smallest integer, or NaN.
-    pub fn max(self, queue: &Queue) -> Result<Buffer<T>> {
+    pub fn max(self, queue: &Queue) -> Result<Buffer<V::Host>> {
         self.aggregate(queue, Max)
     }
 }

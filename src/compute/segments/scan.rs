@@ -11,7 +11,7 @@ use crate::{
         engine::{Bindings, LOAD_PARAMETERS, Plan},
         iter::{Collect, IndexedChain, collect_all, computed, only_output},
         scan::scan_runs,
-        trace::{Expr, IntoTraced, Number, Trace, Traced, call, captured, fields, kinds, only_if},
+        trace::{Expr, IntoTraced, Stored, Trace, Traced, call, captured, fields, kinds, only_if},
     },
     error::Result,
     memory::Sink,
@@ -108,13 +108,13 @@ impl<C: IndexedChain<Item: Collect>> Segments<'_, C> {
     }
 }
 
-impl<T: Number, C: IndexedChain<Item = Expr<T>>> Segments<'_, C> {
+impl<V: Stored, C: IndexedChain<Item = V>> Segments<'_, C> {
     /// [`scan`](Self::scan) into a buffer or view with an element for each item.
     pub fn scan_into(
         self,
         queue: &Queue,
-        target: &mut impl Sink<T>,
-        f: impl Fn(Expr<T>, Expr<T>) -> Expr<T>,
+        target: &mut impl Sink<V::Host>,
+        f: impl Fn(V, V) -> V,
     ) -> Result<()> {
         self.write_running(queue, only_output("scan_into", &self.chain, target)?, None, f)
     }
@@ -123,9 +123,9 @@ impl<T: Number, C: IndexedChain<Item = Expr<T>>> Segments<'_, C> {
     pub fn exclusive_scan_into(
         self,
         queue: &Queue,
-        target: &mut impl Sink<T>,
-        start: T,
-        f: impl Fn(Expr<T>, Expr<T>) -> Expr<T>,
+        target: &mut impl Sink<V::Host>,
+        start: V::Host,
+        f: impl Fn(V, V) -> V,
     ) -> Result<()> {
         let output = only_output("exclusive_scan_into", &self.chain, target)?;
         self.write_running(queue, output, Some(start), f)

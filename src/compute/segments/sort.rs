@@ -5,7 +5,7 @@ use crate::{
     compute::{
         grid::{GridViewMut, rows_apart},
         sort::{Direction, sort_rows, sort_segments},
-        trace::Number,
+        trace::{Number, Traceable},
     },
     error::{AlgorithmError, Result},
     memory::{Sink, Source, ViewMut, Window},
@@ -96,7 +96,7 @@ impl<T: Number> SegmentsMut<'_, T> {
     /// # Ok::<(), safecl::Error>(())
     /// ```
     #[doc(alias = "argsort")]
-    pub fn sort_with_values<V: Number>(
+    pub fn sort_with_values<V: Traceable>(
         &mut self,
         queue: &Queue,
         values: &mut impl Sink<V>,
@@ -106,7 +106,7 @@ impl<T: Number> SegmentsMut<'_, T> {
 
     /// [`sort_with_values`](Self::sort_with_values), from the greatest key to the least. The values
     /// of equal keys still keep their order.
-    pub fn sort_with_values_descending<V: Number>(
+    pub fn sort_with_values_descending<V: Traceable>(
         &mut self,
         queue: &Queue,
         values: &mut impl Sink<V>,
@@ -114,7 +114,7 @@ impl<T: Number> SegmentsMut<'_, T> {
         self.sort_pairs(queue, Some(values.as_view_mut()), Direction::Descending)
     }
 
-    fn sort_pairs<V: Number>(
+    fn sort_pairs<V: Traceable>(
         &mut self,
         queue: &Queue,
         values: Option<ViewMut<'_, V>>,
@@ -165,7 +165,7 @@ fn without_gaps<T: Number>(
     elements.slice_mut(last..)?.copy_from(queue, &copy.slice(copy.len() - width..)?)
 }
 
-fn sort_columns<K: Number, V: Number>(
+fn sort_columns<K: Number, V: Traceable>(
     queue: &Queue,
     mut keys: ViewMut<'_, K>,
     values: Option<ViewMut<'_, V>>,

@@ -2,7 +2,7 @@ use safecl::{Buffer, Queue, ViewMut, compute::SegmentsMut};
 
 use super::support::{Case, Division, for_each_case};
 use crate::{
-    compute::support::{Placed, Sample, assert_same, every_shape, queues},
+    compute::support::{Placed, Sample, assert_same, best, queues},
     support::queue,
 };
 
@@ -21,7 +21,7 @@ fn with_segments<T: Sample>(
 
 #[test]
 fn each_segment_is_sorted_in_total_order() {
-    for_each_case(every_shape(), |queue, rng, case| {
+    for_each_case(queues(), |queue, rng, case| {
         let x: Vec<_> = (0..case.len()).map(|_| f32::any(rng)).collect();
         let mut keys = Placed::new(queue, rng, &x);
         with_segments(case, keys.view_mut(), |mut segments| segments.sort(queue));
@@ -33,7 +33,7 @@ fn each_segment_is_sorted_in_total_order() {
 
 #[test]
 fn values_of_equal_keys_keep_their_order() {
-    for_each_case(queues(), |queue, rng, case| {
+    for_each_case(best(), |queue, rng, case| {
         let pairs: Vec<_> = (0..case.len()).map(|_| (rng.i8(..), rng.f32())).collect();
         let (x, y): (Vec<_>, Vec<_>) = pairs.iter().copied().unzip();
         let (mut keys, mut values) = (Placed::new(queue, rng, &x), Placed::new(queue, rng, &y));

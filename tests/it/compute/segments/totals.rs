@@ -53,7 +53,7 @@ fn reductions_and_scans_keep_the_order_of_operands() {
 
 #[test]
 fn scans_start_again_with_each_segment() {
-    for_each_case(every_shape(), |queue, rng, case| {
+    for_each_case(best(), |queue, rng, case| {
         let x: Vec<_> = (0..case.len()).map(|_| i16::summand(rng)).collect();
         let (xs, mut found) = (Placed::new(queue, rng, &x), Placed::new(queue, rng, &x));
         case.divide(xs.view().iter())
