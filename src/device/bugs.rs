@@ -15,6 +15,8 @@ driver_table! {
     runs_commands_inline = d.is_pocl_basic();
     /// In a context of several devices, a mapping can overtake the commands that it waits for.
     maps_overtake_other_devices = d.is_intel_cpu_runtime();
+    /// While two devices have parts of one buffer mapped, an unmapping can overtake a kernel.
+    unmaps_overtake_kernels = d.is_intel_cpu_runtime();
     /// Filling or copying an image crashes on a sub-device.
     no_images_on_sub_devices = d.is(Pocl);
     /// A sub-device of a sub-device is not counted among its programs' devices.

@@ -80,7 +80,8 @@ impl Handle<kind::Context> {
         bytes: usize,
         writable: bool,
     ) -> Result<Memory> {
-        let access = if writable { sys::CL_MEM_READ_WRITE } else { sys::CL_MEM_READ_ONLY };
+        let read_only = sys::CL_MEM_READ_ONLY | sys::CL_MEM_HOST_READ_ONLY;
+        let access = if writable { sys::CL_MEM_READ_WRITE } else { read_only };
         let (api, flags) = (self.api(), access | sys::CL_MEM_USE_HOST_PTR);
         // SAFETY: the caller's promise, and the new reference is ours.
         unsafe { Ok(Handle::own(api, api.clCreateBuffer(self.raw(), flags, bytes, start.0)?)) }

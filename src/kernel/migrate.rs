@@ -13,8 +13,8 @@ use crate::{
 
 impl Queue {
     /// Enqueues the move of `memory` to this queue's device: a tuple such as `(&a, &b)` of
-    /// buffers, images and shared memory. A view moves its whole buffer, unless that has been
-    /// split for writing.
+    /// buffers, images and shared memory. A view moves its whole buffer, but a part of a
+    /// mutable split moves nothing.
     ///
     /// Drivers move memory when a command needs it, so this only chooses the moment.
     ///

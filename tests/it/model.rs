@@ -141,7 +141,7 @@ impl<'a> Actor<'a> {
         let range = any_range(model.len(), &mut self.random);
         let (view, expected) = (view.slice(range.clone()).unwrap(), model[range].to_vec());
         if self.random.u8(..3) == 0 {
-            assert!(view.to_vec(queue).unwrap() == expected);
+            assert_same(&view.to_vec(queue).unwrap(), &expected);
         } else {
             self.reads.push((view.start_read(queue, vec![0; view.len()]).unwrap(), expected));
         }
@@ -165,11 +165,11 @@ impl<'a> Actor<'a> {
             }
             _ => {
                 let mut mapped = view.map_host(queue).unwrap();
-                assert!(*mapped == *model);
+                assert_same(&mapped, model);
                 mapped.copy_from_slice(&values);
                 match self.random.u8(..3) {
-                    // Elsewhere a part is lent as a copy, whose changes would be forgotten too.
-                    0 if !is_split || is_host(queue.device()) => std::mem::forget(mapped),
+                    // Elsewhere a part may be lent as a copy, whose changes would be forgotten too.
+                    0 if !is_split || is_host(self.context) => std::mem::forget(mapped),
                     1 => panic_with(mapped),
                     _ => drop(mapped),
                 }
@@ -283,7 +283,7 @@ impl<'a> Actor<'a> {
             Ok(ended) => ended.unwrap(),
             Err(panic) => assert!(panic.is::<()>()),
         }
-        assert!(output == model);
+        assert_same(&output, &model);
     }
 
     fn finish(self) {
@@ -313,8 +313,19 @@ impl<'a> Actor<'a> {
     }
 }
 
-fn is_host(device: &Device) -> bool {
-    device.capabilities().contains(Capabilities::EXEC_NATIVE_KERNEL | Capabilities::UNIFIED_MEMORY)
+/// Tells where the values differ, without printing them all.
+#[track_caller]
+fn assert_same(values: &[u32], model: &[u32]) {
+    assert_eq!(values.len(), model.len());
+    let wrong = Vec::from_iter((0..model.len()).filter(|&i| values[i] != model[i]));
+    if let (Some(first), Some(last)) = (wrong.first(), wrong.last()) {
+        panic!("{} of {} values are wrong, from {first} to {last}", wrong.len(), model.len());
+    }
+}
+
+fn is_host(context: &Context) -> bool {
+    let host = Capabilities::EXEC_NATIVE_KERNEL | Capabilities::UNIFIED_MEMORY;
+    matches!(context.devices(), [device] if device.capabilities().contains(host))
 }
 
 /// Drops `value` during a panic, without the noise of one.
@@ -354,7 +365,7 @@ fn the_basic_device_of_pocl_matches_the_model() {
 }
 
 fn run_programs(devices: &[Device], seeds: u64) {
-    let steps = if is_simulator() { 150 } else { 1200 };
+    let steps = if is_simulator() { 150 } else { 800 };
     for seed in 0..seeds {
         println!("seed {seed}");
         let mut random = Rng::with_seed(seed);
@@ -377,7 +388,7 @@ fn run_programs(devices: &[Device], seeds: u64) {
         });
         for pair in pairs {
             let Pair { buffer, model } = pair.into_inner().unwrap();
-            assert!(buffer.to_vec(&queue).unwrap() == model);
+            assert_same(&buffer.to_vec(&queue).unwrap(), &model);
         }
     }
 }

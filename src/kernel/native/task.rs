@@ -88,8 +88,8 @@ impl Queue {
         let memories = args.memories();
         let accesses: Vec<_> =
             memories.iter().map(|&(span, writes, _)| span.access(writes)).collect();
-        if accesses.iter().any(|access| access.resource.takes_turns()) {
-            let missing = Requirement::Feature("a context whose devices share one memory".into());
+        if self.context().devices().len() > 1 && memories.iter().any(|(span, ..)| !span.may_map()) {
+            let missing = Requirement::Feature("a context with one device".into());
             return Err(self.device().unsupported("a native kernel on a split buffer", missing));
         }
         self.state.context.verify_checked_launches()?;

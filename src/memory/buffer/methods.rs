@@ -130,7 +130,7 @@ macro_rules! writing_methods {
     () => {
         /// A mutable view of the elements in `range`, or an error if it is out of bounds.
         pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> Result<ViewMut<'_, T>> {
-            view::slice::<T>(self.span_mut(), range).map(ViewMut::new)
+            view::slice::<T>(self.span(), range).map(ViewMut::new)
         }
 
         /// Mutable views of the first `mid` elements and of the rest, or an error if there are
@@ -263,20 +263,20 @@ macro_rules! writing_methods {
         /// with unified memory, nothing is copied.
         #[doc(alias = "clEnqueueMapBuffer")]
         pub fn map_host(&mut self, queue: &Queue) -> Result<Mapped<'_, T>> {
-            Mapped::new(queue, self.span_mut(), MapAccess::ReadWrite)
+            Mapped::new(queue, self.span(), MapAccess::ReadWrite)
         }
 
         /// Like [`map_host`](Self::map_host), only to read, so that nothing is copied back.
         #[doc(alias = "CL_MAP_READ")]
         pub fn map_read(&mut self, queue: &Queue) -> Result<MappedRead<'_, T>> {
-            Mapped::new(queue, self.span_mut(), MapAccess::Read).map(MappedRead)
+            Mapped::new(queue, self.span(), MapAccess::Read).map(MappedRead)
         }
 
         /// Like [`map_host`](Self::map_host), with zeros in the place of the old elements, so that
         /// those need not be copied to the host.
         #[doc(alias = "CL_MAP_WRITE_INVALIDATE_REGION")]
         pub fn map_zeroed(&mut self, queue: &Queue) -> Result<Mapped<'_, T>> {
-            Mapped::new(queue, self.span_mut(), MapAccess::Overwrite)
+            Mapped::new(queue, self.span(), MapAccess::Overwrite)
         }
     };
 }
@@ -284,12 +284,6 @@ macro_rules! writing_methods {
 impl<T: Element> Buffer<T> {
     reading_methods!('_, |buffer| buffer.span());
     writing_methods!();
-
-    /// With the whole buffer borrowed, the parts of an earlier split are gone.
-    fn span_mut(&mut self) -> Span<'_> {
-        self.allocation.resource.join();
-        self.span()
-    }
 }
 
 impl<'a, T: Element> View<'a, T> {
@@ -299,10 +293,6 @@ impl<'a, T: Element> View<'a, T> {
 impl<T: Element> ViewMut<'_, T> {
     reading_methods!('_, |view| view.span);
     writing_methods!();
-
-    fn span_mut(&mut self) -> Span<'_> {
-        self.span
-    }
 }
 
 /// Within one buffer, OpenCL wants equal pitches and no overlap. A temporary copy lifts both.

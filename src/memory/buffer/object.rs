@@ -171,6 +171,8 @@ impl<T: Element> Buffer<T> {
 impl<T: Element> sealed::Source<T> for Buffer<T> {
     #[inline]
     fn span(&self) -> Span<'_> {
+        // The buffer can be borrowed only once the parts of an earlier split are gone.
+        self.allocation.resource.join();
         Span { allocation: &self.allocation, offset: 0, bytes: self.len * size_of::<T>() }
     }
 }

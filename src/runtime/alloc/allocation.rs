@@ -182,7 +182,11 @@ impl<'a> Span<'a> {
     /// mapped, which is harmless only where a mapping is the buffer's own memory.
     pub(crate) fn may_map(self) -> bool {
         let resource = &self.allocation.resource;
-        !resource.is_split() || resource.context.devices.iter().all(Device::is_host)
+        let devices = &resource.context.devices;
+        let maps_parts = |device: &Device| {
+            device.is_host() && (devices.len() == 1 || !device.bugs().unmaps_overtake_kernels)
+        };
+        !resource.is_split() || devices.iter().all(maps_parts)
     }
 
     /// Whether the driver's buffer is known to have just these bytes.

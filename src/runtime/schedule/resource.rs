@@ -119,9 +119,12 @@ impl Resource {
         self.end_batches();
     }
 
-    /// Undoes a [`split`](Self::split). The owner must be borrowed exclusively, and as a whole.
+    /// Undoes a [`split`](Self::split). None of its parts may be borrowed any more.
+    #[inline]
     pub(crate) fn join(&self) {
-        self.parts.store(Parts::One as u8, Ordering::Relaxed);
+        if self.is_split() {
+            self.parts.store(Parts::One as u8, Ordering::Relaxed);
+        }
     }
 
     #[inline]
