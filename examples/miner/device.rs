@@ -68,17 +68,17 @@ impl Miner {
         should_stop: &dyn Fn() -> bool,
     ) -> Result<Option<u64>, MineError> {
         let count = (nonces.end - nonces.start) as u32;
+        let items = (count as usize).div_ceil(NONCES_PER_ITEM);
         let mut found = Buffer::filled(queue, 1, u32::MAX)?;
         let args = (&mut found, &self.seed, self.target, nonces.start, count, &self.stop);
         // SAFETY: the kernel reads the five words of the seed, and writes `found` atomically.
-        unsafe { self.scan.launch(queue, (count as usize).div_ceil(NONCES_PER_ITEM), args)? };
+        unsafe { self.scan.launch(queue, items, args)? };
+        let scanned = queue.marker()?;
 
-        let mut reading = found.start_read(queue, vec![0]).map_err(safecl::Error::from)?;
         while !should_stop() {
-            match reading.wait_timeout(TICK) {
-                Ok(at) => return Ok((at[0] < count).then(|| nonces.start + u64::from(at[0]))),
-                Err(late) if matches!(late.cause, safecl::Error::TimedOut) => reading = late.value,
-                Err(failed) => return Err(failed.cause.into()),
+            if !matches!(scanned.wait_timeout(TICK), Err(safecl::Error::TimedOut)) {
+                let at = found.to_vec(queue)?[0];
+                return Ok((at < count).then(|| nonces.start + u64::from(at)));
             }
         }
         // The kernel ends early, so what it has found may not be the lowest.

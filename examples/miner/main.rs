@@ -20,13 +20,13 @@ use self::{
     search::{Report, search},
 };
 
-const BATCH_SIZE: u64 = 1 << 22;
+const BATCH_SIZE: u64 = 1 << 20;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut args = std::env::args().skip(1);
-    let bits = args.next().map_or(Ok(24), |text| text.parse()).ok().filter(|&bits| bits <= 64);
+    let bits = args.next().map_or(Ok(26), |text| text.parse()).ok().filter(|&bits| bits <= 64);
     let bits = bits.ok_or("ZERO_BITS must be a whole number up to 64")?;
     let seconds = args.next().map_or(Ok(60.0), |text| text.parse()).ok();
     let time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());

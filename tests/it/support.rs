@@ -149,17 +149,31 @@ pub fn poison(queue: &Queue) -> Result<()> {
     unsafe { UserEvent::new(queue.context()) }.map(UserEvent::fail)
 }
 
-/// Holds the queue's later commands back until the gate is completed. Only waits with a timeout may
-/// come before that.
-pub fn gate(queue: &Queue) -> Option<UserEvent> {
+/// Holds a queue's commands back. After a minute it poisons their context, so that a wait which should
+/// have timed out fails its test and does not hang.
+pub struct Gate(mpsc::Sender<()>, std::thread::JoinHandle<Result<()>>);
+
+impl Gate {
+    pub fn complete(self) -> Result<()> {
+        let _ = self.0.send(());
+        self.1.join().unwrap()
+    }
+}
+
+pub fn gate(queue: &Queue) -> Option<Gate> {
     if is_simulator() {
         skip("the simulator runs its commands within a flush");
         return None;
     }
-    // SAFETY: the tests end the event before they wait without a timeout.
-    let gate = unsafe { UserEvent::new(queue.context()) }.unwrap();
-    queue.wait_for(gate.event()).unwrap();
-    Some(gate)
+    // SAFETY: the thread that ends the event waits for no command.
+    let event = unsafe { UserEvent::new(queue.context()) }.unwrap();
+    queue.wait_for(event.event()).unwrap();
+    let (open, opened) = mpsc::channel();
+    let keeper = std::thread::spawn(move || match opened.recv_timeout(Duration::from_secs(60)) {
+        Ok(()) => event.complete(),
+        Err(_) => Err(Error::TimedOut),
+    });
+    Some(Gate(open, keeper))
 }
 
 /// Another queue of the same context, out of order if the device can.

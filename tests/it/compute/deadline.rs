@@ -45,7 +45,7 @@ fn a_safe_kernel_sees_a_flag() {
     spin(&queue, 1, &mut out, &stop, 2).unwrap();
     assert_eq!(out.to_vec(&queue).unwrap()[0][0], 2);
 
-    let rounds = 20_000_000;
+    let rounds = 10_000_000;
     if stop.reaches_running_kernels() {
         spin(&queue, 1, &mut out, &stop, rounds).unwrap();
         let waited = queue.finish_timeout(10 * SHORT);

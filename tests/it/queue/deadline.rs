@@ -1,4 +1,5 @@
-//! Giving up on commands. `scripts/check-memory` also runs these under valgrind, and counts leaks.
+//! Giving up on commands. `scripts/check-memory` also runs those with a
+//! running kernel under valgrind, and counts leaks.
 
 use std::{
     sync::{Arc, mpsc},
@@ -18,7 +19,7 @@ use crate::support::{
 const SHORT: Duration = Duration::from_millis(5);
 const LONG: Duration = Duration::from_secs(600);
 
-/// Ends when it is told, or else after some tens of seconds, and says which.
+/// Ends when it is told, or else after ten seconds or more, and says which.
 const SPIN: &str = "
 kernel void spin(global uint* out, volatile global const uint* stop, uint rounds) {
     uint noise = rounds;
@@ -44,7 +45,7 @@ impl Spinning {
             return None;
         }
         let mut out = Buffer::zeroed(queue, 2).unwrap();
-        let args = (&mut out, &stop, 20_000_000u32);
+        let args = (&mut out, &stop, 10_000_000u32);
         // SAFETY: the one work-item writes the two elements, and its loops end.
         let event = unsafe { kernel(queue, SPIN, "spin").launch_with_event(queue, 1, args) };
         Some(Self { event: event.unwrap(), stop, out })
