@@ -127,7 +127,12 @@ fn compare_buffers(queue: &Queue, mib: usize, targets: [f64; 2]) -> Result<Pair<
 }
 
 pub fn frames(queue: &Queue) -> Result<()> {
-    println!("\nFrames, beside plain calls: µs");
+    println!("\nA few bytes and frames, beside plain calls: µs");
+    let tiny = buffer_pair(queue, 16)?;
+    let plain = Plain::sharing(queue, &tiny.device.borrow());
+    tiny.check(&write(queue), &read(queue), |_| true);
+    let theirs: Move<'_, _> = &|_, host| plain.write(bytemuck::cast_slice(host));
+    within("write 16 bytes, and finish", tiny.race(&write(queue), theirs), 1.05);
     [4, 6, 8].into_iter().try_for_each(|mib| compare_buffers(queue, mib, [2.0; 2]).map(drop))
 }
 

@@ -11,6 +11,7 @@ use crate::{
     device::Device,
     error::{Error, PoisonCause, Result, Status},
     ffi::{EnqueueArgs, Handle, kind, sys},
+    lock::Lock,
 };
 
 /// A command queue of the driver.
@@ -19,16 +20,34 @@ pub(crate) struct RawQueue {
     pub(crate) in_order: bool,
     pub(crate) finishes_by_marker: bool,
     pub(super) batches: Batches,
+    pub(crate) write_copies: Lock<WriteCopies>,
     /// How many events have been made.
     events: AtomicU64,
+}
+
+/// Memory that enqueued writes read. It is leaked unless they are seen to end.
+#[derive(Default)]
+pub(crate) struct WriteCopies(pub(crate) Vec<Vec<u8>>);
+
+impl WriteCopies {
+    pub(crate) fn free(mut self) {
+        self.0.clear();
+    }
+}
+
+impl Drop for WriteCopies {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(std::mem::forget);
+    }
 }
 
 impl RawQueue {
     pub(crate) fn new(handle: Handle<kind::Queue>, device: &Device, in_order: bool) -> Arc<Self> {
         let finishes_by_marker =
             device.bugs().finish_skips_flushed || device.bugs().runs_commands_inline;
+        let write_copies = Lock::default();
         let (batches, events) = (Batches::default(), AtomicU64::new(0));
-        Arc::new(Self { handle, in_order, finishes_by_marker, batches, events })
+        Arc::new(Self { handle, in_order, finishes_by_marker, batches, write_copies, events })
     }
 
     /// `device` must be one of the context's, or the driver refuses.
@@ -47,12 +66,14 @@ impl RawQueue {
 
     pub(crate) fn finish(self: &Arc<Self>) -> Result<()> {
         let batches = self.batches.close();
+        let copies = std::mem::take(&mut *self.write_copies.lock());
         if self.finishes_by_marker {
             self.marker()?.block()?;
         } else {
             self.handle.finish()?;
         }
         self.batches.end(batches, None);
+        copies.free();
         Ok(())
     }
 

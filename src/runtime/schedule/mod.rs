@@ -19,7 +19,7 @@ mod waiting;
 pub(crate) use self::faults::CheckedLaunch;
 pub(crate) use self::{
     deadline::{deadline, without_deadline},
-    event::{RawQueue, Staged, TrackedEvent},
+    event::{RawQueue, Staged, TrackedEvent, WriteCopies},
     faults::{FaultRecord, UnverifiedLaunches},
     ordering::Usage,
     profiler::{Profiler, Work, next_build_number},

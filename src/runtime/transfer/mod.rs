@@ -10,6 +10,7 @@
 mod background;
 mod host;
 mod pipeline;
+mod small;
 mod staging;
 mod threads;
 
@@ -22,11 +23,6 @@ use crate::{
     error::Result,
     ffi::{self, Direction, EnqueueArgs},
 };
-
-/// A write of up to this size goes from a copy, so that it need not wait for earlier commands.
-const MAX_SMALL_BYTES: usize = 16 << 10;
-/// With so many copies waiting, a write blocks, which bounds their memory.
-const MAX_SMALL_WRITES: usize = 1024;
 
 fn tune(name: &str, default: usize) -> usize {
     std::env::var(format!("SAFECL_TUNE_{name}")).map_or(default, |value| value.parse().unwrap())
@@ -56,10 +52,7 @@ impl Transfer<'_> {
     #[inline]
     pub(crate) unsafe fn run(&self, queue: &QueueState) -> Result<()> {
         let (staging, bytes) = (&queue.context.staging, self.host.bytes());
-        if self.direction == Direction::Upload
-            && bytes <= MAX_SMALL_BYTES
-            && Arc::strong_count(&staging.small_write_count) <= MAX_SMALL_WRITES
-        {
+        if self.is_small_write(queue) {
             // SAFETY: the caller's promise.
             return unsafe { self.write_from_copy(queue) };
         }
@@ -123,34 +116,6 @@ impl Transfer<'_> {
         ring.in_flight.retain(|event| !event.was_awaited());
         context.staging.give_back(ring);
         outcome
-    }
-
-    unsafe fn write_from_copy(&self, queue: &QueueState) -> Result<()> {
-        let (context, length) = (&queue.context, self.host.bytes());
-        let mut bytes = Vec::with_capacity(length);
-        let copy = HostRect::packed(bytes.as_mut_ptr(), self.host.size);
-        // SAFETY: the caller vouches for the source, and the vector has room for the copy.
-        unsafe { self.host.copy(Direction::Upload, copy, 0..length) };
-        let event = self.start_part(queue, [0; 3], copy, &[])?;
-        let _counted = context.staging.small_write_count.clone();
-        let held = Arc::new(SmallWrite { bytes, event: event.clone(), _counted });
-        context.poison_on_error(context.queues.hold_until(&queue.raw, event, held));
-        context.check()
-    }
-}
-
-/// The memory of a write that nobody waits for.
-struct SmallWrite {
-    bytes: Vec<u8>,
-    event: Arc<TrackedEvent>,
-    _counted: Arc<()>,
-}
-
-impl Drop for SmallWrite {
-    fn drop(&mut self) {
-        if !self.event.has_ended() {
-            std::mem::forget(std::mem::take(&mut self.bytes));
-        }
     }
 }
 

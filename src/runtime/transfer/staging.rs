@@ -44,8 +44,8 @@ pub(crate) struct Staging {
     rings: Lock<Vec<Ring>>,
     /// Each ring has a clone.
     ring_count: Arc<()>,
-    /// Each small write that has not ended has a clone.
-    pub(super) small_write_count: Arc<()>,
+    /// Each marker that stands for small writes has a clone.
+    pub(super) marker_count: Arc<()>,
     /// The end of each user's pinned block, by its start. Such memory needs no staging.
     pinned: Lock<BTreeMap<usize, usize>>,
 }
@@ -65,7 +65,7 @@ impl Staging {
             helpers: Helpers::default(),
             rings: Lock::default(),
             ring_count: Arc::default(),
-            small_write_count: Arc::default(),
+            marker_count: Arc::default(),
             pinned: Lock::default(),
         }
     }
