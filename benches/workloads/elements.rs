@@ -1,5 +1,5 @@
-//! Structs and vectors as items, each beside a copy of the same buffer. Work that writes as much as
-//! it reads is at the speed of memory at 1, and work that only reads at 2.
+//! Structs and vectors as items, each beside a `map` of the same bytes as plain `u32`s. Work that
+//! writes as much as it reads should be as fast as that, and work that only reads faster.
 
 use std::{array::from_fn, fmt::Debug};
 
@@ -45,7 +45,7 @@ fn number(index: Expr<u32>, lane: usize) -> Expr<f32> {
 }
 
 fn generate<T: Traceable>(bench: &Bench, item: fn(Expr<u32>) -> ExprOf<T>) -> Result<Buffer<T>> {
-    let len = (bench.len(BYTES) / size_of::<T>()).next_multiple_of(7);
+    let len = (bench.len(BYTES) / size_of::<T>()).next_multiple_of(4 * 7);
     safecl::range(0..len as u32).map(item).collect(&bench.queue)
 }
 
@@ -59,15 +59,17 @@ fn bodies(bench: &Bench) -> Result<Buffer<Body>> {
     })
 }
 
-fn beside_copy<T: Element, O>(
+fn beside_numbers<T: Element, O>(
     bench: &Bench,
     input: &Buffer<T>,
     run: impl FnMut() -> Result<O>,
 ) -> Result<(Timing, O)> {
     let (seconds, result) = bench.time(run)?;
-    let mut copy = input.to_buffer(&bench.queue)?;
-    let (copy_seconds, ()) = bench.time(|| copy.copy_from(&bench.queue, input))?;
-    Ok((Timing { seconds, peer: Peer::Timed("a copy", copy_seconds) }, result))
+    let numbers = input.reinterpret::<u32>()?;
+    let mut output = numbers.to_buffer(&bench.queue)?;
+    let (peer, ()) =
+        bench.time(|| numbers.iter().map(|x| !x).collect_into(&bench.queue, &mut output))?;
+    Ok((Timing { seconds, peer: Peer::Timed("a map of u32", peer) }, result))
 }
 
 fn tail<T: Element>(bench: &Bench, buffer: &Buffer<T>) -> Result<Vec<T>> {
@@ -82,7 +84,7 @@ fn map<T: Traceable + PartialEq + Debug>(
 ) -> Result<Timing> {
     let mut output = input.to_buffer(&bench.queue)?;
     let run = || input.iter().map(on_device).collect_into(&bench.queue, &mut output);
-    let (timing, ()) = beside_copy(bench, &input, run)?;
+    let (timing, ()) = beside_numbers(bench, &input, run)?;
     assert_eq!(
         tail(bench, &output)?,
         Vec::from_iter(tail(bench, &input)?.into_iter().map(on_host))
@@ -120,7 +122,7 @@ fn structs(bench: &Bench) -> Result<Timing> {
 fn filter(bench: &Bench) -> Result<Timing> {
     let input = bodies(bench)?;
     let run = || input.iter().filter(|body| body.mass.ne(0.0)).collect(&bench.queue);
-    let (timing, kept) = beside_copy(bench, &input, run)?;
+    let (timing, kept) = beside_numbers(bench, &input, run)?;
     let expected = Vec::from_iter(tail(bench, &input)?.into_iter().filter(|body| body.mass != 0.0));
     assert_eq!(kept.len(), input.len() / 7 * 6);
     assert!(tail(bench, &kept)?.ends_with(&expected));
@@ -131,7 +133,7 @@ fn scan(bench: &Bench) -> Result<Timing> {
     let input = quadruples(bench)?;
     let mut output = input.to_buffer(&bench.queue)?;
     let run = || input.iter().scan_into(&bench.queue, &mut output, |a, b| a + b);
-    let (timing, ()) = beside_copy(bench, &input, run)?;
+    let (timing, ()) = beside_numbers(bench, &input, run)?;
     let mut total = Float4::splat(0.0);
     for (item, found) in tail(bench, &input)?.into_iter().zip(tail(bench, &output)?) {
         total += item;
@@ -144,7 +146,7 @@ fn sum(bench: &Bench) -> Result<Timing> {
     let mut input =
         generate::<Float3>(bench, |i| VectorExpr::new(from_fn(|lane| number(i, lane))))?;
     input.truncate(input.len() - 6);
-    let (timing, total) = beside_copy(bench, &input, || input.iter().sum(&bench.queue))?;
+    let (timing, total) = beside_numbers(bench, &input, || input.iter().sum(&bench.queue))?;
     assert_eq!(total, Float3::new([-3.0, -2.0, -1.0]));
     Ok(timing)
 }
@@ -152,7 +154,7 @@ fn sum(bench: &Bench) -> Result<Timing> {
 fn one_field(bench: &Bench) -> Result<Timing> {
     let input = generate::<[u32; 32]>(bench, |i| from_fn(|lane| (i & 1) + lane as u32))?;
     let (timing, total) =
-        beside_copy(bench, &input, || input.iter().map(|a| a[5]).sum(&bench.queue))?;
+        beside_numbers(bench, &input, || input.iter().map(|a| a[5]).sum(&bench.queue))?;
     assert_eq!(total as usize, input.len() * 5 + input.len() / 2);
     Ok(timing)
 }
@@ -165,7 +167,7 @@ fn bounding_box(bench: &Bench) -> Result<Timing> {
         low: a.low.min(b.low),
         high: a.high.max(b.high),
     };
-    let (timing, bounds) = beside_copy(bench, &input, || boxes.reduce(&bench.queue, join))?;
+    let (timing, bounds) = beside_numbers(bench, &input, || boxes.reduce(&bench.queue, join))?;
     assert_eq!(bounds, Some(Bounds { low: Float3::splat(-3.0), high: Float3::splat(3.0) }));
     Ok(timing)
 }
@@ -173,7 +175,7 @@ fn bounding_box(bench: &Bench) -> Result<Timing> {
 fn lightest(bench: &Bench) -> Result<Timing> {
     let input = bodies(bench)?;
     let run = || input.iter().min_by_key(&bench.queue, |body| body.mass);
-    let (timing, found) = beside_copy(bench, &input, run)?;
+    let (timing, found) = beside_numbers(bench, &input, run)?;
     assert_eq!(found.map(|body| body.id), Some(3));
     Ok(timing)
 }

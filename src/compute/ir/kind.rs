@@ -97,6 +97,11 @@ impl Kind {
         }
     }
 
+    /// The widest unsigned integer whose size divides `bytes`.
+    pub(crate) const fn unsigned_dividing(bytes: usize) -> Self {
+        [Self::U8, Self::U16, Self::U32, Self::U64][(bytes | 8).trailing_zeros() as usize]
+    }
+
     /// The signed integer of the same size.
     pub(crate) const fn signed(self) -> Self {
         match self.bytes() {

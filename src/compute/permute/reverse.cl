@@ -1,10 +1,14 @@
 // Reverses, each in place, the elements before `middle` and those from `middle` to `len`.
 
-#if WORDS == 1
-typedef Word Element;
+#if PIECE_BYTES == 16
+typedef uint4 Piece;
 #else
-typedef struct __attribute__((aligned(ALIGNMENT))) { Word words[WORDS]; } Element;
+typedef Word Piece;
 #endif
+
+// Not a struct, since rusticl 22 copies a struct of bytes wrongly.
+typedef Piece Element[PIECES];
+#define COPY(to, from) UNROLL for (uint piece = 0; piece < PIECES; piece++) (to)[piece] = (from)[piece]
 
 // Swaps the pairs of one tile, counted from both ends inward.
 INLINE void swap_tile(global Element* elements, ulong len, ulong tile) {
@@ -14,20 +18,28 @@ INLINE void swap_tile(global Element* elements, ulong len, ulong tile) {
     global Element* const back = elements + (len - 1 - first);
 #if CPU
     INDEPENDENT for (long i = 0; i < pairs; i++) {
-        const Element early = front[i], late = back[-i];
-        front[i] = late;
-        back[-i] = early;
+        UNROLL for (uint piece = 0; piece < PIECES; piece++) {
+            const Piece early = front[i][piece], late = back[-i][piece];
+            front[i][piece] = late;
+            back[-i][piece] = early;
+        }
     }
 #else
     // All the reads come first, so that they are in flight together.
     Element early[ITEMS], late[ITEMS];
     UNROLL for (int k = 0; k < ITEMS; k++) {
         const int i = k * GROUP + thread_id();
-        if (i < pairs) early[k] = front[i], late[k] = back[-i];
+        if (i < pairs) {
+            COPY(early[k], front[i]);
+            COPY(late[k], back[-i]);
+        }
     }
     UNROLL for (int k = 0; k < ITEMS; k++) {
         const int i = k * GROUP + thread_id();
-        if (i < pairs) front[i] = late[k], back[-i] = early[k];
+        if (i < pairs) {
+            COPY(front[i], late[k]);
+            COPY(back[-i], early[k]);
+        }
     }
 #endif
 }

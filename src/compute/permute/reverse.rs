@@ -8,6 +8,7 @@ use crate::{
             Bindings, Define, MAX_WORK_ITEMS, Module, Plan, Scalar, Shape, Strategy, Template,
             start_of,
         },
+        ir::Kind,
         iter::map,
         trace::{Layout, Traceable},
     },
@@ -44,13 +45,14 @@ fn reverse_or_rotate<T: Traceable>(
         };
         let tiles = |len: u64| (len / 2).div_ceil(shape.tile());
         plan.check_groups(tiles(len) + 1, shape, len)?;
-        let layout = Layout::of::<T>();
+        let bytes = Layout::of::<T>().bytes();
+        let piece_bytes = 1 << bytes.trailing_zeros().min(4);
         let has_room = plan.strategy == Strategy::Cpu
-            || (2 * shape.tile() + 1) * layout.bytes() as u64 <= plan.local_bytes as u64 * 2 / 3;
+            || (2 * shape.tile() + 1) * bytes as u64 <= plan.local_bytes as u64 * 2 / 3;
         let defines = [
-            ("Word", Define::Type(layout.word.unsigned())),
-            ("WORDS", Define::Number(layout.words as u64)),
-            ("ALIGNMENT", Define::Number(1 << layout.bytes().trailing_zeros().min(4))),
+            ("Word", Define::Type(Kind::unsigned_dividing(bytes))),
+            ("PIECE_BYTES", Define::Number(piece_bytes)),
+            ("PIECES", Define::Number(bytes as u64 / piece_bytes)),
             ("ROTATE_TILE", Define::flag(has_room)),
             ("ITEMS", Define::Number(shape.items())),
             ("DEPTH", Define::Number(DEPTH)),

@@ -13,9 +13,9 @@ KERNEL void rotate_tile(global Element* elements, ulong start, ulong middle, ulo
     // A tile of pairs leaves at most one element over. They cannot wait in registers, since PoCL 7
     // may repeat a load after a barrier.
     local Element staged[2 * GROUP * ITEMS + 1];
-    for (uint i = thread_id(); i < len; i += GROUP) staged[i] = elements[i];
+    for (uint i = thread_id(); i < len; i += GROUP) COPY(staged[i], elements[i]);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    for (uint i = thread_id(); i < len; i += GROUP) elements[i] = staged[(i + (uint)middle) % (uint)len];
+    for (uint i = thread_id(); i < len; i += GROUP) COPY(elements[i], staged[(i + (uint)middle) % (uint)len]);
 #endif
 }
 #endif
@@ -35,15 +35,15 @@ KERNEL void shift_columns(SHIFT_PARAMS) {
     const ulong top = column_top(step);
     Element column[DEPTH];
     UNROLL for (uint row = 0; row < DEPTH; row++) {
-        if (top + row * step < len) column[row] = ELEMENT(top + row * step);
+        if (top + row * step < len) COPY(column[row], ELEMENT(top + row * step));
     }
-    if (top < len) saved[get_global_id(0)] = column[0];
+    if (top < len) COPY(saved[get_global_id(0)], column[0]);
     UNROLL for (uint row = 1; row < DEPTH; row++) {
-        if (top + row * step < len) ELEMENT(top + (row - 1) * step) = column[row];
+        if (top + row * step < len) COPY(ELEMENT(top + (row - 1) * step), column[row]);
     }
 }
 
 KERNEL void place_saved(SHIFT_PARAMS) {
     const ulong top = column_top(step);
-    if (top < len) ELEMENT(top < step ? top + len - step : top - step) = saved[get_global_id(0)];
+    if (top < len) COPY(ELEMENT(top < step ? top + len - step : top - step), saved[get_global_id(0)]);
 }

@@ -95,7 +95,7 @@ impl Layout {
             }
             let word = match alike && bytes == widest.bytes() {
                 true => widest,
-                false => [Kind::U8, Kind::U16, Kind::U32, Kind::U64][bytes.ilog2() as usize],
+                false => Kind::unsigned_dividing(bytes),
             };
             Self { element, word, words: element.size() / bytes }
         }
