@@ -1,9 +1,6 @@
 //! How a sort is spread over a device.
 
-use crate::compute::{
-    engine::{Plan, Strategy, Template, Warps},
-    ir::Kind,
-};
+use crate::compute::engine::{Plan, Strategy, Template, Warps};
 
 pub(super) const DIGITS: usize = 256;
 
@@ -142,9 +139,4 @@ fn tile_groups(plan: &Plan) -> impl DoubleEndedIterator<Item = usize> {
     let subwarp = plan.warp(32);
     let largest = if plan.strategy == Strategy::Cpu { 0 } else { plan.group(8 * subwarp) };
     [256, 128, 64, 32, 16].into_iter().filter(move |group| (subwarp..=largest).contains(group))
-}
-
-/// The widest unsigned type whose size divides `bytes`.
-pub(super) fn word_dividing(bytes: usize) -> Kind {
-    [Kind::U8, Kind::U16, Kind::U32, Kind::U64][bytes.trailing_zeros().min(3) as usize]
 }

@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use super::layout::{DIGITS, Layout, Method, Widths, word_dividing};
+use super::layout::{DIGITS, Layout, Method, Widths};
 use crate::{
     compute::{
         engine::{Define, Module, Plan, Scalar, Shape, Template, start_of},
@@ -76,7 +76,7 @@ pub(super) fn sort_with_offsets<O: Offset, K: Number, V: Element>(
 }
 
 pub(super) fn is_one_word<V>() -> bool {
-    word_dividing(size_of::<V>()).bytes() == size_of::<V>()
+    Kind::unsigned_dividing(size_of::<V>()).bytes() == size_of::<V>()
 }
 
 pub(super) fn widths<O, K, V>(has_values: bool) -> Widths {
@@ -108,7 +108,7 @@ pub(super) fn sort_words<O: Offset, K: Number, V: Element>(
     plan.check_groups(layout.groups as u64, shape, keys.len() as u64)?;
     let defines = [
         ("Key", Define::Type(K::KIND.unsigned())),
-        ("Value", Define::Type(word_dividing(value.max(1)))),
+        ("Value", Define::Type(Kind::unsigned_dividing(value.max(1)))),
         ("Offset", Define::Type(O::KIND)),
         ("FLOAT_KEYS", Define::flag(K::KIND.is_float())),
         ("HAS_VALUES", Define::flag(values.is_some())),
@@ -212,7 +212,7 @@ fn sort_wide<O: Offset, K: Number, V: Element>(
 ) -> Result<()> {
     static GATHER: Template = Template { name: "gather", sources: &[include_str!("gather.cl")] };
     let (len, start, word) =
-        (values.len() as u64, start_of(&values), word_dividing(size_of::<V>()));
+        (values.len() as u64, start_of(&values), Kind::unsigned_dividing(size_of::<V>()));
     let words = (size_of::<V>() / word.bytes()) as u64;
     let unsorted = values.to_buffer(queue)?;
     let mut order = range(O::ZERO..O::from_word(len)).collect(queue)?;

@@ -14,6 +14,13 @@ use crate::{compute::ir::Kind, element::Element};
 /// [`element_struct!`](crate::element_struct) of these. It may hold up to 128 numbers.
 ///
 /// Closures are given its [`ExprOf`].
+///
+/// ```compile_fail,E0080
+/// fn first(rows: &safecl::Buffer<[f32; 129]>) -> safecl::Result<String> {
+///     rows.iter().map(|row| row[0]).source()
+/// }
+/// # std::hint::black_box(first as fn(_) -> _);
+/// ```
 #[diagnostic::on_unimplemented(
     message = "closures cannot compute with `{Self}`",
     note = "they take numbers, vectors such as `Float4`, and arrays and `element_struct!` structs of these"
