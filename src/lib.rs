@@ -143,6 +143,27 @@ pub use safecl_macros::embedded_files;
 #[doc(inline)]
 pub use safecl_macros::kernel;
 
+/// Lets the closure of an algorithm use ordinary Rust: `<`, `&&`, `if`, `match`, `as` and loops.
+///
+/// The closure sees plain values in the place of [`Expr`]s, and a slice in the place of a table. It
+/// may capture values, and use all that a [`kernel`] may, `#[safecl::device]` functions included.
+///
+/// ```
+/// # use safecl::{Buffer, Context, Device, Queue};
+/// # let queue = Queue::new(&Context::new(&Device::best()?)?)?;
+/// use safecl::closure;
+///
+/// let x = Buffer::from_slice(&queue, &[-4.0f32, 9.0, 400.0, 16.0])?;
+/// let limit = 100.0;
+/// let roots = (x.iter().filter(closure!(|x| x < limit && !x.is_nan())))
+///     .map(closure!(|x| if x < 0.0 { 0 } else { x.sqrt() as u32 }));
+/// assert_eq!(roots.collect(&queue)?.to_vec(&queue)?, [0, 3, 4]);
+/// # Ok::<(), safecl::Error>(())
+/// ```
+#[cfg(feature = "kernels")]
+#[doc(inline)]
+pub use safecl_macros::closure;
+
 #[cfg(feature = "algorithms")]
 #[doc(inline)]
 pub use self::compute::{Expr, ExprOf, Iter, Random, range};

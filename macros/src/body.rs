@@ -11,6 +11,7 @@ use syn::{
 };
 
 use crate::{
+    closure::Capture,
     pattern::Position,
     refuse,
     scope::{Scopes, TargetKind},
@@ -24,61 +25,86 @@ pub struct Body {
     constants: Vec<TokenStream>,
     types: Vec<Ident>,
     pub callees: Vec<Ident>,
+    /// In the closure of an algorithm, what it takes from the host so far.
+    pub captures: Vec<Capture>,
 }
 
 /// The statements of `Described::describe`.
 pub fn describe(function: &ItemFn, parameters: &[&PatType]) -> Result<TokenStream> {
     let mut block = (*function.block).clone();
-    // Constants are read outside the copy, so the items that they may name move out too.
-    let items = Vec::from_iter(block.stmts.extract_if(.., |one| matches!(one, Stmt::Item(_))));
-
     let mut body = Body::default();
+    body.take_items(&mut block);
     let mut patterns = Vec::from_iter(parameters.iter().map(|one| (*one.pat).clone()));
     let trees: Vec<_> =
         (patterns.iter_mut().map(|one| body.bind(one, Position::Let))).collect::<Result<_>>()?;
     let label = body.scopes.push_target(TargetKind::Function, None)?;
     let tree = body.block(&mut block)?;
 
-    let Body { scopes, declarations, constants, types, callees } = body;
-    let Scopes { variable_count, hygiene_check, .. } = scopes;
-    let (name, output) = (function.sig.ident.unraw().to_string(), &function.sig.output);
-    let file = quote_spanned!(function.sig.ident.span()=> ::core::file!());
-    let line = line(function.sig.ident.span());
     let parameter_types = parameters.iter().map(|one| nameable(&one.ty).map(erase_lifetimes));
     let parameter_types: Vec<_> = parameter_types.collect::<Result<_>>()?;
-    let output = match output {
+    let output = match &function.sig.output {
         syn::ReturnType::Default => quote!(-> ()),
-        _ => erase_lifetimes(output.to_token_stream()),
+        output => erase_lifetimes(output.to_token_stream()),
     };
-    Ok(quote! {
-        use ::safecl::compute::private as __safecl;
-        #(#items)*
-        const _: () = { #hygiene_check };
-        #declarations
+    let copy = quote! {
         let _ = || #output {
             // rustc checks no borrows in what cannot be reached, and so reports none twice.
             loop {}
             #(let #patterns: #parameter_types = __safecl::any();)*
             #block
         };
-        static __SYNTAX: __safecl::Function = {
-            use ::safecl::compute::private::{BinaryOp, Expr, Pattern};
-            __safecl::Function {
-                name: #name,
-                file: #file,
-                line: #line,
-                variables: #variable_count,
-                parameters: &[#(#trees),*],
-                body: Expr::Labelled(#label, &#tree),
+    };
+    Ok(body.into_instance(
+        &function.sig.ident,
+        &trees,
+        quote!(Expr::Labelled(#label, &#tree)),
+        copy,
+    ))
+}
+
+impl Body {
+    /// Constants are read outside the copy, so the items that they may name move out too.
+    pub fn take_items(&mut self, block: &mut Block) {
+        let items = block.stmts.extract_if(.., |one| matches!(one, Stmt::Item(_)));
+        self.declarations.extend(items.map(ToTokens::into_token_stream));
+    }
+
+    /// Statements that hold the `copy` of a function, and evaluate to its `Instance`.
+    pub fn into_instance(
+        self,
+        name: &Ident,
+        parameters: &[TokenStream],
+        tree: TokenStream,
+        copy: TokenStream,
+    ) -> TokenStream {
+        let Self { scopes, declarations, constants, types, callees, .. } = self;
+        let Scopes { variable_count, hygiene_check, .. } = scopes;
+        let (file, line) = (quote_spanned!(name.span()=> ::core::file!()), line(name.span()));
+        let name = name.unraw().to_string();
+        quote! {
+            use ::safecl::compute::private as __safecl;
+            const _: () = { #hygiene_check };
+            #declarations
+            #copy
+            static __SYNTAX: __safecl::Function = {
+                use ::safecl::compute::private::{BinaryOp, Expr, Pattern};
+                __safecl::Function {
+                    name: #name,
+                    file: #file,
+                    line: #line,
+                    variables: #variable_count,
+                    parameters: &[#(#parameters),*],
+                    body: #tree,
+                }
+            };
+            __safecl::Instance {
+                syntax: &__SYNTAX,
+                constants: ::std::vec![#(#constants),*],
+                types: ::std::vec![#(__safecl::type_of(#types)),*],
+                callees: ::std::vec![#(__safecl::describer(#callees)),*],
             }
-        };
-        __safecl::Instance {
-            syntax: &__SYNTAX,
-            constants: ::std::vec![#(#constants),*],
-            types: ::std::vec![#(__safecl::type_of(#types)),*],
-            callees: ::std::vec![#(__safecl::describer(#callees)),*],
         }
-    })
+    }
 }
 
 /// The type of a parameter as a variable can have it, with a trait object for `impl Fn`.

@@ -60,6 +60,9 @@ impl Body {
         if is_literal(expr) {
             return Ok(self.inferred_constant(expr));
         }
+        if let Some(variable) = self.capture(expr) {
+            return Ok(quote!(Expr::Variable(#variable)));
+        }
         Ok(match expr {
             Expr::Paren(inner) => self.expr(&mut inner.expr)?,
             Expr::Group(inner) => self.expr(&mut inner.expr)?,
@@ -334,6 +337,15 @@ impl Body {
         if let Some(word) = closure.asyncness {
             return refuse(word, "`async`", "");
         }
+        let (parameters, body) = self.closure_parts(closure)?;
+        Ok(quote!(Expr::Closure(&[#(#parameters),*], &#body)))
+    }
+
+    /// The trees of a closure's parameters and of its body.
+    pub fn closure_parts(
+        &mut self,
+        closure: &mut ExprClosure,
+    ) -> Result<(Vec<TokenStream>, TokenStream)> {
         let span = closure.span();
         let (label, (parameters, body)) = self.target(TargetKind::Function, &None, |b| {
             let parameters = closure.inputs.iter_mut().map(|one| b.bind(one, Position::Let));
@@ -343,7 +355,6 @@ impl Body {
                 _ => Ok((parameters, b.expr(&mut closure.body)?)),
             }
         })?;
-        let body = located(span, quote!(Expr::Labelled(#label, &#body)));
-        Ok(quote!(Expr::Closure(&[#(#parameters),*], &#body)))
+        Ok((parameters, located(span, quote!(Expr::Labelled(#label, &#body)))))
     }
 }

@@ -1,9 +1,8 @@
-//! The attributes of `safecl`'s safe kernels, and its list of embedded files. Use them through
-//! that crate.
+//! The attributes of `safecl`'s safe kernels, its `closure!`, and its list of embedded files. Use
+//! them through that crate.
 //!
-//! The attributes know syntax only.
-//! Each keeps the function as it was written, so that rustc checks it, and
-//! adds two things:
+//! The attributes and `closure!` know syntax only. Each keeps the function as it was written, so
+//! that rustc checks it, and adds two things:
 //!
 //! - the function's syntax tree, as static data, which `safecl` translates to OpenCL C;
 //! - a copy of the body that is type-checked but never run. From it rustc infers the type of each
@@ -11,6 +10,7 @@
 
 mod body;
 mod call;
+mod closure;
 mod embed;
 mod expression;
 mod function;
@@ -30,6 +30,13 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(item, |item| function::helper(options.into(), item))
+}
+
+#[proc_macro]
+pub fn closure(input: TokenStream) -> TokenStream {
+    let expanded =
+        syn::parse2(shorthand::with_visible_brackets(input.into())).and_then(closure::expand);
+    expanded.unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 #[proc_macro]

@@ -13,6 +13,8 @@ pub struct Scopes {
     /// Macro hygiene can give one spelling two meanings, and only rustc sees that. So the
     /// bindings are repeated as a constant, in which each doubtful use asserts our reading of it.
     pub hygiene_check: TokenStream,
+    /// Whether a name may also mean a variable of the host, which makes every use doubtful.
+    pub can_capture: bool,
     targets: Vec<Target>,
     target_count: usize,
 }
@@ -60,7 +62,7 @@ impl Scopes {
     pub fn variable(&mut self, name: &Ident) -> Option<usize> {
         let mut found = self.variables.iter().rev().filter(|(n, _)| n.unraw() == name.unraw());
         let id = found.next()?.1;
-        if found.next().is_some() {
+        if self.can_capture || found.next().is_some() {
             self.confirm(name, id);
         }
         Some(id)
@@ -71,7 +73,7 @@ impl Scopes {
         self.variable(name).inspect(|&id| self.confirm(name, id))
     }
 
-    fn confirm(&mut self, name: &Ident, id: usize) {
+    pub fn confirm(&mut self, name: &Ident, id: usize) {
         let message = format!("a macro gives `{name}` two meanings in this kernel; rename one");
         self.hygiene_check.extend(quote!(::core::assert!(#name == #id, #message);));
     }

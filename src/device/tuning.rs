@@ -23,6 +23,9 @@ driver_table! {
     /// The way round that, host memory which the card writes, is not known to work on Windows.
     #[cfg(feature = "algorithms")]
     slow_small_reads = d.is(Nvidia) && !cfg!(windows);
+    /// The maths functions are calls, around which the compiler vectorises no loop.
+    #[cfg(feature = "algorithms")]
+    maths_stops_vectoriser = d.is(Pocl);
     /// Asking for a binary costs next to nothing, and loading it beats the driver's own cache.
     caching_pays = matches!(d.driver, Nvidia | Intel);
 }

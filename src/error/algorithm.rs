@@ -88,6 +88,17 @@ pub enum AlgorithmError {
          device would not repeat; make that value part of the loop's state"
     )]
     LoopChangesOuterState,
+
+    /// A `closure!` breaks one of the rules that rustc cannot check.
+    #[error("a closure cannot run on a device, because of {file}:{line}: {reason}")]
+    Untranslatable {
+        /// The Rust file of the code that breaks the rule.
+        file: &'static str,
+        /// Its line.
+        line: u32,
+        /// What is wrong.
+        reason: String,
+    },
 }
 
 impl AlgorithmError {

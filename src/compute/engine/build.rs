@@ -1,8 +1,8 @@
 //! From generated source to kernels that are checked and cached.
 
-use super::{check::Verdict, options::build_options};
+use super::{check::Verdict, maths, options::build_options};
 use crate::{
-    compute::ir::Node,
+    compute::ir::{DIVIDE, Node},
     context::Context,
     device::{Device, Version},
     error::{Requirement, Result},
@@ -16,8 +16,8 @@ use crate::{
 pub(crate) struct ProgramInfo<'a> {
     /// For the log.
     pub name: &'a str,
-    /// The traced operations in it.
-    pub nodes: Option<&'a [Node]>,
+    /// The lists of generated operations in it.
+    pub nodes: &'a [&'a [Node]],
     /// The size of sub-group that its kernels require, if they use sub-groups.
     pub sub_group_size: Option<usize>,
     /// Whether the compiler must not optimise it.
@@ -39,25 +39,40 @@ pub(crate) fn build_cached(
     context.0.check()?;
     context.0.kernels.get_or_build(key, || {
         let opaque = check_drivers(context, info.nodes)?;
-        build(context, info, &source(opaque)?)
+        build(context, info, &(libraries(context, info.nodes) + &source(opaque)?))
     })
 }
 
 /// Whether values must be opaque. One program serves all the context's devices.
 #[cold]
-fn check_drivers(context: &Context, nodes: Option<&[Node]>) -> Result<bool> {
+fn check_drivers(context: &Context, lists: &[&[Node]]) -> Result<bool> {
     let mut opaque = false;
     for device in context.devices() {
         let verdict = Verdict::of(context, device)?;
-        verdict.check(device, nodes.unwrap_or_default())?;
+        // Even a program with no such list computes indices.
+        [&[][..]].iter().chain(lists).try_for_each(|nodes| verdict.check(device, nodes))?;
         opaque |= verdict.opaque;
     }
     Ok(opaque)
 }
 
+/// The functions that only some programs call. Each takes a compiler a while to read.
+#[cold]
+fn libraries(context: &Context, lists: &[&[Node]]) -> String {
+    let has = |test: fn(&Node) -> bool| lists.iter().copied().flatten().any(test);
+    let mut source = String::new();
+    if has(Node::has_reciprocal) {
+        source += DIVIDE;
+    }
+    if context.device().tuning().maths_stops_vectoriser && has(maths::is_used_by) {
+        source += &maths::source();
+    }
+    source
+}
+
 #[cold]
 fn build(context: &Context, info: &ProgramInfo<'_>, source: &str) -> Result<Vec<InternalKernel>> {
-    let mut options = build_options(context, info.nodes.is_some())?;
+    let mut options = build_options(context, !info.nodes.is_empty())?;
     if info.is_fragile {
         options += " -cl-opt-disable";
     }
@@ -115,7 +130,7 @@ mod tests {
         let build = |size: usize| {
             let info = ProgramInfo {
                 name: "test",
-                nodes: None,
+                nodes: &[],
                 sub_group_size: Some(required),
                 is_fragile: false,
             };

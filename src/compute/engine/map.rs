@@ -45,8 +45,9 @@ pub(crate) fn map_indices<'a, V: Traced>(
 
 fn run(queue: &Queue, plan: &Plan, graph: &Graph, bindings: &Bindings<'_>, len: u64) -> Result<()> {
     let (widest, unroll) = (bindings.widest(), unroll_limit(graph));
+    let has_own_maths = queue.device().tuning().maths_stops_vectoriser;
     let shape = match plan.strategy {
-        Strategy::Cpu if unroll >= 6 && graph.is_straight() => {
+        Strategy::Cpu if unroll >= 6 && graph.is_straight(has_own_maths) => {
             Shape::serial(64 * unroll.min(256).next_power_of_two())
         }
         // Drivers can vectorise the rest only across work-items.

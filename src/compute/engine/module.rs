@@ -11,6 +11,7 @@ use super::{
     bindings::Bindings,
     build::{ProgramInfo, build_cached},
     device::WARP,
+    guess,
     template::{Define, Template},
 };
 use crate::{
@@ -43,8 +44,8 @@ pub(crate) struct Module<'a> {
 
 impl<'a> Module<'a> {
     /// A template as it is, for the `plan` that chose `group` and `defines`: another thread may
-    /// have changed the queue's since. Besides `defines`, it sees `GROUP`, `WARP`, `LOOK_BACK` and
-    /// `CPU`.
+    /// have changed the queue's since. Besides `defines`, it sees `GROUP`, `WARP`, `LOOK_BACK`,
+    /// `LIMITS_LOOPS` and `CPU`.
     pub(crate) fn new(
         queue: &'a Queue,
         plan: &Plan,
@@ -95,6 +96,11 @@ impl<'a> Module<'a> {
         assert!(groups > 0);
         let kernel = self.kernels.iter().find(|kernel| kernel.name == name);
         let kernel = kernel.expect("the template has this kernel");
+        #[cfg(feature = "kernels")]
+        let record = match self.traced {
+            Some((graph, _)) if graph.can_fault() => Some(self.queue.state.fault_record()?),
+            _ => None,
+        };
         let mut all = SmallVec::<[_; 24]>::new();
         args.iter().for_each(|arg| all.push(*arg));
         if let Some((graph, bindings)) = self.traced {
@@ -106,6 +112,8 @@ impl<'a> Module<'a> {
                 all.push(Arg::allocation(values.as_view().span, false));
             }
         }
+        #[cfg(feature = "kernels")]
+        all.extend(record.as_ref().map(Arg::fault_record));
         let range = NdRange::new(groups as usize * self.group).local(self.group);
         // SAFETY: the caller vouches for the kernel. Traced functions are total, and check their
         // reads from tables.
@@ -136,6 +144,7 @@ impl Recipe<'_> {
             (warps, Define::flag(true)),
             ("SHUFFLES", Define::flag(self.plan.has_shuffles)),
             ("LOOK_BACK", Define::flag(self.plan.look_back)),
+            ("LIMITS_LOOPS", Define::flag(self.plan.limits_loops)),
             ("CPU", Define::flag(self.plan.strategy == Strategy::Cpu)),
         ];
         own.into_iter().chain(self.defines.iter().copied())
@@ -157,7 +166,8 @@ impl Recipe<'_> {
         }
     }
 
-    fn source(&self, opaque: bool) -> String {
+    /// `literals` are the numbers of the captured values to write into it.
+    fn source(&self, literals: &[usize], opaque: bool) -> String {
         let define = |(name, define)| match define {
             Define::Number(n) => format!("#define {name} {n}\n"),
             Define::Type(kind) => format!("#define {name} {}\n", Kind::c_name(kind)),
@@ -166,29 +176,33 @@ impl Recipe<'_> {
         source += WARP;
         if let Some((graph, bindings)) = self.traced {
             source += &bindings.source();
-            source += &graph.source(&bindings.row().collect::<Vec<_>>(), opaque);
+            source +=
+                &graph.with_literals(literals).source(&bindings.row().collect::<Vec<_>>(), opaque);
         }
         source + "\n" + &self.template.sources.join("\n")
     }
 
     fn kernels(&self, queue: &Queue) -> Result<CachedKernels> {
+        let nodes: SmallVec<[_; 8]> = self.traced.iter().flat_map(|(g, _)| g.lists()).collect();
         let info = ProgramInfo {
             name: self.template.name,
             is_fragile: false,
-            nodes: self.traced.map(|(graph, _)| &graph.nodes[..]),
+            nodes: &nodes,
             sub_group_size: matches!(self.plan.warps, Warps::SubGroup(_))
                 .then(|| self.plan.warp(self.group)),
         };
         // A thread that is ending has no spare key, and no use for one.
         let mut key = SPARE_KEY.try_with(Cell::take).unwrap_or_default();
         self.write_key(&mut key);
-        let kernels =
-            build_cached(
-                queue,
-                bytemuck::cast_slice(&key),
-                &info,
-                |opaque| Ok(self.source(opaque)),
-            );
+        let mut literals = SmallVec::new();
+        if let Some((graph, _)) = self.traced {
+            literals = guess::literals(graph, bytemuck::cast_slice(&key));
+            key.extend(literals.iter().map(|&number| [number as u64, graph.captured()[number]]));
+            key.push([literals.len() as u64, 0]);
+        }
+        let kernels = build_cached(queue, bytemuck::cast_slice(&key), &info, |opaque| {
+            Ok(self.source(&literals, opaque))
+        });
         let _ = SPARE_KEY.try_with(|spare| spare.set(key));
         kernels
     }

@@ -16,6 +16,10 @@ pub(super) fn build_options(context: &Context, traced: bool) -> Result<String> {
     if bugs.loses_constant_nan {
         options += " -DGUARD_NAN";
     }
+    #[cfg(feature = "kernels")]
+    if bugs.speculates_private_loads {
+        options += " -DSPECULATES_PRIVATE_LOADS";
+    }
     let mut rounds_correctly = true;
     for device in context.devices() {
         let config = device.single_fp_config()?;

@@ -1,7 +1,9 @@
 //! Functions as lists of operations, in the order that they run.
 
-use std::{mem, ops::Range};
+use std::{iter, mem, ops::Range, ptr};
 
+#[cfg(feature = "kernels")]
+use super::closure::Closure;
 use super::{
     kind::Kind,
     node::{Node, Op},
@@ -20,7 +22,7 @@ pub(crate) fn text_key(text: &'static str) -> [u64; 2] {
     [text.as_ptr().addr() as u64, text.len() as u64]
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Function {
     /// The name of the struct that it returns.
     pub result: &'static str,
@@ -30,7 +32,7 @@ pub(crate) struct Function {
 }
 
 /// The functions of one kernel, and the values that they captured.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Graph {
     pub(crate) nodes: Vec<Node>,
     pub(crate) functions: Vec<Function>,
@@ -38,8 +40,23 @@ pub(crate) struct Graph {
     /// The element type of each table.
     pub(crate) tables: Vec<Kind>,
     pub(crate) captured: Vec<u64>,
+    /// The closures that it calls.
+    pub(crate) callees: Vec<&'static Callee>,
     cost: usize,
     uses_f64: bool,
+}
+
+/// A closure that was translated as a kernel is, and what a graph must know of it.
+#[derive(Debug)]
+pub(crate) struct Callee {
+    #[cfg(feature = "kernels")]
+    pub closure: Closure,
+    pub nodes: Vec<Node>,
+    pub cost: usize,
+    /// The turns of its loops, with one for each loop that has no known count.
+    pub turns: u64,
+    pub uses_f64: bool,
+    pub can_fault: bool,
 }
 
 impl Graph {
@@ -50,26 +67,42 @@ impl Graph {
 
     /// Empties it, and keeps its memory.
     pub(crate) fn clear(&mut self) {
-        let Self { nodes, functions, names, tables, captured, cost, uses_f64 } = self;
+        let Self { nodes, functions, names, tables, captured, callees, cost, uses_f64 } = self;
         nodes.clear();
         functions.clear();
         names.clear();
         tables.clear();
         captured.clear();
+        callees.clear();
         (*cost, *uses_f64) = (0, false);
     }
 
     #[inline]
     pub(crate) fn push(&mut self, node: Node) {
-        self.cost += node.cost();
+        self.cost += self.cost_of(&node);
         self.uses_f64 |= node.kind == Kind::F64;
         self.nodes.push(node);
+    }
+
+    #[inline]
+    fn cost_of(&self, node: &Node) -> usize {
+        if node.op == Op::Call { self.callees[node.args[1] as usize].cost } else { node.cost() }
+    }
+
+    /// Its own nodes, and those of each closure that it calls.
+    pub(crate) fn lists(&self) -> impl Iterator<Item = &[Node]> {
+        iter::once(&self.nodes[..]).chain(self.callees.iter().map(|callee| &callee.nodes[..]))
+    }
+
+    /// Whether its kernels take the queue's fault record.
+    pub(crate) fn can_fault(&self) -> bool {
+        self.callees.iter().any(|callee| callee.can_fault)
     }
 
     /// Removes the nodes and the captured values from these positions on, and returns them.
     pub(crate) fn split_off(&mut self, node: usize, value: usize) -> (Vec<Node>, Vec<u64>) {
         let nodes = self.nodes.split_off(node);
-        self.cost -= nodes.iter().map(Node::cost).sum::<usize>();
+        self.cost -= nodes.iter().map(|node| self.cost_of(node)).sum::<usize>();
         (nodes, self.captured.split_off(value))
     }
 
@@ -88,19 +121,19 @@ impl Graph {
             let [result, name, parameters] = [*result, name, parameters].map(text_key);
             key.extend([result, name, parameters, [nodes.start as u64, nodes.end as u64]]);
         }
+        // A callee never moves or ends, so its address tells it from any other.
+        key.extend(self.callees.iter().map(|&callee| [ptr::from_ref(callee).addr() as u64, 0]));
         key.extend(self.names.iter().copied().map(text_key));
         key.extend(self.tables.iter().map(|&kind| [kind as u64, 0]));
     }
 
     pub(crate) fn uses_f64(&self) -> bool {
-        self.uses_f64
+        self.uses_f64 || self.callees.iter().any(|callee| callee.uses_f64)
     }
 
-    /// Whether it is free of loops and of long routines, either of which stops a loop vectoriser.
-    pub(crate) fn is_straight(&self) -> bool {
-        self.nodes
-            .iter()
-            .all(|node| node.op != Op::Loop && !node.is_long_routine() && node.own_turns() == 0)
+    /// Whether it is free of loops and of the driver's long routines, which stop a loop vectoriser.
+    pub(crate) fn is_straight(&self, has_own_maths: bool) -> bool {
+        self.lists().flatten().all(|node| node.is_straight(has_own_maths))
     }
 
     /// Roughly how many instructions go into one item.
@@ -127,6 +160,7 @@ impl Graph {
                     let (limit, before) = open.pop().expect("a finished trace has whole loops");
                     turns = turns.saturating_mul(limit).saturating_add(before);
                 }
+                Op::Call => turns = turns.saturating_add(self.callees[node.args[1] as usize].turns),
                 _ => turns = turns.saturating_add(node.own_turns()),
             }
         }

@@ -10,7 +10,7 @@ pub(crate) type Id = u32;
 pub(crate) enum Op {
     /// The low and the high half of the bits.
     Literal,
-    /// The number of a captured value.
+    /// The number of a captured value, and 1 if it may be a literal in a closure that captures others.
     Captured,
     /// The number of a parameter's name.
     Parameter,
@@ -90,6 +90,13 @@ pub(crate) enum Op {
     /// may have; and the site to blame.
     RequireUniform,
 
+    /// The next input of the `Call` that follows.
+    Pass,
+    /// Whether to make the call at all, unless that is certain, and the number of a graph's closure.
+    Call,
+    /// The `Call`, and the number of one of its results.
+    Outcome,
+
     // From here on, the result depends on the operands alone.
     /// A list: its earlier part, and its last value. It makes vectors and positions.
     Pack,
@@ -120,6 +127,7 @@ pub(crate) enum Op {
     Add,
     Sub,
     Mul,
+    /// For integers, this and the next may have the divisor's [reciprocal](super::reciprocal()) too.
     Div,
     Rem,
     Neg,
@@ -189,6 +197,7 @@ impl Op {
     pub(crate) fn cost(self) -> usize {
         match self {
             Self::Literal | Self::Captured | Self::Parameter | Self::Field | Self::Return => 0,
+            Self::Pass | Self::Call | Self::Outcome => 0,
             Self::Loop => 2048,
             Self::PhiloxLow | Self::PhiloxHigh => 30,
             Self::Div | Self::Rem | Self::Pow | Self::Powi | Self::Sqrt | Self::Rsqrt => 10,
@@ -203,7 +212,7 @@ impl Op {
         match self {
             Literal | Captured | Parameter | Field | TableLen | Argument | GlobalId | GroupId
             | LocalId | Memory | Barrier => 0,
-            Member | Lane | RequireUniform | WithVariance => 1,
+            Member | Lane | RequireUniform | WithVariance | Call | Outcome => 1,
             Loop | Atomic | ImageRead | Shuffle | Check => 2,
             _ => 3,
         }
@@ -295,6 +304,13 @@ impl Node {
     /// Whether the driver's library has a long routine for it.
     pub fn is_long_routine(&self) -> bool {
         self.op >= Op::Cbrt || (self.kind.is_float() && matches!(self.op, Op::Rem | Op::Pow))
+    }
+
+    pub(super) fn is_straight(&self, has_own_maths: bool) -> bool {
+        match self.is_long_routine() {
+            true => has_own_maths && self.op != Op::Rem,
+            false => self.op != Op::Loop && self.own_turns() == 0,
+        }
     }
 
     pub(super) fn cost(&self) -> usize {

@@ -28,12 +28,22 @@ typedef ushort uchar_field;
 #define BULKY inline
 #endif
 
-// Powers by squaring. With a literal exponent they fold to a few multiplications.
+// Powers by squaring. With a literal exponent the second form folds to a few multiplications, even
+// where the compiler unrolls no loop unasked.
 #define DEFINE_POWER(T)                                  \
     static inline T power_##T(T base, uint exponent) {   \
         T result = 1;                                    \
         for (; exponent != 0; exponent >>= 1) {          \
             if (exponent & 1) result *= base;            \
+            base *= base;                                \
+        }                                                \
+        return result;                                   \
+    }                                                    \
+    static inline __attribute__((always_inline))         \
+    T fixed_power_##T(T base, uint exponent) {           \
+        T result = 1;                                    \
+        _Pragma("unroll") for (uint k = 0; k < 32; k++) { \
+            result = exponent >> k & 1 ? result * base : result; \
             base *= base;                                \
         }                                                \
         return result;                                   \
@@ -46,6 +56,11 @@ DEFINE_POWER(float)
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 DEFINE_POWER(double)
+#endif
+
+// For a CPU's loop over work-items that has long routines in it.
+#ifndef AROUND_ROUTINES
+#define AROUND_ROUTINES
 #endif
 
 // Keeps `fmod` out of the sight of a vectoriser that crashes on it.

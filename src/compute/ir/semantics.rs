@@ -5,7 +5,7 @@
 //! `opaque` is for a driver that computes wrongly. It hides each value from the optimiser, which
 //! then has no constants or pairs of operations to fold, and avoids forms that have failed.
 
-use super::{kind::Kind, node::Op};
+use super::{kind::Kind, node::Op, reciprocal::reciprocal_kind};
 
 /// What the text from this module relies on.
 pub(crate) const PRELUDE: &str = include_str!("prelude.cl");
@@ -58,9 +58,25 @@ pub(crate) fn operation(
         Op::Fma if opaque => format!("{a} == 0 || {b} == 0 ? {a} * {b} + {c} : fma({a}, {b}, {c})"),
         Op::Not if result == Kind::Bool => format!("!{a}"),
         _ if operand.is_float() => float(op, operand, operands),
+        Op::Div | Op::Rem if !c.is_empty() => {
+            let name = if op == Op::Div { "divide" } else { "remainder" };
+            format!("{name}_{}({a}, {b}, {c})", reciprocal_kind(result).c_name())
+        }
         _ => integer(op, operand, a, b),
     };
     hide_if(opaque, result, value)
+}
+
+/// `Pow` of integers or `Powi`, with a literal exponent.
+pub(crate) fn fixed_power(kind: Kind, base: &str, exponent: i128) -> String {
+    let computed_in = match kind {
+        _ if kind.is_float() => kind,
+        Kind::I64 | Kind::U64 => Kind::U64,
+        _ => Kind::U32,
+    };
+    let power =
+        format!("fixed_power_{}({base}, {}U)", computed_in.c_name(), exponent.unsigned_abs());
+    if exponent < 0 { format!("1 / {power}") } else { power }
 }
 
 fn cast(from: Kind, to: Kind, a: &str, opaque: bool) -> String {

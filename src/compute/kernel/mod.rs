@@ -3,12 +3,15 @@
 //! The attributes turn a function into a [`syntax`] tree. At a kernel's first launch, [`lower`]
 //! turns the tree into the IR, which checks, optimises and prints it. [`language`] has the types
 //! that a kernel is written with, and [`launch`] ties each to what the host passes for it.
+//! [`closure`] takes the closures of algorithms the same way.
 
+mod closure;
 mod language;
 mod launch;
 mod lower;
 mod signature;
 mod syntax;
+mod translate;
 mod value;
 
 pub use self::{
@@ -25,6 +28,7 @@ pub use self::{
 #[doc(hidden)]
 pub mod private {
     pub use super::{
+        closure::{Closures, capture, plain},
         launch::{KernelFunction, Translations, check_sizes, launch, source},
         syntax::*,
     };

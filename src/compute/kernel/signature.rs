@@ -1,7 +1,8 @@
 //! What the lowering and the launch must agree on: a kernel's parameters and the device it is for.
 //!
 //! A launch passes its plain values as 64-bit words, in this order: the range; the words of each
-//! parameter; for a CPU, the size of a work-item's part of the range; and [`LOOP_PROBE`].
+//! parameter; for a CPU, the size of a work-item's part of the range; [`LOOP_PROBE`]; and the
+//! reciprocals of divisors.
 
 use crate::compute::ir::{Kind, Type};
 
@@ -49,6 +50,18 @@ pub enum ParameterType {
     Flag,
 }
 
+/// What a closure is given.
+#[derive(Clone, Debug)]
+#[allow(unnameable_types, reason = "sealed traits name it")]
+pub enum InputType {
+    /// A word for each number.
+    Value(Type),
+    Reference(Box<InputType>),
+    Tuple(Vec<InputType>),
+    /// A slice of such elements. The word is its length.
+    Table(Type),
+}
+
 /// How the elements of an output are dealt out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(unnameable_types, reason = "sealed traits name it")]
@@ -77,7 +90,7 @@ impl Arrangement {
 }
 
 /// Everything besides the kernel itself that decides its translation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Target {
     /// Whether a work-item should loop, as on a CPU.
     pub is_cpu: bool,

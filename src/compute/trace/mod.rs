@@ -4,6 +4,8 @@
 //! them appends a node to the thread's graph, which is then printed as C functions. Nothing here
 //! touches a device.
 
+#[cfg(feature = "kernels")]
+mod arguments;
 mod control;
 mod element;
 mod field_bits;
@@ -24,7 +26,10 @@ mod value;
 mod vector;
 
 #[cfg(feature = "kernels")]
-pub(crate) use self::methods::{Fragment, NUMBER_METHODS};
+pub(crate) use self::{
+    arguments::Arguments,
+    methods::{Fragment, NUMBER_METHODS},
+};
 pub(crate) use self::{
     control::only_if,
     field_bits::{field_bits, from_field_bits},

@@ -8,12 +8,14 @@ use std::{
 };
 
 use crate::{
-    compute::ir::{Function, Graph, Kind, Node, Op},
+    compute::ir::{Function, Graph, Kind, Node, Op, reciprocal, reciprocal_kind},
     error::AlgorithmError,
 };
 
 const MAX_OPERATIONS: usize = 10_000;
 const MAX_LOOP_DEPTH: usize = 16;
+/// How many operations may lie between a divisor and the captured values that it follows from.
+const DIVISOR_DEPTH: usize = 4;
 
 /// A node of one particular trace.
 #[derive(Clone, Copy, Debug)]
@@ -118,6 +120,18 @@ impl Recorder {
         self.push(op, kind, args)
     }
 
+    /// A device multiplies much faster than it divides, so a captured divisor gets a reciprocal.
+    fn divide(&mut self, op: Op, dividend: Handle, divisor: Handle) -> Handle {
+        let kind = dividend.kind;
+        let Some((bits, true)) = self.graph.host_value(divisor.node, DIVISOR_DEPTH) else {
+            return self.apply(op, kind, &[dividend, divisor]);
+        };
+        let node = (Op::Captured, reciprocal_kind(kind), 0);
+        let reciprocal =
+            self.push_listed(node, |g| &mut g.captured, reciprocal(kind, kind.truncate(bits)));
+        self.apply(op, kind, &[dividend, divisor, reciprocal])
+    }
+
     /// Pushes a node that refers to the next entry of one of the graph's lists.
     fn push_listed<T>(
         &mut self,
@@ -134,7 +148,10 @@ impl Recorder {
 }
 
 pub(super) fn apply(op: Op, kind: Kind, operands: &[Handle]) -> Handle {
-    with_recorder(|recorder| recorder.apply(op, kind, operands))
+    with_recorder(|recorder| match (op, operands) {
+        (Op::Div | Op::Rem, &[a, b]) if kind.is_integer() => recorder.divide(op, a, b),
+        _ => recorder.apply(op, kind, operands),
+    })
 }
 
 pub(super) fn literal(kind: Kind, bits: u64) -> Handle {
@@ -151,9 +168,40 @@ pub(super) fn captured(kind: Kind, bits: u64) -> Handle {
 /// A constant in a user's closure.
 pub(super) fn constant(kind: Kind, bits: u64) -> Handle {
     if with_recorder(|recorder| recorder.capturing) {
-        captured(kind, bits)
+        with_recorder(|r| r.push_listed((Op::Captured, kind, 1), |g| &mut g.captured, bits))
     } else {
         literal(kind, bits)
+    }
+}
+
+#[cfg(feature = "kernels")]
+pub(super) fn fail(error: AlgorithmError) {
+    with_recorder(|recorder| recorder.fail(error));
+}
+
+/// Records a call, and gives a function that makes each of its results in turn.
+#[cfg(feature = "kernels")]
+pub(super) fn call_with(
+    callee: &'static crate::compute::ir::Callee,
+    inputs: &[Handle],
+) -> impl FnMut(Kind) -> Handle + use<> {
+    let call = with_recorder(|recorder| {
+        inputs.iter().for_each(|&input| _ = recorder.apply(Op::Pass, Kind::Bool, &[input]));
+        let callees = &mut recorder.graph.callees;
+        let number = callees.iter().position(|&known| std::ptr::eq(known, callee));
+        let number = number.unwrap_or_else(|| {
+            callees.push(callee);
+            callees.len() - 1
+        });
+        // A result that will be thrown away may come from values that the closure must never see.
+        let guard = recorder.wanted.filter(|_| callee.can_fault || callee.turns > 0);
+        let guard = guard.map_or(Node::UNUSED, |guard| guard.node);
+        recorder.push(Op::Call, Kind::Bool, [guard, number as u32, Node::UNUSED])
+    });
+    let mut results = (0..).zip(&callee.closure.results);
+    move |_| {
+        let (number, &kind) = results.next().expect("the closure has a result for each field");
+        with_recorder(|r| r.push(Op::Outcome, kind, [call.node, number, Node::UNUSED]))
     }
 }
 
@@ -237,7 +285,8 @@ pub(super) fn set_wanted(wanted: Option<Handle>) {
 /// Calls a user's closure through `invoke`.
 ///
 /// A trace cannot tell a captured value from one that was written out. But a closure of size zero
-/// captures nothing, so its constants can be literals, which the compiler can fold.
+/// captures nothing, so its constants can be literals, which the compiler can fold. For other
+/// closures, the engine guesses.
 pub(crate) fn call<F, R>(closure: &F, invoke: impl FnOnce(&F) -> R) -> R {
     capturing(size_of::<F>() != 0, || invoke(closure))
 }

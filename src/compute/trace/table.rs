@@ -17,7 +17,7 @@ use crate::compute::ir::Op;
 /// A whole buffer or view as a closure sees it, to be read at any index. `Iter::with` makes one.
 #[derive(Clone, Copy, Debug)]
 pub struct Table<T> {
-    len: Expr<u64>,
+    pub(super) len: Expr<u64>,
     _element: PhantomData<T>,
 }
 

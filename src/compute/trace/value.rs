@@ -14,7 +14,8 @@ use crate::compute::ir::Op;
 /// do with them is recorded and becomes OpenCL C. So the arithmetic and bit operators work as
 /// usual, with an `Expr` or a plain number on either side, but comparisons are methods such as
 /// [`lt`](Self::lt), `if` is [`select`](Self::select), and a loop that depends on the data is
-/// [`repeat`](crate::repeat) or [`repeat_while`](crate::repeat_while).
+/// [`repeat`](crate::repeat) or [`repeat_while`](crate::repeat_while). Inside `closure!`, Rust's own
+/// syntax works instead.
 ///
 /// Every operation has a result for every input. Integers wrap, `x / 0` is 0, `x % 0` is `x`, and
 /// a shift uses only the low bits of its amount. `a * b + c` rounds twice, as it does in Rust.

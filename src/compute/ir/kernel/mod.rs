@@ -14,6 +14,7 @@ mod narrow;
 mod optimise;
 mod preconditions;
 mod ranges;
+mod reciprocals;
 mod rewrite;
 #[cfg(test)]
 mod tests;
@@ -22,8 +23,12 @@ mod variables;
 
 use std::collections::HashMap;
 
-pub(crate) use self::{formula::Formula, preconditions::Precondition, uniformity::Variance};
+pub(crate) use self::{
+    formula::Formula, preconditions::Precondition, reciprocals::reciprocal_word,
+    uniformity::Variance,
+};
 use super::{
+    kind::Kind,
     node::{Id, Node, Op},
     types::Type,
 };
@@ -36,6 +41,8 @@ pub(crate) struct Kernel {
     pub memories: Vec<Memory>,
     /// How many words of plain values it takes.
     pub argument_words: usize,
+    /// The divisors whose reciprocals are the last of those words.
+    pub divisors: Vec<(Kind, Formula)>,
     /// The size of its groups, if it relies on that.
     pub group: Option<[usize; 3]>,
     /// What the host must check before each launch. With `None`, nothing may be left to it.
@@ -53,7 +60,8 @@ pub(crate) struct Memory {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Storage {
-    /// A buffer, and the argument word that has the offset of its first element in bytes.
+    /// A buffer, and the argument word that has the offset of its first element in bytes. For a
+    /// closure's table, it is the word that has its length.
     Global { start: u32 },
     /// An image with this many axes.
     Image { axes: usize },
@@ -127,6 +135,18 @@ impl Kernel {
 
     pub(crate) fn has(&self, op: Op) -> bool {
         self.nodes.iter().any(|node| node.op == op)
+    }
+
+    pub(crate) fn uses_f64(&self) -> bool {
+        self.nodes.iter().any(|node| node.kind == Kind::F64)
+            || self.memories.iter().any(|memory| memory.element.contains(Kind::F64))
+    }
+
+    /// The count of a loop whose bounds are literals, if it runs at all.
+    pub(crate) fn iterations(&self, id: Id) -> Option<usize> {
+        let node = Some(self.node(id)).filter(|node| node.op == Op::Loop)?;
+        let bound = |arg| Some(node.kind.integer(self.node(node.arg(arg)?).literal_bits()?));
+        usize::try_from(bound(0)? - bound(1)?).ok().filter(|&count| count > 0)
     }
 
     /// The number of the memory that an address lies in.

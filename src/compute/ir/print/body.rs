@@ -167,6 +167,16 @@ impl<'a> Body<'a> {
         if self.is_bulky && node.is_long_routine() {
             return format!("{}({})", Routines::name(&node), operands.join(", "));
         }
+        if matches!(node.op, Op::Pow | Op::Powi) && !node.is_long_routine() && !self.opaque {
+            let exponent = self.nodes[node.args[1] as usize];
+            if let Some(bits) = exponent.literal_bits() {
+                return semantics::fixed_power(
+                    node.kind,
+                    &operands[0],
+                    exponent.kind.integer(bits),
+                );
+            }
+        }
         let (op, symbol) = match node.op {
             Op::PlainAdd => (Op::Add, " + "),
             Op::PlainSub => (Op::Sub, " - "),

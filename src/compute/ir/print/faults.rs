@@ -5,12 +5,17 @@
 
 use std::collections::HashSet;
 
-use super::{body::Body, declarations::word, layout, style::KernelStyle};
+use super::{body::Body, layout, style::KernelStyle};
 use crate::compute::ir::{Id, Kernel, Node, Op, Sharing};
+
+/// What the text from this module relies on.
+pub(super) const REPORT: &str = include_str!("faults.cl");
 
 pub(super) struct Faults<'a> {
     kernel: &'a Kernel,
     style: KernelStyle<'a>,
+    /// The text for the number of the first site.
+    first_site: String,
     /// Whether a failed check writes the record itself.
     reports_at_once: bool,
     /// Whether a loop looks for faults.
@@ -20,7 +25,12 @@ pub(super) struct Faults<'a> {
 }
 
 impl<'a> Faults<'a> {
-    pub fn new(kernel: &'a Kernel, style: KernelStyle<'a>, unrolled: &HashSet<Id>) -> Self {
+    pub fn new(
+        kernel: &'a Kernel,
+        style: KernelStyle<'a>,
+        unrolled: &HashSet<Id>,
+        first_site: String,
+    ) -> Self {
         let looks = kernel.has(Op::Faulted);
         // Another work-item may be looping on a bad value, and keep this one from reaching its end.
         let shares_values = kernel.nodes.iter().any(|node| node.op.is_collective())
@@ -34,6 +44,7 @@ impl<'a> Faults<'a> {
         Self {
             kernel,
             style,
+            first_site,
             reports_at_once: (looks && shares_values) || would_spill,
             looks,
             has_details,
@@ -50,10 +61,6 @@ impl<'a> Faults<'a> {
             true => "atomic_or((volatile global uint*)fault_record, 0)",
             false => "fault_record[1]",
         }
-    }
-
-    fn first_site(&self) -> String {
-        word(self.kernel.argument_words)
     }
 
     pub fn declare(&self, body: &mut Body<'_>) {
@@ -75,7 +82,7 @@ impl<'a> Faults<'a> {
                 "if (!{holds}) {{ {}if (!{}) REPORT_FAULT({} + {site}, {}) }}",
                 if self.looks { "fault = 1; " } else { "" },
                 self.is_reported(),
-                self.first_site(),
+                self.first_site,
                 details.map_or("0, 0", |pack| body.text(pack)),
             ),
             Some([index, len, _]) => format!(
@@ -97,7 +104,7 @@ impl<'a> Faults<'a> {
     }
 
     pub fn report(&self, body: &mut Body<'_>) {
-        let site = format!("{} + fault - 1", self.first_site());
+        let site = format!("{} + fault - 1", self.first_site);
         let report = match self.has_details {
             _ if !self.reports_at_the_end() => return,
             true => format!("{{ REPORT_FAULT({site}, fault_index, fault_len) }}"),

@@ -4,8 +4,8 @@
 //! - for each result type `R`, a struct with fields `f0`, `f1`, ..., and `R_FIELDS(F)`, which
 //!   applies `F(type, unsigned type of its size, number)` to each, and `R_UNIT`, an integer as
 //!   wide as the widest;
-//! - `ENV_PARAMS` and `ENV`, the tables and captured values as parameters and as arguments. Each
-//!   starts with a comma unless it is empty.
+//! - `ENV_PARAMS` and `ENV`, the tables, captured values and fault record as parameters and as
+//!   arguments. Each starts with a comma unless it is empty.
 
 use std::cmp::Reverse;
 
@@ -20,6 +20,8 @@ impl Graph {
         source += &self.environment();
         source += &structure("Row", row);
         let (mut declared, mut routines) = (Vec::new(), Routines::default());
+        #[cfg(feature = "kernels")]
+        source.push_str(&self.define_callees(&mut routines, opaque));
         for function in &self.functions {
             if !declared.contains(&function.result) {
                 declared.push(function.result);
@@ -52,6 +54,9 @@ impl Graph {
         if self.captured.len() > CAPTURED_ARGUMENTS {
             parameters.push(("global const ulong*".to_owned(), "captured".to_owned()));
         }
+        if self.can_fault() {
+            parameters.push(("volatile global ulong*".to_owned(), "fault_record".to_owned()));
+        }
         let (typed, names): (String, String) = parameters
             .iter()
             .map(|(c_type, name)| (format!(", {c_type} {name}"), format!(", {name}")))
@@ -63,12 +68,16 @@ impl Graph {
         let (mut body, mut results) = (Body::new(&self.nodes, is_bulky, opaque), Vec::new());
         for id in function.nodes.start as Id..function.nodes.end as Id {
             let node = self.nodes[id as usize];
-            if node.op == Op::Return {
-                results.push(format!(".f{} = {}", results.len(), body.text(node.args[0])));
-            } else if let Some(input) = self.input(&body, node) {
-                body.define(id, input);
-            } else {
-                body.statement(id);
+            match node.op {
+                Op::Return => {
+                    results.push(format!(".f{} = {}", results.len(), body.text(node.args[0])));
+                }
+                Op::Pass => {}
+                #[cfg(feature = "kernels")]
+                Op::Call => self.call(&mut body, id),
+                Op::Outcome => body.refer(id, format!("call{}_{}", node.args[0], node.args[1])),
+                _ if let Some(input) = self.input(&body, node) => body.define(id, input),
+                _ => body.statement(id),
             }
         }
         let Function { result, name, parameters, .. } = function;

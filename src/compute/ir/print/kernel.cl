@@ -18,12 +18,3 @@ static inline uint from_lane(uint word, uint lane) {
     return word;
 }
 #endif
-
-// The record is a claim, the site, the index and the length. The host reads the site first.
-#define REPORT_FAULT(site, index, len)                                           \
-    if (atomic_cmpxchg((volatile global uint*)fault_record, 0, 1) == 0) {        \
-        fault_record[2] = index;                                                 \
-        fault_record[3] = len;                                                   \
-        mem_fence(CLK_GLOBAL_MEM_FENCE);                                         \
-        fault_record[1] = site;                                                  \
-    }

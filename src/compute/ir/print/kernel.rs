@@ -3,14 +3,14 @@
 //! Its parameters are its buffers and images, the work-group memory whose size is chosen at launch,
 //! the queue's fault record, and the argument words. The last word numbers its first site.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{
     body::Body,
     declarations::{Declarations, WORDS_IN_AN_ARGUMENT, address_space, field_name, number, word},
-    faults::Faults,
+    faults::{self, Faults},
     layout,
-    names::plain,
+    names::{Names, plain},
     routines::Routines,
     style::KernelStyle,
 };
@@ -22,40 +22,26 @@ impl Kernel {
         self.has(Op::Check) || self.has(Op::Faulted)
     }
 
+    pub(super) fn uses_memory(&self, number: usize) -> bool {
+        self.nodes.contains(&Node::statement(Op::Memory, &[number as u32]))
+    }
+
     /// What must stand before [`source`](Self::source).
     pub(crate) fn prelude(&self) -> String {
         let features = [(Op::ImageRead, "#define IMAGES\n"), (Op::Shuffle, "#define SHUFFLES\n")];
         let defines =
             features.into_iter().filter(|&(op, _)| self.has(op)).map(|(_, define)| define);
-        defines.chain([semantics::PRELUDE, include_str!("kernel.cl")]).collect()
+        defines.chain([semantics::PRELUDE, include_str!("kernel.cl"), faults::REPORT]).collect()
     }
 
     pub(crate) fn source(&self, style: KernelStyle<'_>) -> String {
-        let is_bulky = Routines::are_many(&self.nodes);
-        let unrolled = layout::unrolled(self);
-        let faults = Faults::new(self, style, &unrolled);
-        let mut printer = Printer {
-            faults,
-            kernel: self,
-            style,
-            body: Body::new(&self.nodes, is_bulky, style.opaque),
-            declarations: Declarations::default(),
-            memories: Vec::new(),
-            types: HashMap::new(),
-        };
-        printer.body.labels = self.labels.clone();
-        printer.body.inlined = layout::inlined(self, style.opaque);
+        let mut printer = Printer::new(self, style, word(self.argument_words), Names::default());
         printer.declare();
-        for id in 0..self.nodes.len() as Id {
-            if !style.opaque && unrolled.contains(&id) {
-                printer.body.line("#pragma unroll");
-            }
-            printer.statement(id, self.node(id));
-        }
+        (0..self.nodes.len() as Id).for_each(|id| printer.statement(id));
         printer.faults.report(&mut printer.body);
 
         let Declarations { mut before, mut parameters, .. } = printer.declarations;
-        if is_bulky {
+        if Routines::are_many(&self.nodes) {
             before += &Routines::default().define(&self.nodes, style.opaque);
         }
         if self.needs_fault_record() {
@@ -67,7 +53,9 @@ impl Kernel {
         let mut attributes = self.group.map_or(String::new(), |[x, y, z]| {
             format!("__attribute__((reqd_work_group_size({x}, {y}, {z})))\n")
         });
-        if style.speculates_private_loads && layout::computes_private_indices(self, &unrolled) {
+        if style.speculates_private_loads
+            && layout::computes_private_indices(self, &printer.unrolled)
+        {
             attributes += "__attribute__((intel_vec_len_hint(1)))\n";
         }
         format!(
@@ -79,22 +67,47 @@ impl Kernel {
     }
 }
 
-struct Printer<'a> {
+pub(super) struct Printer<'a> {
     kernel: &'a Kernel,
     style: KernelStyle<'a>,
-    body: Body<'a>,
-    declarations: Declarations,
-    memories: Vec<String>,
-    faults: Faults<'a>,
+    pub body: Body<'a>,
+    pub declarations: Declarations,
+    /// The name of each.
+    pub memories: Vec<String>,
+    pub faults: Faults<'a>,
+    pub unrolled: HashSet<Id>,
     /// What each address points to.
     types: HashMap<Id, Type>,
 }
 
-impl Printer<'_> {
+impl<'a> Printer<'a> {
+    pub fn new(
+        kernel: &'a Kernel,
+        style: KernelStyle<'a>,
+        first_site: String,
+        names: Names,
+    ) -> Self {
+        let unrolled = layout::unrolled(kernel);
+        let mut body = Body::new(&kernel.nodes, Routines::are_many(&kernel.nodes), style.opaque);
+        body.names = names;
+        body.labels = kernel.labels.clone();
+        body.inlined = layout::inlined(kernel, style.opaque);
+        Self {
+            kernel,
+            style,
+            body,
+            declarations: Declarations::default(),
+            memories: Vec::new(),
+            faults: Faults::new(kernel, style, &unrolled, first_site),
+            unrolled,
+            types: HashMap::new(),
+        }
+    }
+
     fn declare(&mut self) {
         let kernel = self.kernel;
         for (number, memory) in kernel.memories.iter().enumerate() {
-            let is_used = kernel.nodes.contains(&Node::statement(Op::Memory, &[number as u32]));
+            let is_used = kernel.uses_memory(number);
             let is_written = memory.sharing != Sharing::ReadOnly;
             let volatile = memory.sharing == Sharing::Atomic
                 || (is_written && self.style.repeats_loads && kernel.has(Op::Barrier));
@@ -108,7 +121,13 @@ impl Printer<'_> {
         self.faults.declare(&mut self.body);
     }
 
-    fn statement(&mut self, id: Id, node: Node) {
+    pub fn statement(&mut self, id: Id) {
+        if !self.style.opaque && self.unrolled.contains(&id) {
+            self.body.line("#pragma unroll");
+        } else if layout::loops_around_routines(self.kernel, id, &self.unrolled) {
+            self.body.line("AROUND_ROUTINES");
+        }
+        let node = self.kernel.node(id);
         let (body, c_type, [a, b, c]) = (&mut self.body, node.kind.c_name(), node.args);
         match node.op {
             Op::Literal => {

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::compute::ir::{Id, Kernel, Kind, Node, Op, Storage};
+use crate::compute::ir::{Id, Kernel, Kind, LoopKind, Node, Op, Storage};
 
 /// A loop is unrolled if it has at most this many iterations,
-const MOST_ITERATIONS: i128 = 64;
+const MOST_ITERATIONS: usize = 64;
 /// and then has at most this many operations. That keeps private arrays in registers.
 const MOST_OPERATIONS: usize = 8192;
 
@@ -79,7 +79,7 @@ pub(super) fn inlined(kernel: &Kernel, opaque: bool) -> HashSet<Id> {
     inlined
 }
 
-pub(super) fn unrolled(kernel: &Kernel) -> HashSet<Id> {
+pub(crate) fn unrolled(kernel: &Kernel) -> HashSet<Id> {
     let mut unrolled = HashSet::new();
     // The operations so far, and for each open block the operations before it.
     let (mut size, mut open) = (0usize, Vec::new());
@@ -88,7 +88,8 @@ pub(super) fn unrolled(kernel: &Kernel) -> HashSet<Id> {
             open.push((id as Id, std::mem::take(&mut size)));
         } else if node.op == Op::End {
             let (opener, before) = open.pop().expect("blocks are whole");
-            let all = iterations(kernel, opener).map(|count| size.saturating_mul(count));
+            let count = kernel.iterations(opener).filter(|&count| count <= MOST_ITERATIONS);
+            let all = count.map(|count| size.saturating_mul(count));
             if let Some(all @ ..=MOST_OPERATIONS) = all {
                 unrolled.insert(opener);
                 size = all;
@@ -103,6 +104,17 @@ pub(super) fn unrolled(kernel: &Kernel) -> HashSet<Id> {
         }
     }
     unrolled
+}
+
+/// Whether the node at `id` opens a loop over work-items that has long routines, and that nothing
+/// else keeps from being vectorised.
+pub(super) fn loops_around_routines(kernel: &Kernel, id: Id, unrolled: &HashSet<Id>) -> bool {
+    if !kernel.node(id).is_loop(LoopKind::WorkItems) {
+        return false;
+    }
+    let inside = || (id + 1..kernel.block_ends()[id as usize]).map(|id| (id, kernel.node(id)));
+    inside().any(|(_, node)| node.is_long_routine())
+        && inside().all(|(id, node)| node.is_straight(true) || unrolled.contains(&id))
 }
 
 /// Whether a private array has an index that unrolling does not make a constant.
@@ -126,12 +138,4 @@ pub(super) fn checks_in_a_loop(kernel: &Kernel, unrolled: &HashSet<Id>) -> bool 
         }
         node.op == Op::Check && id < looped_until
     })
-}
-
-fn iterations(kernel: &Kernel, id: Id) -> Option<usize> {
-    let node = Some(kernel.node(id)).filter(|node| node.op == Op::Loop)?;
-    let bound = |arg| Some(node.kind.integer(kernel.node(node.arg(arg)?).literal_bits()?));
-    Some(bound(0)? - bound(1)?)
-        .filter(|count| (1..=MOST_ITERATIONS).contains(count))
-        .map(|n| n as usize)
 }

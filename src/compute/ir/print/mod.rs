@@ -2,6 +2,8 @@
 
 mod body;
 #[cfg(feature = "kernels")]
+mod closure;
+#[cfg(feature = "kernels")]
 mod declarations;
 #[cfg(feature = "kernels")]
 mod faults;
@@ -17,7 +19,7 @@ mod style;
 
 pub(crate) use self::functions::struct_bytes;
 #[cfg(feature = "kernels")]
-pub(crate) use self::{declarations::WORDS_IN_AN_ARGUMENT, style::KernelStyle};
+pub(crate) use self::{declarations::WORDS_IN_AN_ARGUMENT, layout::unrolled, style::KernelStyle};
 use super::Kind;
 
 /// The value of type `kind` whose bits are the low ones of the `ulong` called `word`.

@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 use self::{
     arguments::Arguments,
     parameter::{List, WorkItem},
-    translation::{Definition, Translation},
+    translation::{Definition, MAX_ARGUMENT_BYTES, Translation},
 };
 pub use self::{
     image::ColorPixel, output::Output, parameter::Parameter, translation::Translations,
@@ -28,7 +28,7 @@ use super::{
 use crate::{
     compute::{
         engine::{ProgramInfo, build_cached},
-        ir::{Kind, Op, Storage, WORDS_IN_AN_ARGUMENT},
+        ir::{Op, Storage, WORDS_IN_AN_ARGUMENT, reciprocal_word},
     },
     device::{Capabilities, Driver, Plan, Strategy, Warps},
     error::{Error, LaunchProblem, Requirement, Result},
@@ -36,8 +36,6 @@ use crate::{
     queue::Queue,
 };
 
-/// Every device takes this many bytes of arguments.
-const MAX_ARGUMENT_BYTES: usize = 1024;
 /// The lowering counts on no tile being larger.
 const MAX_LOCAL_BYTES: u64 = 1 << 24;
 
@@ -166,7 +164,7 @@ fn enqueue(
 
     let info = ProgramInfo {
         name: translation.name,
-        nodes: Some(&translation.kernel.nodes),
+        nodes: &[&translation.kernel.nodes],
         sub_group_size: None,
         is_fragile: queue.device().bugs().crashes_on_many_barriers && translation.has_many_barriers,
     };
@@ -186,6 +184,9 @@ fn enqueue(
     }
     if target.limits_loops {
         words.push(LOOP_PROBE);
+    }
+    for divisor in &translation.kernel.divisors {
+        words.push(reciprocal_word(divisor, words));
     }
     assert_eq!(
         words.len(),
@@ -234,9 +235,7 @@ fn check_local_memory(queue: &Queue, bytes: u128) -> Result<(), LaunchProblem> {
 fn check_device(queue: &Queue, definition: &Definition, translation: &Translation) -> Result<()> {
     let (device, kernel) = (queue.device(), &translation.kernel);
     let refuse = |problem| Error::from(definition.refuse(None, problem));
-    if kernel.nodes.iter().any(|node| node.kind == Kind::F64)
-        || kernel.memories.iter().any(|memory| memory.element.contains(Kind::F64))
-    {
+    if kernel.uses_f64() {
         device.require("computing with `f64`", Capabilities::FP64)?;
     }
     if kernel.nodes.iter().any(|node| node.op == Op::Atomic && node.kind.bytes() == 8) {

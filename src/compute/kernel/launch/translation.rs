@@ -1,21 +1,22 @@
 //! A kernel as it is for one kind of device: made at its first launch there, and then kept.
 
-use std::{any::TypeId, sync::OnceLock, thread};
+use std::any::TypeId;
 
 use crate::{
     compute::{
-        ir::{Kernel, KernelStyle, LoopKind, Op, Storage},
+        ir::{Kernel, KernelStyle, LoopKind, Op, Storage, WORDS_IN_AN_ARGUMENT},
         kernel::{
             lower::{Lowered, Refusal, lower},
             signature::{Arrangement, ParameterType, Target},
-            syntax::Instance,
+            syntax::{Function, Instance},
+            translate::Memo,
         },
     },
-    error::{KernelFault, LaunchError, LaunchProblem},
+    error::{LaunchError, LaunchProblem},
 };
 
-/// The lowering recurses as deeply as a kernel nests, which a caller's stack may not allow.
-const STACK_BYTES: usize = 64 << 20;
+/// Every device takes this many bytes of arguments.
+pub(super) const MAX_ARGUMENT_BYTES: usize = 1024;
 
 /// Intel's optimiser has crashed on 76 barriers. This leaves room for the copies that it makes when
 /// it unrolls a loop.
@@ -48,20 +49,14 @@ pub(super) struct Translation {
 }
 
 /// A kernel's translations: one for each choice of generics and kind of device that has been used.
-/// The list only grows, so a launch needs no lock to find one. It holds no OpenCL object.
+/// They hold no OpenCL object.
 #[allow(missing_debug_implementations, missing_docs, reason = "hidden from users")]
-pub struct Translations(OnceLock<Box<Entry>>);
-
-struct Entry {
-    key: (TypeId, Target),
-    translation: OnceLock<Translation>,
-    next: Translations,
-}
+pub struct Translations(Memo<(TypeId, Target), Translation>);
 
 impl Translations {
     #[allow(clippy::new_without_default, missing_docs, reason = "it is only ever a static")]
     pub const fn new() -> Self {
-        Self(OnceLock::new())
+        Self(Memo::new())
     }
 
     #[inline]
@@ -70,20 +65,7 @@ impl Translations {
         key: (TypeId, Target),
         definition: &Definition,
     ) -> Result<&Translation, Box<LaunchError>> {
-        let mut list = self;
-        let entry = loop {
-            let entry = list.0.get_or_init(|| {
-                Entry { key, translation: OnceLock::new(), next: Self::new() }.into()
-            });
-            if entry.key == key {
-                break entry;
-            }
-            list = &entry.next;
-        };
-        match entry.translation.get() {
-            Some(translation) => Ok(translation),
-            None => definition.translate(key.1).map(|made| entry.translation.get_or_init(|| made)),
-        }
+        self.0.get_or_make(key, || definition.translate(key.1))
     }
 }
 
@@ -97,17 +79,8 @@ impl Definition {
 
     #[cold]
     fn translate(&self, target: Target) -> Result<Translation, Box<LaunchError>> {
-        let outcome =
-            thread::scope(|scope| {
-                let builder = thread::Builder::new().stack_size(STACK_BYTES);
-                match builder.spawn_scoped(scope, || self.translate_here(target)) {
-                    Ok(thread) => {
-                        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-                    }
-                    Err(cause) => Err(self
-                        .refusal(format!("no thread could be started to translate it: {cause}"))),
-                }
-            });
+        let syntax = (self.describe)().syntax;
+        let outcome = syntax.translate_with(|| self.translate_here(syntax, target));
         let problem = |Refusal { file, line, message }| LaunchProblem::Untranslatable {
             file,
             line,
@@ -116,18 +89,13 @@ impl Definition {
         outcome.map_err(|refusal| self.refuse(None, problem(refusal)).into())
     }
 
-    fn refusal(&self, message: String) -> Refusal {
-        let syntax = (self.describe)().syntax;
-        Refusal { file: syntax.file, line: syntax.line, message }
-    }
-
-    fn translate_here(&self, target: Target) -> Result<Translation, Refusal> {
+    fn translate_here(&self, syntax: &Function, target: Target) -> Result<Translation, Refusal> {
         let mut types = Vec::new();
         (self.describe_parameters)(&mut types);
         let name_of = |index: usize| self.names.get(index + 1).copied().unwrap_or("argument");
         let parameters = types.into_iter().enumerate().map(|(index, ty)| Ok((name_of(index), ty?)));
         let parameters: Vec<_> =
-            parameters.collect::<Result<_, _>>().map_err(|reason| self.refusal(reason))?;
+            parameters.collect::<Result<_, _>>().map_err(|reason| syntax.refusal(reason))?;
 
         let translate = |has_loops| {
             let instance = (self.describe)();
@@ -139,31 +107,24 @@ impl Definition {
         }
         let Lowered { mut kernel, sites, has_loops } = lowered;
         kernel.group = self.preferred_group.filter(|_| !has_loops);
-        let kernel = kernel.finish().map_err(|site| {
-            let site = sites[site as usize];
-            Refusal { file: site.file, line: site.line, message: site.message.to_owned() }
-        })?;
+        let (kernel, first_site) = syntax.finish(&kernel, &sites)?;
+        // Reciprocals must not take a kernel past the limit, however its arguments are rounded up.
+        let taken = kernel.argument_words + kernel.memories.len() + 2 * WORDS_IN_AN_ARGUMENT;
+        let spare = (MAX_ARGUMENT_BYTES / 8).saturating_sub(taken);
+        let kernel = kernel.with_reciprocals(kernel.argument_words, spare);
 
-        let name = (self.describe)().syntax.name;
-        let faults = sites.iter().map(|site| KernelFault {
-            kernel: name,
-            file: site.file,
-            line: site.line,
-            message: site.message,
-            index_and_len: site.has_index.then_some((0, 0)),
-        });
         let is_sized_at_launch = |&number: &usize| {
             let memory = &kernel.memories[number];
             matches!(memory.storage, Storage::Local { .. }) && memory.local_len(&[]).is_none()
         };
         Ok(Translation {
-            name,
+            name: syntax.name,
             has_loops,
             has_many_barriers: kernel.nodes.iter().filter(|node| node.op == Op::Barrier).count()
                 >= MANY_BARRIERS,
             needs_fault_record: kernel.needs_fault_record(),
             sized_at_launch: (0..kernel.memories.len()).filter(is_sized_at_launch).collect(),
-            first_site: KernelFault::register(faults.collect()),
+            first_site,
             lines: sites.iter().map(|site| site.line).collect(),
             target,
             kernel,

@@ -36,47 +36,64 @@ pub(crate) fn lower(
     (arrangement, target): (Arrangement, Target),
     (debug, has_loops): (bool, bool),
 ) -> Result<Lowered, Refusal> {
-    let mut lowering = Lowering {
-        target,
-        arrangement,
-        debug,
-        kernel: Kernel {
-            preconditions: target.has_preconditions.then(Vec::new),
-            ..Kernel::default()
-        },
-        in_scope: Vec::new(),
-        literals: HashMap::new(),
-        mistake: None,
-        sites: Vec::new(),
-        site_numbers: HashMap::new(),
-        line: instance.syntax.line,
-        frame: Frame::new(instance, None),
-        labels: Vec::new(),
-        recursion: 0,
-        nesting: 0,
-        steps: 0,
-        private_bytes: 0,
-        constants: Default::default(),
-        item: WorkItem::default(),
-        kernel_block: Node::UNUSED,
-    };
-    let outcome = lowering.kernel(parameters, has_loops).and_then(|()| lowering.check_mistakes());
-    // Its closures hold the frame, and it holds them.
-    lowering.frame.variables.take();
-    match outcome {
-        Err(Stop::Refused(refusal)) => Err(*refusal),
-        _ => Ok(Lowered { kernel: lowering.kernel, sites: lowering.sites, has_loops }),
-    }
+    let lowering = Lowering::new(instance, (arrangement, target), debug);
+    lowering.run(has_loops, |this| this.kernel(parameters, has_loops))
 }
 
 impl Lowering {
+    pub(super) fn new(
+        instance: Instance,
+        (arrangement, target): (Arrangement, Target),
+        debug: bool,
+    ) -> Self {
+        Self {
+            target,
+            arrangement,
+            debug,
+            is_closure: false,
+            kernel: Kernel {
+                preconditions: target.has_preconditions.then(Vec::new),
+                ..Kernel::default()
+            },
+            in_scope: Vec::new(),
+            literals: HashMap::new(),
+            mistake: None,
+            sites: Vec::new(),
+            site_numbers: HashMap::new(),
+            line: instance.syntax.line,
+            frame: Frame::new(instance, None),
+            labels: Vec::new(),
+            recursion: 0,
+            nesting: 0,
+            steps: 0,
+            private_bytes: 0,
+            constants: Default::default(),
+            item: WorkItem::default(),
+            kernel_block: Node::UNUSED,
+        }
+    }
+
+    pub(super) fn run(
+        mut self,
+        has_loops: bool,
+        body: impl FnOnce(&mut Self) -> Flow<()>,
+    ) -> Result<Lowered, Refusal> {
+        // The first site is for the barriers that the passes add.
+        self.site(super::emit::DIVERGENT, false);
+        let outcome = body(&mut self).and_then(|()| self.check_mistakes());
+        // Its closures hold the frame, and it holds them.
+        self.frame.variables.take();
+        match outcome {
+            Err(Stop::Refused(refusal)) => Err(*refusal),
+            _ => Ok(Lowered { kernel: self.kernel, sites: self.sites, has_loops }),
+        }
+    }
+
     fn kernel(
         &mut self,
         parameters: &[(&'static str, ParameterType)],
         has_loops: bool,
     ) -> Flow<()> {
-        // The first site is for the barriers that the passes add.
-        self.site(super::emit::DIVERGENT, false);
         let axes = self.arrangement.axes;
         self.item.range = self.lengths("range", axes);
         let values = parameters.iter().map(|(name, ty)| self.parameter(name, ty));
@@ -114,7 +131,13 @@ impl Lowering {
             let inside = self.all(inside);
             self.when(inside, |this| run(this, &position))?;
         }
-        if self.target.limits_loops { self.probe_loops() } else { Ok(()) }
+        if self.target.limits_loops {
+            let count = self.word(Kind::U32, None, false);
+            if self.kernel.has(Op::Loop) {
+                self.probe_loops(count)?;
+            }
+        }
+        Ok(())
     }
 
     fn locate_in_group(&mut self) {
@@ -156,20 +179,26 @@ impl Lowering {
                 _ => value.clone(),
             });
         }
+        self.whole_body(arguments, |_, _| Ok(()))
+    }
+
+    /// Lowers the function, in a block that a panic can leave. `finish` gets its result.
+    pub(super) fn whole_body(
+        &mut self,
+        arguments: Vec<Value>,
+        finish: impl FnOnce(&mut Self, Value) -> Flow<()>,
+    ) -> Flow<()> {
         self.kernel_block = self.open(Node::statement(Op::Block, &[]));
         let syntax = self.frame.instance.syntax;
-        reached(self.enter(self.frame.clone(), syntax.parameters, &syntax.body, arguments))?;
+        let result = self.enter(self.frame.clone(), syntax.parameters, &syntax.body, arguments);
+        reached(result.and_then(|result| finish(self, result)))?;
         self.close(self.kernel_block, Op::End);
         Ok(())
     }
 
     /// llvmpipe lets a work-item make 65,535 iterations in all, and then ends every loop after one.
     /// A last loop of two, whose result no compiler can predict, shows whether that has happened.
-    fn probe_loops(&mut self) -> Flow<()> {
-        let count = self.word(Kind::U32, None, false);
-        if !self.kernel.has(Op::Loop) {
-            return Ok(());
-        }
+    pub(super) fn probe_loops(&mut self, count: Id) -> Flow<()> {
         let (state, zero) =
             (self.push(Node::new(Op::Variable, Kind::U32, &[count])), self.literal(Kind::U32, 0));
         self.count([zero, count], LoopKind::Internal, |this, _| {

@@ -125,7 +125,9 @@ impl Lowering {
                 let len = self.number(&len).map(|len| self.known(len).unwrap_or(u64::MAX))?;
                 let size = self.type_of(&part).map_or(1, |ty| ty.size() as u64);
                 if len.saturating_mul(size) > MAX_PARTS as u64 {
-                    return self.refuse("this array is too large for a work-item; use a tile, or a `&mut [T]` parameter");
+                    let advice = self.room_for_arrays();
+                    return self
+                        .refuse(format!("this array is too large for a work-item; {advice}"));
                 }
                 Value::Parts(Form::Array, vec![part; len as usize].into())
             }

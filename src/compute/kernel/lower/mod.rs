@@ -6,6 +6,7 @@
 
 mod atomic;
 mod call;
+mod closure;
 mod collective;
 mod constant;
 mod control;
@@ -27,8 +28,8 @@ mod value;
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
+pub(super) use self::{closure::lower_closure, entry::lower, method::is_built_in_name};
 use self::{constant::Constants, entry::WorkItem, place::Place, slot::Slot};
-pub(super) use self::{entry::lower, method::is_built_in_name};
 use super::{
     signature::{Arrangement, Target},
     syntax::Instance,
@@ -90,6 +91,7 @@ struct Lowering {
     arrangement: Arrangement,
     /// Whether a bad index is reported with its value.
     debug: bool,
+    is_closure: bool,
     kernel: Kernel,
     /// For each node, whether the block that holds it is still open.
     in_scope: Vec<bool>,
@@ -120,6 +122,11 @@ impl Lowering {
 
     fn refuse<T>(&self, message: impl Into<String>) -> Flow<T> {
         Err(Stop::Refused(self.refusal(message).into()))
+    }
+
+    /// Where to keep what is too large for a work-item.
+    fn room_for_arrays(&self) -> &'static str {
+        if self.is_closure { "write a kernel" } else { "use a tile, or a `&mut [T]` parameter" }
     }
 
     /// For what rustc accepts only through a user's own traits, or not at all.

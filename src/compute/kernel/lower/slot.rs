@@ -128,8 +128,9 @@ impl Lowering {
         if self.private_bytes > limit {
             return self.refuse(format!(
                 "the arrays of a work-item need {} bytes, counting each call of a helper, and the \
-                 limit is {limit}; use a tile, or a `&mut [T]` parameter",
-                self.private_bytes
+                 limit is {limit}; {}",
+                self.private_bytes,
+                self.room_for_arrays()
             ));
         }
         let id = self.add_memory(Memory {

@@ -51,3 +51,32 @@ fn trim_empties_the_cache_even_while_its_kernels_are_queued() {
     });
     assert_eq!(count, 2);
 }
+
+#[test]
+fn divisors_and_exponents_that_change_cost_two_more_builds_at_most() {
+    let count = builds(|| {
+        let queue = queue();
+        // One value after another starts to change.
+        for call in 0..12u32 {
+            let [a, b, c, n] = [2, 4, 6, 8].map(|start| 1 + call.saturating_sub(start));
+            let found = range(0..50u32).map(|x| x % a + x / b + x % c + x.pow(n) / 7).sum(&queue);
+            let expected = (0..50u32).map(|x| x % a + x / b + x % c + x.pow(n) / 7).sum();
+            assert_eq!(found.ok(), Some(expected));
+        }
+    });
+    assert_eq!(count, 3);
+}
+
+#[test]
+fn literal_divisors_stay_literals_beside_a_captured_value() {
+    let printed = in_new_process(&[("SAFECL_LOG", "trace")], || {
+        let queue = queue();
+        for k in 0..3 {
+            let found = range(20..21u32).map(|x| x % 10 + x / 7 + k).sum(&queue);
+            assert_eq!(found.unwrap(), 2 + k);
+        }
+    });
+    let log = printed.unwrap().stderr;
+    assert_eq!(log.matches("compiling a generated").count(), 1);
+    assert!(log.contains("(uint)10UL") && !log.contains("= remainder_uint("), "{log}");
+}

@@ -1,6 +1,7 @@
 //! Safe kernels, and attempts to break each rule that makes them safe.
 
 mod atomics;
+mod closures;
 mod collectives;
 mod compile;
 mod compilers;

@@ -40,12 +40,6 @@ impl<T: Sample> Operands<T> {
     }
 }
 
-/// `(first, (second, (third, last)))`, as an expression or a pattern.
-macro_rules! nested {
-    ($last:tt) => { $last };
-    ($first:tt $($rest:tt)+) => { ($first, nested!($($rest)+)) };
-}
-
 /// Computes all the device expressions in one kernel, and compares each with its host expression.
 macro_rules! compare {
     ($type:ty, |$a:ident, $b:ident| $($name:ident: $device:expr => $host:expr;)+) => {

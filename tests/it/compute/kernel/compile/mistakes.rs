@@ -150,3 +150,32 @@ macro_rules! shadowing {
 }
 
 shadowing!(x);
+
+fn closures(x: &Buffer<f32>, n: u32, weights: Vec<f32>) {
+    use safecl::closure;
+
+    x.iter().map(closure!(|x| x * n)); //~ cannot multiply `f32` by `u32`
+    x.iter().map(closure!(|x| if x { 1 } else { 0 })); //~ mismatched types
+    x.iter().map(closure!(|x| on_the_host(x as u32))); //~ this function is host code
+    x.iter().map(closure!(|x| x.total_cmp(&x) as i32 + 1)); //~ `total_cmp` cannot be called in a kernel
+    x.iter().map(closure!(|x| x * weights[0])); //~ cannot capture a value of type `Vec<f32>`
+    x.iter().map(closure!(|x| dbg!(x))); //~ this macro cannot be used in a kernel
+    x.iter().map(closure!(twice)); //~ expected a closure
+}
+
+fn closure_that_assigns(x: &Buffer<f32>, mut total: f32) {
+    x.iter().map(safecl::closure!(|x| { //~ this closure only implements `FnMut`
+        total += x;
+        total
+    }));
+}
+
+macro_rules! adder {
+    ($buffer:ident, $other:ident) => {
+        $buffer.iter().map(safecl::closure!(|x| x + $other))
+    };
+}
+
+fn closure_with_two_meanings(buffer: &Buffer<f32>, x: f32) {
+    adder!(buffer, x); //~ attempt to use a non-constant value
+}

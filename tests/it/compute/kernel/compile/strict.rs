@@ -46,3 +46,17 @@ macro_rules! setter {
 }
 
 setter!(three, 1 + 2);
+
+/// Adds up the large items.
+///
+/// # Errors
+///
+/// Those of `sum`.
+pub fn sum_above(queue: &safecl::Queue, x: &safecl::Buffer<u32>, limit: u32) -> safecl::Result<u32> {
+    let large = x.iter().filter(safecl::closure!(move |x| x > limit && x != 9));
+    let doubled = large.map(safecl::closure!(|mut x| {
+        x += 1;
+        twice(x)
+    }));
+    doubled.sum(queue)
+}

@@ -1,0 +1,79 @@
+//! The frame around a closure of an algorithm: its inputs and its result.
+
+use super::{Flow, Lowered, Lowering, Refusal, place::Place, slot::Slot, value::Value};
+use crate::compute::{
+    ir::{Id, Kind, Memory, Node, Op, Sharing, Storage, unrolled},
+    kernel::{
+        signature::{Arrangement, InputType, Target},
+        syntax::Instance,
+    },
+};
+
+/// No algorithm has larger groups with a closure's arrays in them.
+const LARGEST_GROUP: usize = 1024;
+
+/// The argument words are the probe's count, those of `inputs`, and whether to probe the loops.
+pub(crate) fn lower_closure(
+    instance: Instance,
+    inputs: &[InputType],
+    results: &[Kind],
+    debug: bool,
+) -> Result<Lowered, Refusal> {
+    let arrangement = Arrangement { axes: 1, group: Some([LARGEST_GROUP, 1, 1]), halo: [0; 3] };
+    let lowering = Lowering::new(instance, (arrangement, Target::default()), debug);
+    lowering.run(false, |this| this.closure(inputs, results))
+}
+
+impl Lowering {
+    fn closure(&mut self, inputs: &[InputType], results: &[Kind]) -> Flow<()> {
+        self.is_closure = true;
+        let probe_count = self.word(Kind::U32, None, false);
+        let arguments = inputs.iter().map(|input| self.input(input)).collect::<Flow<_>>()?;
+        let limits_loops = self.word(Kind::Bool, None, false);
+
+        // After a panic, the results stay zero.
+        let zero = |&kind: &Kind| {
+            let zero = Value::Scalar(self.literal(kind, 0));
+            self.new_slot(None, &zero)
+        };
+        let slots: Vec<Slot> = results.iter().map(zero).collect::<Flow<_>>()?;
+        self.whole_body(arguments, |this, result| {
+            let numbers = result.leaves();
+            if !numbers.iter().map(|&id| this.kind(id)).eq(results.iter().copied()) {
+                return this.unsupported("this result");
+            }
+            let mut pairs = slots.iter().zip(numbers);
+            pairs.try_for_each(|(slot, id)| this.write_slot(slot, &Value::Scalar(id)))
+        })?;
+        let unrolled = unrolled(&self.kernel);
+        let is_long = |(id, node): (Id, &Node)| node.op == Op::Loop && !unrolled.contains(&id);
+        if (0..).zip(&self.kernel.nodes).any(is_long) {
+            self.when(limits_loops, |this| this.probe_loops(probe_count))?;
+        }
+        for slot in &slots {
+            let result = self.read_slot(slot)?.leaves();
+            self.statement(Op::Return, &result);
+        }
+        Ok(())
+    }
+
+    fn input(&mut self, input: &InputType) -> Flow<Value> {
+        Ok(match input {
+            InputType::Value(ty) => {
+                self.assemble(ty, &mut |this, kind| this.word(kind, None, false))?
+            }
+            InputType::Reference(inner) => Value::shared(Place::Temporary(self.input(inner)?)),
+            InputType::Tuple(parts) => {
+                Value::tuple(parts.iter().map(|part| self.input(part)).collect::<Flow<_>>()?)
+            }
+            InputType::Table(element) => {
+                let storage = Storage::Global { start: self.kernel.argument_words as u32 };
+                let (name, sharing) = ("table", Sharing::ReadOnly);
+                let id =
+                    self.add_memory(Memory { name, element: element.clone(), storage, sharing });
+                let len = self.lengths("len", 1);
+                self.dense_grid(id, element.clone(), &len).into()
+            }
+        })
+    }
+}
