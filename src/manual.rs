@@ -31,7 +31,7 @@ macro_rules! pages {
 }
 
 pages! {
-    algorithms: "algorithms" ["what-operations-mean"],
+    algorithms: "algorithms" ["ordinary-syntax" "what-operations-mean"],
     api_coverage: "api-coverage" [],
     architecture: "architecture" [],
     devices: "devices" ["a-pool-of-queues" "one-context-on-several-devices" "shared-virtual-memory"],
@@ -42,7 +42,7 @@ pages! {
     guide: "guide" ["choosing-a-device" "errors" "fast-transfers" "logging" "the-memory-pool-and-other-caches"],
     images: "images" [],
     interop: "interop" [],
-    kernels: "kernels" ["faults" "limits" "parameters" "uniformity"],
+    kernels: "kernels" ["faults" "limits" "parameters" "the-rust-that-is-allowed" "uniformity"],
     performance: "performance" ["algorithms" "builds" "every-other-operation"],
     programs: "programs" ["limits-of-drivers" "the-disk-cache" "types"],
     random: "random" ["seeds-and-streams"],
