@@ -235,3 +235,69 @@ fn images_are_staged() {
     assert!(transfers.load(SeqCst) >= 4);
     assert!(deep.start_read(&queue, vec![[0; 4]; pixels.len()]).unwrap().wait().unwrap() == pixels);
 }
+
+#[test]
+fn a_failure_does_not_end_a_started_transfer_that_is_still_copying() {
+    let fake = Fake::start();
+    let Some(queue) = queue_with_gates(&fake) else { return };
+    let buffer = Buffer::<u8>::zeroed(&queue, LEN).unwrap();
+    // SAFETY: nothing waits before the event has ended.
+    let gate = unsafe { UserEvent::new(queue.context()) }.unwrap();
+    queue.wait_for(gate.event()).unwrap();
+    let read = buffer.start_read(&queue, vec![1; LEN]).unwrap();
+    let last = read.event().as_raw().addr();
+    fake.script(move |call| {
+        let asked = call.asks("clGetEventInfo", sys::CL_EVENT_COMMAND_EXECUTION_STATUS);
+        (asked && call.args[0] == last)
+            .then(|| call.answer(&sys::CL_OUT_OF_RESOURCES.to_ne_bytes()))?
+    });
+    assert!(!read.event().0.event.has_ended());
+    gate.complete().unwrap();
+    assert!(matches!(read.event().wait(), Err(Error::Poisoned(_))));
+    assert_eq!(read.into_host().unwrap().len(), LEN);
+}
+
+#[test]
+fn trim_frees_the_rings_and_transfers_go_on() {
+    let fake = Fake::start();
+    let queue = discrete_queue(&fake);
+    let mut buffer = Buffer::<u8>::zeroed(&queue, LEN).unwrap();
+    let trimmed_objects = || {
+        queue.finish().unwrap();
+        queue.context().trim();
+        fake.live_objects()
+    };
+    // The context keeps the queue on which it pins memory.
+    drop(Pinned::<u8>::zeroed(&queue, 1).unwrap());
+    let (before, mut expected) = (trimmed_objects(), noise(LEN));
+    for round in 0..2 {
+        expected[LEN - 1] = round;
+        expected = buffer.start_write(&queue, expected).unwrap().wait().unwrap();
+        assert!(buffer.to_vec(&queue).unwrap() == expected);
+        assert!(fake.live_objects() > before);
+        assert_eq!(trimmed_objects(), before);
+    }
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn a_forked_child_does_not_wait_for_threads_that_it_lacks() {
+    let fake = Fake::start();
+    let queue = discrete_queue(&fake);
+    let mut buffer = Buffer::<u8>::zeroed(&queue, LEN).unwrap();
+    let mut host = buffer.start_write(&queue, noise(LEN)).unwrap().wait().unwrap();
+    buffer.read(&queue, &mut host).unwrap();
+    // SAFETY: the child needs only glibc's allocator, which works after a fork, and never returns.
+    unsafe {
+        let (child, mut status) = (libc::fork(), -1);
+        if child == 0 {
+            libc::alarm(60);
+            let errors = [buffer.read(&queue, &mut host).err(), buffer.to_vec(&queue).err()];
+            queue.context().trim();
+            drop((buffer, queue));
+            libc::_exit(i32::from(!matches!(errors, [Some(Error::Forked), Some(Error::Forked)])));
+        }
+        libc::waitpid(child, &mut status, 0);
+        assert_eq!(status, 0);
+    }
+}

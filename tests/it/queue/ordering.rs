@@ -105,3 +105,24 @@ fn small_writes_wait_for_nothing_and_keep_their_place() {
         assert_eq!(sum.to_vec(&queue).unwrap(), [(0..1100).sum::<u32>()]);
     });
 }
+
+#[test]
+fn another_queue_follows_the_writes_to_many_parts() {
+    if is_simulator() {
+        return skip("Oclgrind runs commands in a flush, which would wait for the user event");
+    }
+    within_a_minute(|| {
+        let first = queue();
+        let second = Queue::new(first.context()).unwrap();
+        let mut buffer = Buffer::<u32>::zeroed(&first, 300).unwrap();
+        // SAFETY: nothing waits before the event has ended.
+        let gate = unsafe { UserEvent::new(first.context()) }.unwrap();
+        first.wait_for(gate.event()).unwrap();
+        let mut parts: Vec<_> = buffer.chunks_mut(1).unwrap().collect();
+        (1..).zip(&mut parts).for_each(|(value, part)| part.write(&first, &[value]).unwrap());
+        let reads = [0, 150, 299].map(|index| parts[index].start_read(&second, vec![0]).unwrap());
+        assert!(!reads[0].is_complete().unwrap());
+        gate.complete().unwrap();
+        assert_eq!(reads.map(|read| read.wait().unwrap()[0]), [1, 151, 300]);
+    });
+}
