@@ -137,7 +137,7 @@ struct Task {
     pipeline: Pipeline,
     ring: Ring,
     steps: Receiver<Step>,
-    /// Held while the task may touch the host's memory.
+    /// Held while the task may touch the host's memory, or holds the context.
     work: Arc<()>,
 }
 
@@ -169,7 +169,6 @@ impl Task {
         };
         // SAFETY: the caller's promise, and the gates keep commands from slots that are not ready.
         let outcome = unsafe { pipeline.run(&context.staging, &mut ring, release, wait) };
-        drop(work);
         held_back.extend(steps);
         // After a failure, the remaining commands run on whatever the ring holds.
         context.poison_on_error(outcome);
@@ -178,6 +177,7 @@ impl Task {
         ring.in_flight.extend(held_back.iter().map(|step| step.event.clone()));
         context.staging.give_back(ring);
         drop(context);
+        drop(work);
         drop(held_back);
     }
 }
