@@ -112,7 +112,7 @@ impl Context {
         self.0.pool.set_limit(bytes);
     }
 
-    /// Empties the context's caches: the pool, idle staging and scratch memory, recent programs, the
+    /// Empties the context's caches: the pool, idle staging threads and memory, scratch memory, recent programs, the
     /// kernels that the crate has built for itself,
     /// the sub-buffers of views, and the events and
     /// [profile records](crate::queue::Profile::omitted) of finished commands. It may wait for
@@ -121,7 +121,8 @@ impl Context {
         self.0.trim();
     }
 
-    /// The most host threads that copy for this context's large transfers, all together.
+    /// How many host threads copy for a large transfer. One is the transfer's own, and the context's
+    /// transfers share the rest.
     pub fn transfer_threads(&self) -> usize {
         self.0.staging.threads()
     }
