@@ -188,9 +188,10 @@ pub fn second_queue(queue: &Queue) -> Queue {
 ///
 /// `F` must be the function's signature.
 pub unsafe fn c_function<F: Copy>(name: &str) -> F {
+    const NAME: &str = if cfg!(windows) { "OpenCL.dll" } else { "libOpenCL.so.1" };
     static LIBRARY: LazyLock<libloading::Library> = LazyLock::new(|| {
         // SAFETY: the OpenCL library has no initialiser with preconditions.
-        unsafe { libloading::Library::new("libOpenCL.so.1") }.unwrap()
+        unsafe { libloading::Library::new(NAME) }.unwrap()
     });
     // SAFETY: the caller gives the signature, and the library is never unloaded.
     *unsafe { LIBRARY.get::<F>(name.as_bytes()) }.unwrap()

@@ -9,6 +9,7 @@ mod histogram;
 mod iter;
 #[cfg(feature = "kernels")]
 mod kernel;
+#[cfg(target_pointer_width = "64")]
 mod large;
 mod merge;
 mod misuse;

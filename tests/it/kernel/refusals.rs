@@ -122,6 +122,7 @@ fn impossible_work_sizes_are_refused() {
     refused(NdRange::new(2).offset(usize::MAX), "exceeds the device's limit");
     refused(NdRange::new([4, 4]).local(4), "local size has 1 dimensions");
     refused(NdRange::new(4).offset([1, 1]), "offset has 2 dimensions");
+    #[cfg(target_pointer_width = "64")]
     if queue.device().platform().name() == "Portable Computing Language" {
         refused(NdRange::new((1 << 32) + 15).local(1), "4294967311 work-groups");
         // It is a prime.

@@ -5,7 +5,7 @@ use safecl::{
     compute::{Group, Item, Out, RandomStream},
 };
 
-use super::support::{buffer, refusal, translations};
+use super::support::{buffer, refusal};
 use crate::support::{assert_refused, queue};
 
 #[allow(dead_code)]
@@ -24,7 +24,7 @@ fn shifted(item: Item, sums: Out<u64>, offset: usize, extra: Option<(i8, [f32; 2
 #[test]
 #[cfg(target_pointer_width = "64")]
 fn sizes_of_any_magnitude_keep_their_bits() {
-    for queue in translations() {
+    for queue in super::support::translations() {
         let mut sums = buffer(&queue, [0; 20]);
         for offset in [1 << 30, (1 << 30) + 1, 1 << 50, usize::MAX] {
             shifted(&queue, 20, &mut sums, offset, Some((-2, [0.0, -4.0]))).unwrap();

@@ -82,7 +82,7 @@ fn a_tile_that_no_launch_could_size_or_hold_is_refused() {
     }
     #[safecl::kernel(group = 4)]
     fn product_wraps(group: Group, out: Out<u32>) {
-        out.set(group.tile().fill([1 << 32, 1 << 32], |_| 1)[[5, 5]]);
+        out.set(group.tile().fill([(1u64 << 32) as usize, (1u64 << 32) as usize], |_| 1)[[5, 5]]);
     }
 
     let queue = queue();

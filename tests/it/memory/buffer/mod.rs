@@ -148,6 +148,7 @@ fn another_contexts_queue_is_refused() {
 }
 
 #[test]
+#[cfg(target_pointer_width = "64")]
 fn offsets_reach_past_four_gibibytes() {
     const FAR: usize = (1 << 32) + 4096;
     let queue = queue();

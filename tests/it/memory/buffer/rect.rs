@@ -80,7 +80,7 @@ fn rectangles_outside_their_arrays_are_refused() {
     assert_refused(read(grid.at([usize::MAX, 0]), small, [2, 2]), &["does not fit"]);
     assert_refused(read(Window::new([4, 4]), small, [1, 1]), &["source", "12 elements"]);
     assert_refused(
-        read(grid, Window::new([1 << 40, 1 << 40]), [1, 1]),
+        read(grid, Window::new([usize::MAX / 4, usize::MAX / 4]), [1, 1]),
         &["destination", "4 elements"],
     );
 }
