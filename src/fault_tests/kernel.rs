@@ -2,7 +2,7 @@
 
 use super::{
     heap,
-    support::{SOURCE, add, fail_each_call},
+    support::{SOURCE, add, fail_each_call, skip},
 };
 use crate::{Buffer, Context, Program, ProgramCache, Queue};
 
@@ -27,9 +27,8 @@ fn every_failed_call_in_a_launch_is_an_error_and_leaks_nothing() {
 #[test]
 fn a_launch_allocates_nothing() {
     let queue = Queue::new(&Context::new(&crate::Device::best().unwrap()).unwrap()).unwrap();
-    // There, arguments are copied so that stray accesses show.
     if queue.device().is_simulator() {
-        return;
+        return skip("the simulator's views are copied, so that stray accesses show");
     }
     let kernel = Program::build(queue.context(), SOURCE).unwrap().kernel("add").unwrap();
     let mut buffer = Buffer::zeroed(&queue, 512).unwrap();

@@ -38,8 +38,9 @@ fn devices_with_separate_memories_take_turns_on_a_split_buffer() {
         let asks_kind = call.asks("clGetDeviceInfo", sys::CL_DEVICE_TYPE);
         asks_kind.then(|| call.answer(&sys::CL_DEVICE_TYPE_GPU.to_ne_bytes()))?
     });
-    let devices = device(&fake).unwrap().split_by_counts(&[1, 1]).unwrap();
-    let context = Context::with_devices(&devices).unwrap();
+    // PoCL's sub-devices are kept as they were first described, so no other test may split this way.
+    let devices = device(&fake).unwrap().split_equally(1).unwrap();
+    let context = Context::with_devices(&devices[..2]).unwrap();
     let queues = [0, 1].map(|i| Queue::builder(&context).device(&devices[i]).build().unwrap());
     let mut buffer = Buffer::from_slice(&queues[0], &[1u32, 0, 2, 0]).unwrap();
     queues[0].finish().unwrap();
