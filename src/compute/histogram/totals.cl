@@ -63,7 +63,8 @@ INLINE uint lanes_with(uint bin, bool has_item, local uint* exchange) {
     lanes = warp_ballot(has_item) & lanes_agreeing(bin, ROOM);
 #else
     const uint own = has_item ? bin : UINT_MAX;
-#ifdef WARP_EMULATED
+#if !SHUFFLES
+    // The group is then a single warp.
     exchange[thread_id()] = own;
     warp_barrier();
     for (uint lane = 0; lane < WARP; lane++) lanes |= (uint)(exchange[lane] == own) << lane;

@@ -6,7 +6,7 @@ use crate::{
     compute::{
         engine::{
             ACCUMULATOR, Bindings, Define, LOAD_PARAMETERS, Module, Plan, STREAMS, Scalar, Shape,
-            Strategy, Template, Warps, unroll_limit, words,
+            Strategy, Template, unroll_limit, words,
         },
         ir::Graph,
         iter::{Chain, checked_extent},
@@ -104,7 +104,7 @@ impl Job<'_> {
         }
         let (bins, most) = (bins as usize, local_totals(plan, self.words));
         let room = bins.max(FEWEST_BINS).next_power_of_two().min(most).max(bins);
-        let in_group = if plan.warps == Warps::Emulated { 1 } else { (most / room).clamp(1, 8) };
+        let in_group = if plan.has_shuffles { (most / room).clamp(1, 8) } else { 1 };
         let group = plan.group(in_group * plan.warp(MAX_LANES));
         // With fewer warps, each needs more loads in flight.
         let wanted = if in_group == 8 { 64 } else { 128 } / self.bindings.row_bytes().max(8);
@@ -139,7 +139,6 @@ impl Job<'_> {
             ("ROOM", Define::Number(room as u64)),
             ("MERGED", Define::Number(MERGED)),
             ("MERGE_BLOCK", Define::Number(block)),
-            ("HEAVY", Define::flag(unroll_limit(graph) == 1)),
         ];
         let module = Module::traced(queue, plan, &TOTALS, shape.group, &defines, graph, bindings)?;
 

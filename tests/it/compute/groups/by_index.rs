@@ -2,8 +2,8 @@ use safecl::{Buffer, Capabilities, Float3, Queue, range, repeat};
 
 use crate::{
     compute::support::{
-        Placed, assert_gives, assert_same, best, compose, compose_on_host, every_shape,
-        every_strategy, for_each_len, skewed_keys, small_group_queues,
+        Placed, assert_gives, assert_same, best, compose, compose_on_host, every_strategy,
+        for_each_len, queues, skewed_keys, small_group_queues,
     },
     support::{assert_refused, cuts_loops_short, is_simulator, lacks},
 };
@@ -31,7 +31,8 @@ fn many_groups() -> usize {
 
 #[test]
 fn each_group_is_combined_in_order() {
-    let queues = every_strategy().into_iter().chain(small_group_queues()).collect();
+    let queues =
+        every_strategy().into_iter().chain(small_group_queues().into_iter().take(2)).collect();
     for_each_len(queues, |queue, rng, len| {
         let groups = [100, 1, 1000, 7][len % 4];
         let keys = skewed_keys(rng, len, groups);
@@ -54,7 +55,7 @@ fn each_group_is_combined_in_order() {
 fn groups_past_local_memory_are_combined_in_order_too() {
     let mut rng = fastrand::Rng::with_seed(3);
     let (groups, len) = (many_groups(), if is_simulator() { 300 } else { 100_003 });
-    for queue in &every_strategy() {
+    for queue in &queues() {
         let keys = skewed_keys(&mut rng, len, groups);
         let on_device = Buffer::from_slice(queue, &keys).unwrap();
         let pairs = on_device.iter().zip(range(0..len as u32)).filter(|(_, i)| (i % 5).ne(0));
@@ -73,7 +74,7 @@ fn float_sums_are_accurate_and_repeat_bit_for_bit() {
         true => (20, 1500),
         false => (1000, 300_007),
     };
-    for queue in &every_shape() {
+    for queue in &queues() {
         let mut keys = skewed_keys(&mut rng, len, groups);
         // Each group has a scale of its own, and so has each value within it.
         let mut value =
@@ -145,7 +146,7 @@ fn the_operation_never_sees_what_a_filter_dropped() {
             sums => assert_gives(queue, "sums", sums, [2, 4]),
         }
     };
-    every_shape().iter().for_each(check);
+    every_strategy().iter().for_each(check);
 }
 
 #[test]

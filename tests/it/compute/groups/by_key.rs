@@ -4,8 +4,7 @@ use safecl::{Buffer, range};
 
 use crate::{
     compute::support::{
-        Placed, Sample, assert_gives, assert_same, best, compose, compose_on_host, for_each_len,
-        in_runs, queues,
+        Placed, Sample, assert_gives, assert_same, best, compose, compose_on_host, in_runs, queues,
     },
     support::is_simulator,
 };
@@ -30,7 +29,9 @@ fn repeating<T: Sample>(rng: &mut fastrand::Rng, len: usize) -> Vec<T> {
 
 #[test]
 fn each_key_is_combined_in_order() {
-    for_each_len(queues(), |queue, rng, len| {
+    let rng = &mut fastrand::Rng::with_seed(2);
+    let lengths = [0, 1, 130, if is_simulator() { 1025 } else { 20_011 }];
+    for (queue, len) in queues().iter().flat_map(|queue| lengths.map(|len| (queue, len))) {
         let keys = repeating::<i64>(rng, len);
         let placed = Placed::new(queue, rng, &keys);
         let pairs = placed.view().iter().zip(range(0..len as u32)).filter(|(_, i)| (i % 5).ne(3));
@@ -40,7 +41,7 @@ fn each_key_is_combined_in_order() {
         let (keys, maps) = totals(pairs.map(|(key, i)| (key, (i | 1, i))), compose_on_host);
         assert_same(queue, "keys", &found_keys, &keys);
         assert_gives(queue, "offsets", Ok(offsets), maps.into_iter().map(|map| map.1));
-    });
+    }
 }
 
 #[test]
@@ -87,11 +88,18 @@ fn keys_of_several_words_are_ordered_by_their_first_field() {
 }
 
 #[test]
-fn extremes_of_floats_pass_over_nan() {
+fn structs_are_keys_and_extremes_pass_over_nan() {
+    safecl::element_struct! {
+        #[derive(Debug, PartialEq)]
+        struct Cell { row: i8, column: u8 }
+    }
+    let (first, second) = (Cell { row: -1, column: 200 }, Cell { row: 0, column: 9 });
     let (queue, nan) = (&best()[0], f32::NAN);
-    let keys = Buffer::from_slice(queue, &[9u8, 200, 9, 9]).unwrap();
+    let keys = Buffer::from_slice(queue, &[first, second, first, first]).unwrap();
     let x = Buffer::from_slice(queue, &[nan, nan, -1.0, 2.5]).unwrap();
     let grouped = keys.iter().zip(&x).group_by_key();
-    assert_gives(queue, "min", grouped.min(queue).map(|found| found.1), [-1.0, nan]);
+    let (cells, minima) = grouped.min(queue).unwrap();
+    assert_eq!(cells.to_vec(queue).unwrap(), [first, second]);
+    assert_same(queue, "min", &minima, &[-1.0, nan]);
     assert_gives(queue, "max", grouped.max(queue).map(|found| found.1), [2.5, nan]);
 }

@@ -1,14 +1,12 @@
 use safecl::Queue;
 
 use crate::{
-    compute::support::{
-        Placed, Sorted, assert_gives, best, for_each_len, in_runs, is_exhaustive, queues,
-    },
+    compute::support::{Placed, Sorted, assert_gives, best, in_runs, is_exhaustive, queues},
     support::is_simulator,
 };
 
 fn matches_a_stable_sort<T: Sorted>(queues: Vec<Queue>) {
-    let mut check = |queue: &Queue, rng: &mut fastrand::Rng, len: usize| {
+    let check = |queue: &Queue, rng: &mut fastrand::Rng, len: usize| {
         let mut x = in_runs(rng, len, T::any);
         match rng.u8(..4) {
             0 => x.sort_by(T::order),
@@ -30,10 +28,12 @@ fn matches_a_stable_sort<T: Sorted>(queues: Vec<Queue>) {
             }
         }
     };
-    if is_simulator() {
-        return check(&queues[0], &mut fastrand::Rng::with_seed(1), 8200);
+    // Longer inputs than 8,192 are sampled.
+    let lengths: &[_] = if is_simulator() { &[8200] } else { &[0, 1, 130, 8193, 9001, 40_003] };
+    let mut rng = fastrand::Rng::with_seed(1);
+    for queue in &queues {
+        lengths.iter().for_each(|&len| check(queue, &mut rng, len));
     }
-    for_each_len(queues, &mut check);
 }
 
 #[test]
