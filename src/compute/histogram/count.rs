@@ -5,7 +5,7 @@
 use super::totals::{combine_bins, has_tables_for};
 use crate::{
     compute::{
-        engine::{Bindings, Define, Plan, STREAMS, Scalar, Strategy, Template, Warps},
+        engine::{Bindings, Define, Plan, STREAMS, Scalar, Strategy, Template},
         iter::{Chain, Distribution, FOR_EACH, ForEachKernel, Iter},
         trace::{Expr, Integer},
     },
@@ -105,9 +105,8 @@ fn launch(
             run(&FEW_BINS, room, split(bins), &[])
         } else if !is_cpu && bands <= MAX_BANDS && kernel.len >= 2 * bin_count {
             // As many groups as run at once, so that those that share items keep pace.
-            let groups = if plan.warps == Warps::Ptx { units } else { 2 * units };
             let copies = bands as u64;
-            let parts = (groups / copies).min(kernel.len / bin_count);
+            let parts = (2 * units / copies).min(kernel.len / bin_count);
             let (bands, width) = (bands as u32, bins.div_ceil(bands) as u32);
             let distribution = Distribution::SplitAndReplicate { parts, copies };
             run(&BANDS, words, distribution, &[bands.arg(), width.arg()])

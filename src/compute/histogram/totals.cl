@@ -23,11 +23,11 @@ TABLE_ACCESS(global, 1)
 TABLE_ACCESS(local, ROOM)
 
 // Elsewhere rows have barriers in them, and unrolling only slows the compiler down. rusticl 22 aborts
-// on `nounroll`.
+// on a loop that is marked to stay rolled.
 #if defined(WARP_PTX) && ITEMS > 1
 #define UNROLLED_ROWS UNROLL
 #define UNROLLED_TABLES _Pragma("unroll 8")
-#define ROLLED _Pragma("nounroll")
+#define ROLLED _Pragma("unroll 1")
 #else
 #define UNROLLED_ROWS
 #define UNROLLED_TABLES

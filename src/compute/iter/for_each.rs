@@ -98,7 +98,7 @@ impl<'a> ForEachKernel<'a> {
             // With few groups, only their size brings more work-items in.
             Distribution::Replicate(_) if plan.warps == Warps::Ptx => (1024, 4),
             Distribution::SplitAndReplicate { .. } if plan.warps == Warps::Ptx => {
-                (1024, 64 / self.bindings.row_bytes().max(4))
+                (512, 64 / self.bindings.row_bytes().max(4))
             }
             _ => (256, 16),
         };

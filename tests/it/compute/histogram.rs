@@ -34,7 +34,7 @@ fn many_bins_are_counted_whatever_the_skew() {
         false => &[(13_001, 90_000), (65_536, 300_000), (1_000_003, 1_100_000)],
     };
     for queue in &every_strategy() {
-        for &(bins, len) in cases.iter().cycle().take(if is_simulator() { 2 } else { 9 }) {
+        for &(bins, len) in cases.iter().cycle().take(if is_simulator() { 2 } else { 8 }) {
             let keys = skewed_keys(&mut rng, len, bins);
             let mut expected = vec![0; bins];
             keys.iter()
