@@ -9,7 +9,6 @@ mod overlap;
 mod support;
 mod targets;
 mod temporary;
-mod tune;
 mod video;
 
 use safecl::{Context, Device, Queue};
@@ -18,7 +17,7 @@ fn main() -> safecl::Result<()> {
     let device = Device::best()?;
     println!("{device}");
     type Section = fn(&Queue) -> safecl::Result<()>;
-    let sections: [(&str, Section); 10] = [
+    let sections: [(&str, Section); 9] = [
         ("copies", copies::run),
         ("temporary", temporary::run),
         ("pipeline", overlap::pipeline),
@@ -28,7 +27,6 @@ fn main() -> safecl::Result<()> {
         ("targets: large", targets::large),
         ("targets: prompt", targets::prompt),
         ("targets: video", video::run),
-        ("tune", tune::run),
     ];
     let queue = Queue::new(&Context::new(&device)?)?;
     for (_, run) in sections.into_iter().filter(|(name, _)| support::wanted(name)) {

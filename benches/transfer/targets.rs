@@ -36,21 +36,21 @@ fn within(name: &str, times @ [ours, other]: [f64; 2], target: f64) {
 }
 
 /// Device memory, and host memory that moves to and from it.
-pub struct Pair<D> {
+struct Pair<D> {
     queue: Queue,
-    pub device: RefCell<D>,
-    pub host: RefCell<Vec<u32>>,
+    device: RefCell<D>,
+    host: RefCell<Vec<u32>>,
 }
 
 type Move<'a, D> = &'a dyn Fn(&mut D, &mut Vec<u32>);
 
 impl<D> Pair<D> {
-    pub fn new(queue: &Queue, device: D, len: usize) -> Self {
+    fn new(queue: &Queue, device: D, len: usize) -> Self {
         let host = random_values(len, 1, |bits| bits as u32).into();
         Self { queue: queue.clone(), device: device.into(), host }
     }
 
-    pub fn run(&self, transfer: Move<'_, D>) {
+    fn run(&self, transfer: Move<'_, D>) {
         transfer(&mut self.device.borrow_mut(), &mut self.host.borrow_mut());
         self.queue.finish().unwrap();
     }
@@ -89,26 +89,26 @@ impl<D> Pair<D> {
     }
 }
 
-pub fn buffer_pair(queue: &Queue, bytes: usize) -> Result<Pair<Buffer<u8>>> {
+fn buffer_pair(queue: &Queue, bytes: usize) -> Result<Pair<Buffer<u8>>> {
     Ok(Pair::new(queue, Buffer::zeroed(queue, bytes)?, bytes / 4))
 }
 
-pub fn write(queue: &Queue) -> impl Fn(&mut Buffer<u8>, &mut Vec<u32>) {
+fn write(queue: &Queue) -> impl Fn(&mut Buffer<u8>, &mut Vec<u32>) {
     |buffer, host| buffer.write(queue, bytemuck::cast_slice(host)).unwrap()
 }
 
-pub fn read(queue: &Queue) -> impl Fn(&mut Buffer<u8>, &mut Vec<u32>) {
+fn read(queue: &Queue) -> impl Fn(&mut Buffer<u8>, &mut Vec<u32>) {
     |buffer, host| buffer.read(queue, bytemuck::cast_slice_mut(host)).unwrap()
 }
 
-pub fn start_write(queue: &Queue) -> impl Fn(&mut Buffer<u8>, &mut Vec<u32>) {
+fn start_write(queue: &Queue) -> impl Fn(&mut Buffer<u8>, &mut Vec<u32>) {
     |buffer, host| {
         let pending = buffer.reinterpret_mut().unwrap().start_write(queue, std::mem::take(host));
         *host = pending.unwrap().wait().unwrap();
     }
 }
 
-pub fn start_read(queue: &Queue) -> impl Fn(&mut Buffer<u8>, &mut Vec<u32>) {
+fn start_read(queue: &Queue) -> impl Fn(&mut Buffer<u8>, &mut Vec<u32>) {
     |buffer, host| {
         let pending = buffer.reinterpret().unwrap().start_read(queue, std::mem::take(host));
         *host = pending.unwrap().wait().unwrap();

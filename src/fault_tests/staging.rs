@@ -157,7 +157,7 @@ fn transfers_beyond_the_last_ring_are_left_to_the_driver() {
     queue.wait_for(gate.event()).unwrap();
     let reads = [(); 18].map(|()| buffer.start_read(&queue, vec![0; 2 << 20]).unwrap());
     gate.complete().unwrap();
-    assert_eq!(transfers.load(SeqCst), 16 * 4 + 2);
+    assert_eq!(transfers.load(SeqCst), 16 * 2 + 2);
     assert!(reads.into_iter().all(|read| read.wait().unwrap() == expected));
 }
 
@@ -200,7 +200,7 @@ fn rectangles_are_staged_in_slices_rows_or_parts_of_rows() {
         let mut buffer = Buffer::<u8>::zeroed(&queue, host.len()).unwrap();
         let transfers = count_transfers(&fake, usize::MAX);
         buffer.write_rect(&queue, window.at([1, 3, 2]), &host, window.at(origin), size).unwrap();
-        assert!(transfers.load(SeqCst) >= 4);
+        assert!(transfers.load(SeqCst) >= 3);
         assert!(cut(&buffer.to_vec(&queue).unwrap(), shape, [1, 3, 2], size) == expected);
 
         let zeros = vec![0; host.len()];
@@ -229,10 +229,10 @@ fn images_are_staged() {
     let expected =
         cut(&bytes, [16 * shape[0], shape[1], 1], [16 * 3, 4, 0], [16 * size[0], size[1], 1]);
     assert!(bytemuck::cast_slice::<_, u8>(&read) == expected);
-    assert!(transfers.swap(0, SeqCst) >= 5 && write.unwrap().wait().is_ok());
+    assert!(transfers.swap(0, SeqCst) >= 4 && write.unwrap().wait().is_ok());
 
     let deep = Image3d::<Rgba<u32>>::from_slice(&queue, [31, 13, 401], &pixels).unwrap();
-    assert!(transfers.load(SeqCst) >= 4);
+    assert!(transfers.load(SeqCst) >= 3);
     assert!(deep.start_read(&queue, vec![[0; 4]; pixels.len()]).unwrap().wait().unwrap() == pixels);
 }
 

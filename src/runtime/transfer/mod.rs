@@ -24,10 +24,6 @@ use crate::{
     ffi::{self, Direction, EnqueueArgs},
 };
 
-fn tune(name: &str, default: usize) -> usize {
-    std::env::var(format!("SAFECL_TUNE_{name}")).map_or(default, |value| value.parse().unwrap())
-}
-
 /// Enqueues the command for the part of a transfer that starts at a corner, with this host memory.
 pub(crate) type EnqueuePart<'a> = dyn Fn(EnqueueArgs<'_>, [usize; 3], HostRect) -> Result<()> + 'a;
 

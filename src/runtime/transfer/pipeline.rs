@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{
     HostRect, Transfer,
     host::Chunks,
-    staging::{Ring, Staging},
+    staging::{PIECE_BYTES, Ring, Staging},
 };
 use crate::{
     error::Result,
@@ -16,7 +16,11 @@ use crate::{
     runtime::{QueueState, TrackedEvent},
 };
 
-/// A ring holds at least this many chunks, and a transfer has about as many or more.
+/// The first chunk's copy and the last one's command overlap nothing, so there should be several.
+const CHUNKS: usize = 8;
+/// A smaller chunk is not worth its command.
+const MIN_CHUNK_BYTES: usize = 1 << 20;
+/// A ring holds at least this many chunks.
 const MIN_SLOTS: usize = 4;
 
 /// Where each chunk of a transfer lies: in the host's memory, and in a slot of the ring.
@@ -32,8 +36,8 @@ pub(super) struct Pipeline {
 impl Pipeline {
     pub(super) fn new(transfer: &Transfer<'_>, ring: &Ring) -> Self {
         let (&Transfer { direction, host, element, .. }, block) = (transfer, ring.block());
-        let slot = (host.bytes() / super::tune("PARTS", MIN_SLOTS)).next_multiple_of(64 << 10);
-        let slot = slot.min(block.bytes / MIN_SLOTS).min(super::tune("CHUNK", usize::MAX));
+        let slot = (host.bytes() / CHUNKS).clamp(MIN_CHUNK_BYTES, block.bytes / MIN_SLOTS);
+        let slot = slot.next_multiple_of(PIECE_BYTES);
         let chunks = Chunks::new(host.size, element, slot);
         report!(Debug, "staging {} bytes in {} chunks", host.bytes(), chunks.count());
         let slots = HostRect::packed(block.start(), [slot, block.bytes / slot, 1]);

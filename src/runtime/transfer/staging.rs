@@ -29,11 +29,13 @@ use crate::{
 const RING_BYTES: usize = 16 << 20;
 /// With more transfers than this in progress, the driver does the rest alone.
 const MAX_RINGS: usize = 16;
-const MAX_THREADS: usize = 16;
+const MAX_THREADS: usize = 12;
+/// More than these only get in each other's way.
+const MAX_DEFAULT_THREADS: usize = 8;
 /// Below this, waking threads and a command for each chunk cost more than they save.
 const MIN_STAGED_BYTES: usize = 2 << 20;
 /// What a thread copies at a time.
-const PIECE_BYTES: usize = 128 << 10;
+pub(super) const PIECE_BYTES: usize = 64 << 10;
 
 pub(crate) struct Staging {
     /// Whether the devices have memory of their own. Otherwise staging only adds a copy.
@@ -61,7 +63,8 @@ impl Staging {
             if across_bus { thread::available_parallelism().map_or(1, usize::from) } else { 1 };
         Self {
             across_bus,
-            threads: AtomicUsize::new(cores.min(12)),
+            // Helpers spin, so they leave half of the cores to the program.
+            threads: AtomicUsize::new((cores / 2).clamp(2, MAX_DEFAULT_THREADS).min(cores)),
             helpers: Helpers::default(),
             rings: Lock::default(),
             ring_count: Arc::default(),
@@ -104,8 +107,7 @@ impl Staging {
     #[inline]
     pub(super) fn suits(&self, start: *const u8, bytes: usize) -> bool {
         self.across_bus
-            && bytes >= 1 << 18
-            && bytes >= super::tune("MIN", MIN_STAGED_BYTES)
+            && bytes >= MIN_STAGED_BYTES
             && self.threads() > 1
             && !fork::is_child()
             && !self.is_pinned(start.addr())
@@ -120,7 +122,7 @@ impl Staging {
         let counted =
             (Arc::strong_count(&self.ring_count) <= MAX_RINGS).then(|| self.ring_count.clone())?;
         drop(rings);
-        let Ok(Some(block)) = PinnedBlock::try_new(context, super::tune("RING", RING_BYTES)) else {
+        let Ok(Some(block)) = PinnedBlock::try_new(context, RING_BYTES) else {
             report!(Warning, "a transfer is left to the driver, as no memory could be pinned");
             return None;
         };
@@ -151,7 +153,7 @@ impl Staging {
         host: HostRect,
         packed: HostRect,
     ) -> Posted {
-        let (bytes, step) = (host.bytes(), super::tune("PIECE", PIECE_BYTES));
+        let (bytes, step) = (host.bytes(), PIECE_BYTES);
         self.helpers.post(self.threads() - 1, bytes.div_ceil(step), move |piece| {
             // SAFETY: the caller's promise, and each piece is copied by one thread.
             unsafe { host.copy(direction, packed, piece * step..bytes.min((piece + 1) * step)) }
@@ -164,7 +166,7 @@ impl Staging {
         const PAGE: usize = 4 << 10;
         const HUGE_PAGE: usize = 2 << 20;
         let (start, bytes) = (Raw(memory.as_mut_ptr().cast()), memory.len());
-        if self.suits(start.0.cast(), bytes) && super::tune("FAULT", 1) == 1 {
+        if self.suits(start.0.cast(), bytes) {
             drop(self.helpers.post(self.threads() - 1, bytes.div_ceil(HUGE_PAGE), move |piece| {
                 for offset in (piece * HUGE_PAGE..bytes.min((piece + 1) * HUGE_PAGE)).step_by(PAGE)
                 {

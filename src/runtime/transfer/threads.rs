@@ -12,6 +12,10 @@ use std::{
 
 use crate::{fork, lock::Lock};
 
+/// How long an idle helper stays awake: about as long as the bus takes to empty a ring. Uploads take
+/// up to twice as long if the helpers sleep before then.
+const SPIN: Duration = Duration::from_millis(1);
+
 /// A thread that is joined when this is dropped. It must have been told to end.
 pub(super) struct Joined(Option<JoinHandle<()>>);
 
@@ -102,12 +106,11 @@ impl Board {
     }
 }
 
-/// Spins for about as long as a chunk is on the bus, since waking takes a good part of that. Tells
-/// whether `condition` still holds.
+/// Tells whether `condition` still holds after [`SPIN`].
 fn spin_while(condition: impl Fn() -> bool) -> bool {
-    let (start, spin) = (Instant::now(), Duration::from_micros(super::tune("SPIN", 200) as u64));
+    let start = Instant::now();
     while condition() {
-        if start.elapsed() > spin {
+        if start.elapsed() > SPIN {
             return true;
         }
         hint::spin_loop();
