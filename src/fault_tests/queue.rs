@@ -51,6 +51,9 @@ fn waiting_and_awaiting_flush_first() {
 fn one_queue_makes_no_events_and_two_wait_only_for_what_they_share() {
     let fake = Fake::start();
     let first = queue(&fake);
+    if first.device().is_simulator() {
+        return super::support::skip("the simulator's launches read copies of their arguments");
+    }
     let source = "kernel void copy(global int* to, global int* from) { *to = *from; }";
     let copy = Program::build(first.context(), source).unwrap().kernel("copy").unwrap();
     // For each launch: how many events it waits for, and whether it makes one.
