@@ -6,7 +6,7 @@ use std::{
         Arc, Mutex,
         atomic::{AtomicBool, Ordering::SeqCst},
     },
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use super::{
@@ -214,11 +214,7 @@ fn what_is_dropped_early_leaves_no_object_once_its_commands_have_ended() {
     assert!(fake.live_objects() > 0);
 
     fake.script(|_| None);
-    let start = Instant::now();
-    while fake.live_objects() > 0 {
-        assert!(start.elapsed().as_secs() < 60, "{} objects leaked", fake.live_objects());
-        std::thread::sleep(Duration::from_millis(1));
-    }
+    assert!(fake.wait_for_releases());
 }
 
 #[test]

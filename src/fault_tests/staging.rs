@@ -301,3 +301,24 @@ fn a_forked_child_does_not_wait_for_threads_that_it_lacks() {
         assert_eq!(status, 0);
     }
 }
+
+#[test]
+fn staged_transfers_can_be_given_up() {
+    let fake = Fake::start();
+    let Some(queue) = queue_with_gates(&fake) else { return };
+    let (ones, mut host) = (Arc::<[u8]>::from(vec![1; LEN]), vec![2; LEN]);
+    let mut buffer = Buffer::<u8>::zeroed(&queue, LEN).unwrap();
+    // SAFETY: nothing waits without a timeout before the event has ended.
+    let gate = unsafe { UserEvent::new(queue.context()) }.unwrap();
+    queue.wait_for(gate.event()).unwrap();
+    let read = crate::with_timeout(std::time::Duration::ZERO, || buffer.read(&queue, &mut host));
+    assert!(matches!(read, Err(Error::TimedOut)) && host == vec![2; LEN]);
+
+    drop(buffer.start_write(&queue, ones.clone()).unwrap());
+    drop(buffer.start_read(&queue, host).unwrap());
+    queue.context().abandon();
+    drop((buffer, queue));
+    assert_eq!(Arc::strong_count(&ones), 2);
+    gate.complete().unwrap();
+    assert!(fake.wait_for_releases());
+}

@@ -5,8 +5,9 @@
 
 use std::{
     cell::Cell,
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError},
+    time::{Duration, Instant},
 };
 
 use super::{
@@ -22,6 +23,8 @@ type Script = dyn Fn(&Call<'_>) -> Option<i32> + Send + Sync;
 struct State {
     script: Option<Arc<Script>>,
     references: HashMap<usize, usize>,
+    /// Devices and shared memory, which the crate sometimes keeps on purpose.
+    may_stay: HashSet<usize>,
     over_released: Vec<&'static str>,
 }
 
@@ -59,6 +62,28 @@ impl Fake {
         let state = state();
         assert_eq!(state.over_released, [""; 0], "released too often");
         state.references.len()
+    }
+
+    /// Waits for the crate's helper threads. Returns whether they have released all that they must.
+    pub(crate) fn wait_for_releases(&self) -> bool {
+        let holds_more = || {
+            let state = state();
+            state.references.keys().any(|object| !state.may_stay.contains(object))
+        };
+        let start = Instant::now();
+        while holds_more() && start.elapsed() < Duration::from_secs(30) {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        !holds_more()
+    }
+}
+
+impl Drop for Fake {
+    /// The next test would take a helper thread's last calls for its own.
+    fn drop(&mut self) {
+        let script = state().script.take();
+        drop(script);
+        self.wait_for_releases();
     }
 }
 
@@ -181,7 +206,11 @@ impl Call<'_> {
             }
         };
         for object in gained.into_iter().filter(|&object| object != 0) {
-            *state().references.entry(object).or_default() += 1;
+            let mut state = state();
+            *state.references.entry(object).or_default() += 1;
+            if self.name.contains("Device") || self.name == "clSVMAlloc" {
+                state.may_stay.insert(object);
+            }
         }
     }
 }

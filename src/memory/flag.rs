@@ -132,8 +132,7 @@ impl Drop for Shared {
         if let Some(Storage::OnHost(block)) = self.storage.take() {
             let context = self.context.0.clone();
             crate::ffi::clean_up(move || {
-                let (queues, kept) = (context.queues.all(), context.clone());
-                context.clean_up_later(&queues, move || drop((block, kept)));
+                context.clean_up_later(&context.queues.all(), || drop(block))
             });
         }
     }

@@ -193,8 +193,8 @@ impl<H: Send + 'static> Drop for Pending<H> {
         let (context, event) = (self.event.0.context.clone(), self.event.0.event.clone());
         let runs_user_code = self.runs_user_code;
         ffi::clean_up(move || {
-            let (reaper, is_ready) = (context.reaper.clone(), context.is_ready(&event));
-            let after = vec![event.clone()];
+            let (owner, after) = (context.clone(), vec![event.clone()]);
+            let is_ready = context.is_ready(&event);
             let free = move || {
                 // A failure poisons the context, which reports it from now on.
                 context.poison_on_error(event.wait());
@@ -207,7 +207,10 @@ impl<H: Send + 'static> Drop for Pending<H> {
                 (true, true) => free(),
                 // Freeing pinned memory could wait for later commands.
                 (true, false) => with_timeout(Duration::ZERO, free),
-                (false, _) => reaper.add(CleanUp { after, work: Box::new(free), runs_user_code }),
+                (false, _) => {
+                    let (work, context) = (Box::new(free), owner.clone());
+                    owner.reaper.add(CleanUp { after, work, runs_user_code, context });
+                }
             }
         });
     }

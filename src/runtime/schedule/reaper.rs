@@ -31,6 +31,9 @@ pub(crate) struct CleanUp {
     pub(crate) work: Box<dyn FnOnce() + Send>,
     /// Whether it drops a value of the user's, which must happen under no lock.
     pub(crate) runs_user_code: bool,
+    /// Fields drop in order, and the driver's context must outlast its objects.
+    #[expect(dead_code, reason = "held for its drop")]
+    pub(crate) context: Arc<ContextState>,
 }
 
 #[derive(Default)]
@@ -121,7 +124,7 @@ impl ContextState {
 
     /// Has a helper thread run `work` after the commands that are on `queues` now.
     pub(crate) fn clean_up_later(
-        &self,
+        self: &Arc<Self>,
         queues: &[Arc<RawQueue>],
         work: impl FnOnce() + Send + 'static,
     ) {
@@ -130,6 +133,7 @@ impl ContextState {
         }
         // `work` does its own waiting, so a missing marker only holds the helper up.
         let after = queues.iter().filter_map(|queue| queue.marker().ok()).collect();
-        self.reaper.add(CleanUp { after, work: Box::new(work), runs_user_code: false });
+        let (work, context) = (Box::new(work), self.clone());
+        self.reaper.add(CleanUp { after, work, runs_user_code: false, context });
     }
 }
