@@ -43,6 +43,8 @@ pub(crate) fn check_rows(len: u64, [width, height]: [u64; 2]) -> Result<()> {
 #[derive(Clone, Copy, Debug)]
 pub struct Reindexed<C> {
     inner: C,
+    /// The inner length that the shape was made for.
+    inner_len: u64,
     shape: [u64; 2],
     steps: [u64; 2],
 }
@@ -53,7 +55,8 @@ impl<C: IndexedChain> Chain for Reindexed<C> {
     const FILTERED: bool = false;
 
     fn extent(&self) -> Result<u64> {
-        let (len, [width, height]) = (self.inner.extent()?, self.shape);
+        let len = AlgorithmError::equal_lengths("repeat", self.inner_len, self.inner.extent()?)?;
+        let [width, height] = self.shape;
         let too_long = || AlgorithmError::TooLong { len, limit: u64::MAX / width.max(height) };
         width.checked_mul(height).ok_or_else(|| too_long().into())
     }
@@ -88,8 +91,13 @@ impl<C: IndexedChain> Iter<C> {
     /// ```
     #[doc(alias("tile", "cycle", "broadcast"))]
     pub fn repeat(self, times: usize) -> Iter<Reindexed<C>> {
-        let shape = [height_of(&self.0, 1), times as u64];
-        Iter(Reindexed { inner: self.0, shape, steps: [1, 0] })
+        let inner_len = height_of(&self.0, 1);
+        Iter(Reindexed {
+            inner: self.0,
+            inner_len,
+            shape: [inner_len, times as u64],
+            steps: [1, 0],
+        })
     }
 
     /// Each item, `times` in a row. This makes a column as long as a matrix of that width.
@@ -105,8 +113,13 @@ impl<C: IndexedChain> Iter<C> {
     /// ```
     #[doc(alias("repeat_interleave", "broadcast"))]
     pub fn repeat_each(self, times: usize) -> Iter<Reindexed<C>> {
-        let shape = [times as u64, height_of(&self.0, 1)];
-        Iter(Reindexed { inner: self.0, shape, steps: [0, 1] })
+        let inner_len = height_of(&self.0, 1);
+        Iter(Reindexed {
+            inner: self.0,
+            inner_len,
+            shape: [times as u64, inner_len],
+            steps: [0, 1],
+        })
     }
 }
 
@@ -133,7 +146,7 @@ pub(crate) fn rows_apart<T: Traceable>(
 ) -> Iter<<GridView<'_, T> as IntoIter>::Chain> {
     assert!(shape.contains(&0) || (height - 1) * pitch + width <= elements.len());
     let (inner, shape) = (elements.iter().0, shape.map(|len| len as u64));
-    Iter(Reindexed { inner, shape, steps: [1, pitch as u64] })
+    Iter(Reindexed { inner, inner_len: elements.len() as u64, shape, steps: [1, pitch as u64] })
 }
 
 impl<'a, T: Traceable> IntoIter for GridView<'a, T> {

@@ -1,5 +1,5 @@
 use fastrand::Rng;
-use safecl::Buffer;
+use safecl::{Buffer, Float2};
 
 use super::support::shapes;
 use crate::{
@@ -42,4 +42,18 @@ fn a_repeated_row_and_column_make_an_outer_product() {
         [&[1, 2, 3][..], &[10, 100]].map(|x| Buffer::from_slice(&queue, x).unwrap());
     let products = row.iter().repeat(2).zip(column.iter().repeat_each(3)).map(|(a, b)| a * b);
     assert_gives(&queue, "products", products.rev().collect(&queue), [300, 200, 100, 30, 20, 10]);
+}
+
+#[test]
+fn elements_may_have_several_numbers() {
+    let queue = queue();
+    let pixels: Vec<_> = (0..6u8).map(|i| [i, 10 * i, 200 - i]).collect();
+    let device = Buffer::from_slice(&queue, &pixels).unwrap();
+    let found = device.grid([3, 2]).unwrap().transpose(&queue).unwrap();
+    assert_eq!(found.to_vec(&queue).unwrap(), [0, 3, 1, 4, 2, 5].map(|i| pixels[i]));
+
+    let points = [1.0, 2.0, 4.0, 8.0].map(|x| Float2::from([x, -x]));
+    let points = Buffer::from_slice(&queue, &points).unwrap();
+    let sums = points.grid([2, 2]).unwrap().columns().sum(&queue).unwrap();
+    assert_eq!(sums.to_vec(&queue).unwrap(), [5.0, 10.0].map(|x| Float2::from([x, -x])));
 }
