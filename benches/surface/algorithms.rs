@@ -5,6 +5,7 @@
 mod data;
 mod iterators;
 mod moving;
+mod rows;
 mod runs;
 mod searches;
 mod sorted;
@@ -58,6 +59,10 @@ pub const OPERATIONS: &[Operation] = &[
     cell("run-lengths", runs::run_lengths),
     cell("reduce-by-key", runs::reduce_by_key),
     cell("scan-by-key", runs::scan_by_key),
+    cell("row-sums", rows::sums),
+    cell("row-scans", rows::scans),
+    cell("row-sorts", rows::sorts),
+    cell("transpose", rows::transpose),
     cell("any", searches::any),
     cell("find-item", searches::find),
     cell("position", searches::position),

@@ -77,6 +77,8 @@ pub struct Bindings<'a> {
     other_index: Option<OtherIndex>,
     /// Whether a traced function has asked if its item is an inner one.
     reads_neighbours: bool,
+    /// The width of the rows, if the kernel tells `load` the number `y` of each item's row.
+    row_width: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -132,6 +134,18 @@ impl<'a> Bindings<'a> {
     pub(crate) fn is_inner(&mut self) -> Option<Expr<bool>> {
         self.reads_neighbours |= self.other_index.is_none();
         self.other_index.is_none().then(|| Expr::parameter("inner"))
+    }
+
+    /// # Safety
+    ///
+    /// The function being traced has a parameter `y`, which is its `index` divided by `width`.
+    pub(crate) unsafe fn set_row_width(&mut self, width: u64) {
+        self.row_width = Some(width);
+    }
+
+    /// Which row of `width` the item being traced is in, if that takes no division.
+    pub(crate) fn known_row(&self, width: u64) -> Option<Expr<u64>> {
+        (self.row_width == Some(width) && self.other_index.is_none()).then(|| Expr::parameter("y"))
     }
 
     /// The outputs' items in `range`, for another kernel to write.

@@ -13,8 +13,15 @@ use crate::{
     memory::View,
 };
 
-/// The column and the row of the item at `index`, in a grid of this shape.
-pub(crate) fn coordinates(index: Expr<u64>, [width, height]: [u64; 2]) -> [Expr<u64>; 2] {
+/// The column and the row of the item being traced, at `index` in a grid of this shape.
+pub(crate) fn coordinates(
+    index: Expr<u64>,
+    [width, height]: [u64; 2],
+    bindings: &Bindings<'_>,
+) -> [Expr<u64>; 2] {
+    if let Some(row) = bindings.known_row(width) {
+        return [index - row * Expr::captured(width), row];
+    }
     // Narrow division is several times quicker.
     if u32::try_from(width.saturating_mul(height)).is_ok() {
         let (index, width) = (index.cast::<u32>(), Expr::captured(width as u32));
@@ -65,7 +72,7 @@ impl<C: IndexedChain> Chain for Reindexed<C> {
         if self.steps == [1, self.shape[0]] {
             return self.inner.trace(index, bindings);
         }
-        let [x, y] = coordinates(index, self.shape);
+        let [x, y] = coordinates(index, self.shape, bindings);
         let term = |coordinate: Expr<u64>, step| match step {
             0 => Expr::literal(0),
             1 => coordinate,

@@ -28,6 +28,16 @@ impl<'o> Layout<'o> {
         }
     }
 
+    /// The same segments, as rows if they are columns whose items are neighbours.
+    pub(super) fn simplified(self) -> Self {
+        match self {
+            Self::Columns([width, height]) if width <= 1 || height == 0 => {
+                Self::Rows([height, width])
+            }
+            _ => self,
+        }
+    }
+
     /// The length of the chain, if the segments cover exactly that.
     pub(super) fn check(self, chain: &impl Chain) -> Result<u64> {
         let len = checked_extent(chain)?;
@@ -53,8 +63,8 @@ impl<'o> Layout<'o> {
     /// The segment of the item at `index`, which is below the count of segments if the item exists.
     pub(super) fn segment_of(self, index: Expr<u64>, bindings: &mut Bindings<'o>) -> Expr<u64> {
         match self {
-            Self::Rows(shape) => coordinates(index, shape)[1],
-            Self::Columns(shape) => coordinates(index, shape)[0],
+            Self::Rows(shape) => coordinates(index, shape, bindings)[1],
+            Self::Columns(shape) => coordinates(index, shape, bindings)[0],
             Self::Offsets(offsets) => match offsets.known_owners() {
                 Some(owners) => bindings.stream(owners).cast(),
                 // A chain that `prepare` has refused does not run.
@@ -72,7 +82,7 @@ impl<'o> Layout<'o> {
     ) -> Expr<u64> {
         match self {
             Self::Rows([width, _]) => index - segment * Expr::captured(width),
-            Self::Columns(shape) => coordinates(index, shape)[1],
+            Self::Columns([width, _]) => index / Expr::captured(width),
             Self::Offsets(offsets) => {
                 let starts = bindings.table(offsets.starts.as_view());
                 index - starts.get_or(segment, Expr::literal(0)).cast::<u64>()

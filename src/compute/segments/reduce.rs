@@ -1,5 +1,7 @@
 //! The terminal operations that give a value for each segment.
 
+#![allow(unsafe_code)]
+
 use super::{
     adaptors::Segments,
     columns::{Totals, walk_columns},
@@ -13,8 +15,8 @@ use crate::{
         iter::{Chain, Collect, IndexedChain, Iter, collect_all},
         reduce::{Count, Fold, Max, Min, Product, Reduction, Sum},
         trace::{
-            Expr, Integer, IntoTraced, Lanewise, Number, Stored, Trace, Traced, captured, fields,
-            kinds, only_if,
+            Expr, Integer, IntoTraced, Lanewise, Number, Stored, Trace, Traced, beats, captured,
+            fields, kinds, only_if,
         },
     },
     error::{AlgorithmError, Result},
@@ -34,8 +36,17 @@ impl<C: Chain> Segments<'_, C> {
         finish: impl FnOnce(Expr<u64>, R::Value, &mut Bindings<'a>) -> O,
     ) -> Result<()> {
         let (len, segments) = (self.layout.check(&self.chain)?, self.layout.segment_count());
+        let layout = self.layout.simplified();
         let trace = Trace::begin();
-        trace.function("Acc", "load", LOAD_PARAMETERS, || {
+        let (name, parameters) = match layout {
+            Layout::Rows([width, _]) => {
+                // SAFETY: `rows.cl` passes the number of the row that it folds.
+                unsafe { bindings.set_row_width(width) };
+                ("load_in_row", "ulong y, ulong index, Row row, uchar inner")
+            }
+            _ => ("load", LOAD_PARAMETERS),
+        };
+        trace.function("Acc", name, parameters, || {
             let (item, kept) = self.chain.trace(Expr::parameter("index"), &mut bindings);
             let lifted = only_if(kept, || reduction.lift(item));
             kept.map_or(lifted, |kept| kept.select(lifted, captured(reduction.identity())))
@@ -59,12 +70,8 @@ impl<C: Chain> Segments<'_, C> {
 
         let (accumulator, is_commutative) = (kinds::<R::Total>(), R::IS_COMMUTATIVE);
         let job = Job { queue, graph, bindings, accumulator, is_commutative, len };
-        Plan::fit(queue, |plan| match self.layout {
+        Plan::fit(queue, |plan| match layout {
             Layout::Rows(shape) => fold_rows(&job, plan, shape),
-            // The items of each column are neighbours.
-            Layout::Columns([width, height]) if width == 1 || height == 0 => {
-                fold_rows(&job, plan, [height, width])
-            }
             Layout::Columns(shape) => walk_columns(&job, plan, shape, Totals::Final),
             Layout::Offsets(offsets) => fold_segments(&job, plan, offsets),
         })
@@ -258,9 +265,7 @@ impl<T: Number, N: Integer, const IS_MAX: bool> Reduction<(Expr<T>, Expr<N>)> fo
     }
 
     fn combine(&self, a: Self::Total, b: Self::Total) -> Self::Total {
-        let beats =
-            |a: Expr<T>, b: Expr<T>| b.is_nan_or(if IS_MAX { a.gt(b) } else { a.lt(b) }) & a.eq(a);
-        (beats(a.0, b.0) | (!beats(b.0, a.0) & a.1.lt(b.1))).select(a, b)
+        beats(a.0, b.0, IS_MAX, a.1.lt(b.1)).select(a, b)
     }
 
     fn value(total: Self::Total) -> Expr<N> {

@@ -47,30 +47,34 @@ INLINE Acc team_total(Acc acc, uint team, local Acc* totals ENV_PARAMS) {
 
 #endif
 
+INLINE ulong row_of(ulong part, ulong parts) { return parts == 1 ? part : part / parts; }
+
 // How many items part number `part` has, and in `*first` where it starts.
-INLINE uint find_part(ulong part, ulong width, ulong parts, uint share, ulong* first) {
-    const ulong row = parts == 1 ? part : part / parts, before = (part - row * parts) * share;
+INLINE uint find_part(ulong part, ulong row, ulong width, ulong parts, uint share, ulong* first) {
+    const ulong before = (part - row * parts) * share;
     *first = row * width + before;
     return min(width - before, (ulong)share);
 }
 
 KERNEL void fold_rows(LEVEL_PARAMS, ulong width, ulong height, ulong parts, uint share, uint team
                       OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS) {
-    const Inputs inputs = INPUTS;
+    Inputs inputs = INPUTS;
     const Outputs outputs = OUTPUTS;
     ulong first;
 #if CPU
     ONLY_WORK_ITEM;
     const ulong end = min((get_group_id(0) + 1) * (ulong)team, height * parts);
     for (ulong part = get_group_id(0) * (ulong)team; part < end; part++) {
-        const uint count = find_part(part, width, parts, share, &first);
+        inputs.y = row_of(part, parts);
+        const uint count = find_part(part, inputs.y, width, parts, share, &first);
         store_total(outputs, partials, to, part, fold_run(inputs, partials, from, first, count ENV) ENV);
     }
 #else
     local Acc totals[GROUP];
     const ulong part = team_number(team);
     const bool exists = part < height * parts;
-    const uint count = find_part(part, width, parts, share, &first);
+    inputs.y = row_of(part, parts);
+    const uint count = find_part(part, inputs.y, width, parts, share, &first);
     const Acc own = fold_own(inputs, partials, from, first, exists ? count : 0, team ENV);
     const Acc total = team_total(own, team, totals ENV);
     if (exists && team_member(team) == 0) store_total(outputs, partials, to, part, total ENV);

@@ -20,8 +20,10 @@ use crate::{
 
 const TEAMS: &str = include_str!("rows.cl");
 
-static ROWS: Template =
-    Template { name: "reduce rows", sources: &[STREAMS, ACCUMULATOR, FOLD, LEVELS, TEAMS] };
+static ROWS: Template = Template {
+    name: "reduce rows",
+    sources: &[STREAMS, ACCUMULATOR, include_str!("load_in_row.cl"), FOLD, LEVELS, TEAMS],
+};
 
 static SEGMENTS: Template = Template {
     name: "reduce segments",

@@ -30,13 +30,9 @@ impl<C: IndexedChain<Item: Collect>> Segments<'_, C> {
         f: impl Fn(C::Item, C::Item) -> R,
     ) -> Result<()> {
         let len = self.layout.prepare(&self.chain)?;
-        let shape = match self.layout {
-            Layout::Columns(shape @ [width, _]) if width > 1 && len > 0 => shape,
+        let shape = match self.layout.simplified() {
+            Layout::Columns(shape) => shape,
             layout => {
-                let layout = match layout {
-                    Layout::Columns([width, height]) => Layout::Rows([height, width]),
-                    _ => layout,
-                };
                 let items =
                     computed(len, (&self.chain, layout), |(chain, layout), index, bindings| {
                         (layout.is_start(index, bindings), chain.trace(index, bindings).0)

@@ -44,7 +44,8 @@ INLINE uint items_from(ulong first, uint size, ulong len) {
 #define BY_WORDS(N) (CPU || N == 1)
 
 #define INPUT_MEMBER(T, N, k) global const T* f##k;
-typedef struct { global const void* none; INPUT_BUFFERS(INPUT_MEMBER) } Inputs;
+// A kernel that keeps to one row of a matrix sets `y` to its number.
+typedef struct { ulong y; INPUT_BUFFERS(INPUT_MEMBER) } Inputs;
 
 INLINE bool inputs_aligned(Inputs streams) { return (0 INPUT_BUFFERS(MISALIGNMENT)) == 0; }
 

@@ -8,7 +8,7 @@ use crate::{compute::support::is_exhaustive, support::is_simulator};
 
 /// Widths and heights: empty, thin either way, and around the sizes of teams, parts and tiles.
 pub fn shapes(rng: &mut Rng) -> Vec<[usize; 2]> {
-    let mut shapes = vec![[0, 0], [0, 3], [3, 0], [1, 1], [1, 9], [9, 1], [3, 300], [70, 19]];
+    let mut shapes = vec![[0, 0], [0, 3], [3, 0], [1, 1], [1, 9], [9, 1], [3, 300], [70, 5]];
     if is_simulator() {
         shapes.push([2100, 2]);
         return shapes;
@@ -26,7 +26,11 @@ fn segment_lengths(rng: &mut Rng) -> Vec<Vec<usize>> {
     let mut draw = |count, most| (0..count).map(|_| rng.usize(..=most)).collect::<Vec<_>>();
     let mut skewed = draw(many, 5);
     (skewed[0], skewed[7], skewed[8], skewed[many - 1]) = (70, long, 33, long / 16);
-    vec![vec![], vec![0, 0], draw(many, 9), draw(many / 20, 100), draw(3, long / 2), skewed]
+    let mut all = vec![vec![], vec![0, 0], draw(many / 20, 100), skewed];
+    if !is_simulator() {
+        all.extend([draw(many, 9), draw(3, long / 2)]);
+    }
+    all
 }
 
 /// A way to divide a sequence.

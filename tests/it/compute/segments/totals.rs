@@ -1,6 +1,7 @@
+use fastrand::Rng;
 use safecl::{Buffer, compute::Offsets};
 
-use super::support::for_each_case;
+use super::support::{for_each_case, shapes};
 use crate::{
     compute::support::{
         Placed, Sample, assert_gives, assert_same, best, compose, compose_on_host, every_shape,
@@ -90,6 +91,28 @@ fn items_meet_their_positions_and_their_segments_values() {
         });
         assert_gives(queue, "broadcast", found, case.join(expected));
     });
+}
+
+#[test]
+fn a_matrix_times_a_vector_is_a_sum_of_each_row() {
+    let mut rng = Rng::with_seed(2);
+    for queue in &queues() {
+        for shape @ [width, height] in shapes(&mut rng) {
+            let [a, x, scales]: [Vec<_>; 3] =
+                [width * height, width, height].map(|len| (0..len).map(|_| rng.u32(..)).collect());
+            let [matrix, vector, factors] =
+                [&a, &x, &scales].map(|x| Placed::new(queue, &mut rng, x));
+            let rows =
+                matrix.view().grid(shape).unwrap().rows().zip(vector.view().iter().repeat(height));
+            let found =
+                rows.broadcast(factors.view()).map(|((a, x), scale)| a * x * scale).sum(queue);
+            let expected = (0..height).map(|y| {
+                let terms = (0..width).map(|k| a[y * width + k].wrapping_mul(x[k]));
+                terms.fold(0, u32::wrapping_add).wrapping_mul(scales[y])
+            });
+            assert_gives(queue, "product", found, expected);
+        }
+    }
 }
 
 #[test]
