@@ -8,10 +8,13 @@ pub(super) fn build_options(context: &Context, traced: bool) -> Result<String> {
     if context.device().is_simulator() && traced {
         // Oclgrind lacks intrinsics that its own compiler emits, as when it inlines a function
         // that returns a struct.
-        options += " -cl-opt-disable -DINLINE=static";
+        options += " -cl-opt-disable -DINLINE=static -DFINDS_RACES";
     }
     if bugs.crashes_vectorising_fmod {
         options += " -DHIDE_FMOD";
+    }
+    if context.device().tuning().maths_stops_vectoriser {
+        options += " -DOWN_MATHS";
     }
     if bugs.loses_constant_nan {
         options += " -DGUARD_NAN";

@@ -30,23 +30,23 @@ typedef ushort uchar_field;
 
 // Powers by squaring. With a literal exponent the second form folds to a few multiplications, even
 // where the compiler unrolls no loop unasked.
-#define DEFINE_POWER(T)                                  \
-    static inline T power_##T(T base, uint exponent) {   \
-        T result = 1;                                    \
-        for (; exponent != 0; exponent >>= 1) {          \
-            if (exponent & 1) result *= base;            \
-            base *= base;                                \
-        }                                                \
-        return result;                                   \
-    }                                                    \
-    static inline __attribute__((always_inline))         \
-    T fixed_power_##T(T base, uint exponent) {           \
-        T result = 1;                                    \
-        _Pragma("unroll") for (uint k = 0; k < 32; k++) { \
+#define DEFINE_POWER(T)                                          \
+    static inline T power_##T(T base, uint exponent) {           \
+        T result = 1;                                            \
+        for (; exponent != 0; exponent >>= 1) {                  \
+            if (exponent & 1) result *= base;                    \
+            base *= base;                                        \
+        }                                                        \
+        return result;                                           \
+    }                                                            \
+    static inline __attribute__((always_inline))                 \
+    T fixed_power_##T(T base, uint exponent) {                   \
+        T result = 1;                                            \
+        _Pragma("unroll") for (uint k = 0; k < 32; k++) {        \
             result = exponent >> k & 1 ? result * base : result; \
-            base *= base;                                \
-        }                                                \
-        return result;                                   \
+            base *= base;                                        \
+        }                                                        \
+        return result;                                           \
     }
 
 DEFINE_POWER(uint)

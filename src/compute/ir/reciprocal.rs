@@ -8,17 +8,26 @@ use super::{
 /// The functions that divisions with a reciprocal call.
 pub(crate) const DIVIDE: &str = include_str!("divide.cl");
 
-/// The type in which integers of this type are divided, and which their reciprocal has.
+/// The type of the reciprocal of an integer of this type.
 pub(crate) fn reciprocal_kind(kind: Kind) -> Kind {
-    if kind.bytes() == 1 { Kind::I16 } else { kind }
+    match kind {
+        Kind::I8 => Kind::I16,
+        Kind::U8 => Kind::U16,
+        _ => kind,
+    }
 }
 
-/// The bits of the reciprocal of the integer with these bits. Its leading 1 is left out.
+/// The bits of the reciprocal of the integer with these bits.
 pub(crate) fn reciprocal(kind: Kind, bits: u64) -> u64 {
-    let (size, kind) = (kind.integer(bits).unsigned_abs(), reciprocal_kind(kind));
+    let size = kind.integer(bits).unsigned_abs();
     if size == 0 {
         return 0;
     }
+    if kind == Kind::U8 {
+        return u64::from(u16::MAX) / size as u64;
+    }
+    // It has one bit more than the type. That bit is always 1, and is left out.
+    let kind = reciprocal_kind(kind);
     let scaled = match (size.next_power_of_two(), kind.is_signed()) {
         (power, false) => (power - size) << kind.bits(),
         (power, true) => power.max(2) << (kind.bits() - 1),

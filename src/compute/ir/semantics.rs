@@ -5,7 +5,7 @@
 //! `opaque` is for a driver that computes wrongly. It hides each value from the optimiser, which
 //! then has no constants or pairs of operations to fold, and avoids forms that have failed.
 
-use super::{kind::Kind, node::Op, reciprocal::reciprocal_kind};
+use super::{kind::Kind, node::Op};
 
 /// What the text from this module relies on.
 pub(crate) const PRELUDE: &str = include_str!("prelude.cl");
@@ -60,7 +60,8 @@ pub(crate) fn operation(
         _ if operand.is_float() => float(op, operand, operands),
         Op::Div | Op::Rem if !c.is_empty() => {
             let name = if op == Op::Div { "divide" } else { "remainder" };
-            format!("{name}_{}({a}, {b}, {c})", reciprocal_kind(result).c_name())
+            let kind = if result == Kind::I8 { Kind::I16 } else { result };
+            format!("{name}_{}({a}, {b}, {c})", kind.c_name())
         }
         _ => integer(op, operand, a, b),
     };

@@ -114,6 +114,8 @@ ROUTINE float own_fmod(float x, float y) { return own_fmod((double)x, (double)y)
 #define BIAS FOR_TYPE(127, 1023)
 // From here on, all numbers are whole.
 #define WHOLE ((REAL)(1UL << FRACTION_BITS))
+// Adding -0 changes no number, so it costs nothing.
+#define NOTHING ((REAL)-0.0)
 #define TO_BITS(x) __builtin_astype((REAL)(x), BITS)
 #define FROM_BITS(x) __builtin_astype((BITS)(x), REAL)
 #define FMA(a, b, c) own_fma((REAL)(a), (REAL)(b), (REAL)(c))

@@ -21,6 +21,7 @@ pub(super) fn source() -> String {
         format!("#define REAL {real}\n#define BITS {bits}\n{generic}#undef REAL\n#undef BITS\n")
     };
     let replace = |name| format!("#undef {name}\n#define {name} own_{name}\n");
+    // The templates that follow have macros of their own.
     let macros = include_str!("common.cl").lines().filter_map(|line| line.strip_prefix("#define "));
     let forget = |definition: &str| {
         format!("#undef {}\n", definition.split(['(', ' ']).next().unwrap_or_default())

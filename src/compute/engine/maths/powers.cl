@@ -36,9 +36,6 @@ ROUTINE REAL exp_of_sum(REAL x, REAL low, REAL doublings) {
     return scaled_exp(n + doublings, sum, r - sum + correction);
 }
 
-// Adding -0 changes nothing, so it costs nothing.
-#define NOTHING ((REAL)-0.0)
-
 ROUTINE REAL own_exp(REAL x) { return exp_of_sum(x, NOTHING, NOTHING); }
 
 ROUTINE REAL own_exp2(REAL x) {

@@ -1,4 +1,11 @@
 
+// Whether the record has a fault already. A simulator takes a plain read of it for a race.
+#ifdef FINDS_RACES
+#define HAS_FAULT atomic_or((volatile global uint*)fault_record, 0)
+#else
+#define HAS_FAULT fault_record[1]
+#endif
+
 // On NVIDIA the host may see an algorithm's result while its kernel still runs. It must see a fault
 // first.
 #ifdef WARP_PTX

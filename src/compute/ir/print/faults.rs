@@ -55,14 +55,6 @@ impl<'a> Faults<'a> {
         !self.reports_at_once && self.kernel.has(Op::Check)
     }
 
-    /// Whether the record has a fault already. A simulator takes a plain read of it for a race.
-    fn is_reported(&self) -> &'static str {
-        match self.style.reports_once {
-            true => "atomic_or((volatile global uint*)fault_record, 0)",
-            false => "fault_record[1]",
-        }
-    }
-
     pub fn declare(&self, body: &mut Body<'_>) {
         if self.looks || self.reports_at_the_end() {
             body.line("uint fault = 0;");
@@ -79,9 +71,8 @@ impl<'a> Faults<'a> {
         let (holds, details) = (body.operand(condition), node.arg(1));
         let text = match details.map(|pack| self.kernel.node(pack).args) {
             _ if self.reports_at_once => format!(
-                "if (!{holds}) {{ {}if (!{}) REPORT_FAULT({} + {site}, {}) }}",
+                "if (!{holds}) {{ {}if (!HAS_FAULT) REPORT_FAULT({} + {site}, {}) }}",
                 if self.looks { "fault = 1; " } else { "" },
-                self.is_reported(),
                 self.first_site,
                 details.map_or("0, 0", |pack| body.text(pack)),
             ),
@@ -99,7 +90,7 @@ impl<'a> Faults<'a> {
     /// Now and then this reads the record too. As the read is volatile, no compiler can delete the
     /// loop and yet count on its exit.
     pub fn look(&self, body: &mut Body<'_>, id: Id) {
-        body.line(&format!("if (++iterations == 0 && {}) fault = 1;", self.is_reported()));
+        body.line("if (++iterations == 0 && HAS_FAULT) fault = 1;");
         body.define(id, "fault != 0".to_owned());
     }
 
@@ -111,6 +102,6 @@ impl<'a> Faults<'a> {
             false if self.style.reports_once => format!("{{ REPORT_FAULT({site}, 0, 0) }}"),
             false => format!("fault_record[1] = {site};"),
         };
-        body.line(&format!("if (fault && !{}) {report}", self.is_reported()));
+        body.line(&format!("if (fault && !HAS_FAULT) {report}"));
     }
 }
