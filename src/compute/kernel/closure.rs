@@ -168,7 +168,7 @@ impl<T: Value> Capture<&()> for &T {
     }
 }
 
-pub struct Captured<'a, T, Via>(&'a T, PhantomData<Via>);
+struct Captured<'a, T, Via>(&'a T, PhantomData<Via>);
 
 impl<T: Capture<Via>, Via> Argument for Captured<'_, T, Via> {
     fn describe() -> Result<InputType, String> {
@@ -181,8 +181,7 @@ impl<T: Capture<Via>, Via> Argument for Captured<'_, T, Via> {
     }
 }
 
-/// The bound is left to the call, so that rustc reports a breach of it once.
-pub fn capture<T, Via>(variable: &T) -> Captured<'_, T, Via> {
+pub fn capture<T: Capture<Via>, Via>(variable: &T) -> impl Argument {
     Captured(variable, PhantomData)
 }
 

@@ -158,7 +158,8 @@ fn closures(x: &Buffer<f32>, n: u32, weights: Vec<f32>) {
     x.iter().map(closure!(|x| if x { 1 } else { 0 })); //~ mismatched types
     x.iter().map(closure!(|x| on_the_host(x as u32))); //~ this function is host code
     x.iter().map(closure!(|x| x.total_cmp(&x) as i32 + 1)); //~ `total_cmp` cannot be called in a kernel
-    x.iter().map(closure!(|x| x * weights[0])); //~ cannot capture a value of type `Vec<f32>`
+    // rustc says this of the variable, and of the whole closure.
+    x.iter().map(closure!(|x| x * weights[0])); //~ cannot capture a value of type `Vec<f32>` //~ cannot capture
     x.iter().map(closure!(|x| dbg!(x))); //~ this macro cannot be used in a kernel
     x.iter().map(closure!(twice)); //~ expected a closure
 }
