@@ -52,11 +52,14 @@ impl<'a> Binding<'a> {
         format!(" F({}, {}, {k})", self.layout.word.c_name(), self.layout.words)
     }
 
-    /// The size of the numbers that would make as long a run. A run should fill whole wide accesses,
-    /// and have at most 32 words.
+    /// The size of the numbers that would make as long a run. A run should be whole accesses of 16
+    /// bytes, since a GPU pays for each narrower store as for a wide one. But it should take no more
+    /// than 64 registers, where a small word counts twice.
     fn run_width(&self) -> usize {
+        let Layout { word, words, .. } = self.layout;
+        let registers = if word.bytes() == 4 { words } else { 2 * words };
         let alignment = 1 << self.layout.bytes().trailing_zeros();
-        self.layout.words.div_ceil(2).next_power_of_two().max(alignment).min(16)
+        registers.div_ceil(4).next_power_of_two().max(alignment).min(16)
     }
 
     fn is_same(&self, other: &Self) -> bool {
