@@ -49,18 +49,17 @@ pub(super) fn try_fill(queue: &Queue, span: Span<'_>, element: &[u8]) -> Result<
     };
     let [start, end] = [span.offset, span.offset + span.bytes].map(|at| (at as u64).to_ne_bytes());
     let values: [&[u8]; 4] = [&start, &end, &(period as u32).to_ne_bytes(), &pattern];
+    let accesses = [span.write()];
+    let command = Command::new("fill", &accesses).bytes(span.bytes);
     // SAFETY: these are the kernel's arguments, and it writes nothing but the span.
-    queue.state.submit(
-        Command::new("fill", &[span.write()]).bytes(span.bytes),
-        |enqueue| unsafe {
-            let _locked = kernel.has_launched.lock();
-            kernel.handle.set_argument(0, RawArgument::Object(span.allocation.object()))?;
-            for (index, value) in (1..).zip(values) {
-                kernel.handle.set_argument(index, RawArgument::Bytes(value))?;
-            }
-            enqueue.nd_range(&kernel.handle, &sizes)
-        },
-    )?;
+    queue.state.submit(command, |enqueue| unsafe {
+        let _locked = kernel.has_launched.lock();
+        kernel.handle.set_argument(0, RawArgument::Object(span.allocation.object()))?;
+        for (index, value) in (1..).zip(values) {
+            kernel.handle.set_argument(index, RawArgument::Bytes(value))?;
+        }
+        enqueue.nd_range(&kernel.handle, &sizes)
+    })?;
     Ok(true)
 }
 
