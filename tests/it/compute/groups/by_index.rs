@@ -5,7 +5,7 @@ use crate::{
         Placed, assert_gives, assert_same, best, compose, compose_on_host, every_strategy,
         for_each_len, queues, skewed_keys, small_group_queues,
     },
-    support::{assert_refused, cuts_loops_short, is_simulator, lacks},
+    support::{assert_refused, is_simulator, lacks},
 };
 
 /// What a loop over the pairs gives.
@@ -70,10 +70,7 @@ fn groups_past_local_memory_are_combined_in_order_too() {
 #[test]
 fn float_sums_are_accurate_and_repeat_bit_for_bit() {
     let mut rng = fastrand::Rng::with_seed(4);
-    let (groups, len) = match is_simulator() || cuts_loops_short() {
-        true => (20, 1500),
-        false => (1000, 300_007),
-    };
+    let (groups, len) = if is_simulator() { (20, 1500) } else { (1000, 300_007) };
     for queue in &queues() {
         let mut keys = skewed_keys(&mut rng, len, groups);
         // Each group has a scale of its own, and so has each value within it.
