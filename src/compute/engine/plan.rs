@@ -66,6 +66,11 @@ impl Plan {
         Ok(())
     }
 
+    /// [`check_groups`](Self::check_groups), for groups whose results no group loops over.
+    pub(crate) fn check_launch(&self, groups: u64, shape: Shape, len: u64) -> Result<()> {
+        Self { limits_loops: false, ..*self }.check_groups(groups, shape, len)
+    }
+
     /// Refuses traced functions whose loops the device would cut short. `calls(name)` is the most
     /// times that one work-item calls each.
     pub(crate) fn check_loops(

@@ -78,7 +78,7 @@ fn launch(
     let tile_height = tile / tile_width;
     let across = width.div_ceil(tile_width);
     let groups = across * height.div_ceil(tile_height);
-    plan.check_groups(groups, shape, width * height)?;
+    plan.check_launch(groups, shape, width * height)?;
     plan.check_loops(queue.device(), graph, |_| shape.items())?;
 
     let [run, rows] = shape.defines();

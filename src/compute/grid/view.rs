@@ -17,6 +17,7 @@ pub struct Placement<'a> {
     /// The index in `span` of the first element.
     pub(crate) start: usize,
     /// `None` for a plain buffer or view, whose length is the first of `shape`.
+    #[cfg_attr(not(feature = "kernels"), allow(dead_code, reason = "only safe kernels ask"))]
     pub(crate) axes: Option<usize>,
     pub(crate) shape: [usize; 3],
     pub(crate) pitches: [usize; 3],

@@ -54,7 +54,7 @@ pub(super) fn walk_columns(
     let partials = job.partials(count)?;
     let launch = |name, &Level { from, to, length, share, parts }: &Level| {
         let groups = (strips * parts).div_ceil(shape.group as u64);
-        plan.check_groups(groups, shape, job.len)?;
+        plan.check_launch(groups, shape, job.len)?;
         let args = [
             partials.arg(),
             from.arg(),

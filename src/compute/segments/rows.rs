@@ -63,7 +63,7 @@ impl<'a> Teams<'a> {
     /// The groups that hold `teams` teams of `members`.
     fn groups(&self, teams: u64, members: u64) -> Result<u64> {
         let groups = (teams * members).div_ceil(self.shape.group as u64);
-        self.plan.check_groups(groups, self.shape, self.job.len).map(|()| groups)
+        self.plan.check_launch(groups, self.shape, self.job.len).map(|()| groups)
     }
 
     /// # Safety

@@ -105,7 +105,8 @@ pub(super) fn sort_words<O: Offset, K: Number, V: Element>(
     let (len, height) = (keys.len() / rows.unwrap_or(1), rows.unwrap_or(1) as u64);
     let widths @ Widths { value, .. } = widths::<O, K, V>(values.is_some());
     let shape = Shape { group: layout.group, run: 1, rows: layout.items };
-    plan.check_groups(layout.groups as u64, shape, keys.len() as u64)?;
+    let check = if rows.is_some() { Plan::check_launch } else { Plan::check_groups };
+    check(plan, layout.groups as u64, shape, keys.len() as u64)?;
     let defines = [
         ("Key", Define::Type(K::KIND.unsigned())),
         ("Value", Define::Type(Kind::unsigned_dividing(value.max(1)))),
