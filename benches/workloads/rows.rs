@@ -39,6 +39,7 @@ pub fn cases() -> Vec<Case> {
         Set::Untuned.case("sort of rows of 50,000", |bench| sort(bench, [50_000, 100], Rows)),
         Set::Untuned.case("transpose of 3 columns", |bench| transpose(bench, TALL)),
         Set::Untuned.case("transpose of 3 rows", |bench| transpose(bench, WIDE)),
+        Set::Untuned.case("transpose of bytes", transpose_bytes),
         Set::Untuned.case("softmax of each row", |bench| softmax(bench, [1000, 16_001])),
         Set::Untuned.case("sparse product", |bench| sparse_product(bench, Spread::Uniform)),
         Set::Untuned.case("sparse product, Zipf", |bench| sparse_product(bench, Spread::Zipf)),
@@ -157,6 +158,15 @@ fn transpose(bench: &Bench, shape: [usize; 2]) -> Result<Timing> {
     assert!(found.to_vec(queue)? == matrix.gathered(&matrix.host, Columns).0);
     let [width, height] = matrix.shape;
     Ok(Timing::beside_torch(seconds, format!("transpose({height}, {width})")))
+}
+
+fn transpose_bytes(bench: &Bench) -> Result<Timing> {
+    let (queue, width, height) = (&bench.queue, 5003, bench.len(3001));
+    let x = bench.numbers::<i8>(width * height, 1, 127.0)?;
+    let (seconds, found) = bench.time(|| x.grid([width, height])?.transpose(queue))?;
+    let (x, found) = (x.to_vec(queue)?, found.to_vec(queue)?);
+    assert!((0..x.len()).into_par_iter().all(|i| found[i] == x[i % height * width + i / height]));
+    Ok(Timing::beside_torch(seconds, format!("transpose({height}, {width}, 'i8')")))
 }
 
 fn softmax(bench: &Bench, shape: [usize; 2]) -> Result<Timing> {
