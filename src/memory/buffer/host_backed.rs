@@ -19,8 +19,9 @@ use crate::{
 
 impl<T: Element> Buffer<T> {
     /// A buffer that takes over the memory of `values`, if the context's devices have
-    /// [unified memory](crate::Capabilities::UNIFIED_MEMORY). Other devices get a copy. An error
-    /// hands back `values`.
+    /// [unified memory](crate::Capabilities::UNIFIED_MEMORY). Other devices get a copy, and so do
+    /// [loosely aligned](crate::manual::guide#buffers-over-the-hosts-memory) structs and arrays. An
+    /// error hands back `values`.
     ///
     /// ```
     /// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;
@@ -61,6 +62,12 @@ impl<T: Element> Buffer<T> {
     }
 }
 
+/// What device code counts on. Buffers hold elements at multiples of their size, so it moves one in
+/// the widest pieces that divide it, of up to 16 bytes.
+pub(super) fn device_alignment<T>() -> usize {
+    align_of::<T>().max(1 << (size_of::<T>() | 16).trailing_zeros())
+}
+
 /// `host` itself as device memory, or else a copy of it.
 ///
 /// # Safety
@@ -72,7 +79,8 @@ unsafe fn allocate<T: Element>(
     host: *mut [T],
     writable: bool,
 ) -> Result<Allocation> {
-    if host.is_empty() || !queue.state.context.shares_host_memory() {
+    let is_aligned = host.addr().is_multiple_of(device_alignment::<T>());
+    if host.is_empty() || !is_aligned || !queue.state.context.shares_host_memory() {
         // SAFETY: the caller's promise.
         return Buffer::from_slice(queue, unsafe { &*host }).map(|buffer| buffer.allocation);
     }
@@ -98,9 +106,10 @@ impl Queue {
     /// wrote. No timeout cuts that wait short.
     ///
     /// Nothing is copied if the context's devices have
-    /// [unified memory](crate::Capabilities::UNIFIED_MEMORY). Other devices get a copy, which is
-    /// read back if it was lent mutably. If the context is poisoned meanwhile, such a slice may
-    /// hold any values.
+    /// [unified memory](crate::Capabilities::UNIFIED_MEMORY). Other devices get a copy, and so do
+    /// [loosely aligned](crate::manual::guide#buffers-over-the-hosts-memory) structs and arrays. A
+    /// copy is read back if it was lent mutably. If the context is poisoned meanwhile, such a slice
+    /// may hold any values.
     ///
     /// ```
     /// # let queue = safecl::Queue::new(&safecl::Context::new(&safecl::Device::best()?)?)?;

@@ -4,6 +4,7 @@
 
 use std::slice;
 
+use super::host_backed::device_alignment;
 use crate::{
     element::{Element, type_of},
     error::{MemoryError, Result},
@@ -18,8 +19,9 @@ pub(super) fn reinterpreted_len<U: Element>(span: Span<'_>) -> Result<usize> {
     if offset % size != 0 || bytes % size != 0 {
         return Err(MemoryError::Reinterpret { bytes, offset, target, size }.into());
     }
-    if span.allocation.host_address().is_some_and(|start| start % align_of::<U>() != 0) {
-        return Err(MemoryError::HostAlignment { target, align: align_of::<U>() }.into());
+    let align = device_alignment::<U>();
+    if span.allocation.host_address().is_some_and(|start| start % align != 0) {
+        return Err(MemoryError::HostAlignment { target, align }.into());
     }
     Ok(bytes / size)
 }

@@ -117,6 +117,7 @@ fn a_slice_is_used_in_place_at_its_own_alignment() {
     let outcome = queue.host_scope(|scope| {
         let mut view = scope.view_mut(host)?;
         assert_refused(view.reinterpret::<Float4>(), &["not aligned to 16 bytes"]);
+        assert_refused(view.reinterpret::<[f32; 2]>(), &["not aligned to 8 bytes"]);
         assert_eq!(view.map_read(&queue)?.as_ptr(), address);
         Ok(())
     });
@@ -135,4 +136,27 @@ fn algorithms_work_on_a_slice_at_any_address() {
     });
     assert_eq!(sum.unwrap(), 1001 * 1002 / 2);
     assert_eq!(host, Vec::from_iter([1002].into_iter().chain(1..1002).chain([0])));
+}
+
+/// Generated code moves such an element in one access, which the host's type is not aligned for.
+#[test]
+#[cfg(feature = "algorithms")]
+fn wide_elements_work_at_any_address() {
+    let (queue, mut vectors) = (queue(), vec![Float4::new([0.0; 4]); 301]);
+    let words = &mut safecl::bytemuck::cast_slice_mut::<_, u32>(&mut vectors)[1..1201];
+    let host = safecl::bytemuck::cast_slice_mut::<_, [u32; 4]>(words);
+    host.iter_mut().zip(0..).for_each(|(element, i)| *element = [i, 1, 2, 3]);
+    queue.host_scope(|scope| scope.view_mut(host)?.reverse(&queue)).unwrap();
+    assert_eq!(host, Vec::from_iter((0..300).rev().map(|i| [i, 1, 2, 3])));
+}
+
+#[test]
+fn a_slice_is_filled_at_any_address() {
+    let queue = queue();
+    for start in [1, 4, 8, 16] {
+        let mut host = vec![0u8; 5000];
+        let part = &mut host[start..start + 4096];
+        queue.host_scope(|scope| scope.view_mut(part)?.fill(&queue, 7)).unwrap();
+        assert_eq!(host, [vec![0; start], vec![7; 4096], vec![0; 904 - start]].concat());
+    }
 }
