@@ -13,9 +13,9 @@ use super::host_backed::HostBacking;
 use crate::{
     device::Device,
     error::Result,
-    ffi::{EnqueueArgs, Handle, MapAccess, Mapping, ObjectRef, Raw, kind, sys},
+    ffi::{self, EnqueueArgs, Handle, MapAccess, Mapping, ObjectRef, Raw, kind, sys},
     runtime::{
-        Access, Block, ByteRange, ContextState, QueueState, Reservation, Resource, SubBuffer,
+        Access, Block, ByteRange, ContextState, QueueState, Reservation, Resource, SubBuffer, Usage,
     },
 };
 
@@ -148,9 +148,26 @@ impl Drop for Allocation {
             self.resource.context.release_after_commands(Arc::new((self.block.take(), owner)));
         } else if let Some(block) = self.block.take() {
             let (capacity, usage) = (block.capacity, std::mem::take(self.resource.usage.get_mut()));
-            self.resource.context.pool.give_back(capacity, reusable.then_some((block, usage)));
+            let (context, mut block) = (&self.resource.context, Some((block, usage)));
+            let mut freed = context.pool.give_back(capacity, block.take_if(|_| reusable));
+            freed.extend(block);
+            free_in_time(context, freed);
         }
     }
+}
+
+/// Freeing a block can wait for the users of its sub-buffers. Past the deadline, a helper thread does.
+fn free_in_time(context: &Arc<ContextState>, blocks: Vec<(Block, Usage)>) {
+    if blocks.is_empty() || !context.limits_waits() {
+        return;
+    }
+    let context = context.clone();
+    ffi::clean_up(move || {
+        let mut busy =
+            Vec::from_iter(blocks.iter().flat_map(|(block, _)| block.sub_buffers.users()));
+        busy.retain(|queue| context.finish_in_time(queue).is_err());
+        context.clean_up_later(&busy, move || drop(blocks));
+    });
 }
 
 /// A range of bytes that lies within an allocation.

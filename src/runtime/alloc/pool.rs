@@ -162,25 +162,28 @@ impl Pool {
         fits
     }
 
-    /// Ends the use of a block, keeping it if one is given and there is room.
-    pub(crate) fn give_back(&self, capacity: usize, block: Option<(Block, Usage)>) {
+    /// Ends the use of a block, keeping it if one is given and there is room. Returns the
+    /// blocks to free.
+    pub(crate) fn give_back(
+        &self,
+        capacity: usize,
+        block: Option<(Block, Usage)>,
+    ) -> Vec<(Block, Usage)> {
         // Another thread of the parent may have held the lock at the fork.
         if fork::is_child() {
-            return;
+            return Vec::new();
         }
         let mut free = self.free.lock();
         free.stats.used_bytes -= capacity as u64;
         let limit = free.stats.limit;
-        let evicted = match block {
+        match block {
             Some(block) if capacity as u64 <= limit => {
                 free.blocks.push_back(block);
                 free.stats.held_bytes += capacity as u64;
                 free.evict(limit)
             }
             too_large => too_large.into_iter().collect(),
-        };
-        drop(free);
-        drop(evicted);
+        }
     }
 
     #[cold]

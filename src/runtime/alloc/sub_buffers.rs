@@ -91,6 +91,11 @@ struct Cache {
 }
 
 impl SubBuffers {
+    /// The queues that a drop waits for.
+    pub(super) fn users(&self) -> Vec<Arc<RawQueue>> {
+        self.0.get().map_or_else(Vec::new, |cache| cache.lock().users.clone())
+    }
+
     /// The range must lie within `parent`. `None` if there is no room, as other threads are using
     /// the sub-buffers that would have to go.
     pub(crate) fn get(

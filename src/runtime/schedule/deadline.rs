@@ -157,14 +157,18 @@ impl QueueState {
     /// Runs a blocking command, unless the deadline comes before its turn.
     ///
     /// Other threads may have enqueued long commands meanwhile, so it runs on a queue of its own.
-    /// It needs no ordering there: all before it has ended, and it ends before its borrows do.
+    /// It needs no ordering there: all before it has ended, and it ends before its borrows do. The
+    /// exception is a part of a buffer that takes turns with the others, which no borrow holds back.
     #[cold]
     pub(super) fn submit_in_time(
         &self,
         command: Command<'_>,
         enqueue: impl FnOnce(EnqueueArgs) -> Result<()>,
-    ) -> Result<Arc<TrackedEvent>> {
+    ) -> Result<Option<Arc<TrackedEvent>>> {
         self.wait_for_turn(command.accesses)?;
+        if command.takes_turns() {
+            return self.submit_unchecked(command, enqueue);
+        }
         let (context, queue) = (&self.context, self.side_queue()?);
         let event = match EnqueueArgs::new(&queue.handle, true).with_event(&[], enqueue) {
             Ok(event) => queue.track(event),
@@ -177,7 +181,7 @@ impl QueueState {
         if let Some(profiler) = &self.profiler {
             context.poison_on_error(profiler.add(command.label, command.work, &event));
         }
-        context.wait(&event).map(|()| event)
+        context.wait(&event).map(|()| Some(event))
     }
 
     fn side_queue(&self) -> Result<&Arc<RawQueue>> {

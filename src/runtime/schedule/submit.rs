@@ -68,7 +68,7 @@ impl<'a> Command<'a> {
         Self { completion, ..self }
     }
 
-    fn takes_turns(self) -> bool {
+    pub(super) fn takes_turns(self) -> bool {
         self.accesses.iter().any(|access| access.resource.takes_turns())
     }
 }
@@ -102,7 +102,7 @@ impl QueueState {
             crate::ffi::exit::guard_this_thread();
         }
         if command.completion == Completion::Blocking && self.context.limits_waits() {
-            return self.submit_in_time(command, enqueue).map(Some);
+            return self.submit_in_time(command, enqueue);
         }
         self.submit_unchecked(command, enqueue)
     }
