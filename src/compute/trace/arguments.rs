@@ -33,7 +33,7 @@ impl Arguments {
         self.captured.len()
     }
 
-    /// Safe code can implement `Traced`. A wrong count would put one table in the place of another.
+    /// Safe code can give an element other fields on the host. A wrong count would put one table in the place of another.
     pub(crate) fn pass(&mut self, value: impl Traced, count: usize) {
         let end = self.traced.len() + count;
         value.for_each_field(&mut |_, handle| self.traced.push(handle));

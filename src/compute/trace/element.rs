@@ -1,5 +1,7 @@
 //! Elements as closures see them: each is the list of the numbers in it.
 
+#![allow(unsafe_code)]
+
 use std::array;
 
 use super::{
@@ -109,7 +111,8 @@ impl<V: IntoTraced, const N: usize> IntoTraced for [V; N] {
     }
 }
 
-impl<V: Traced, const N: usize> Traced for [V; N] {
+// SAFETY: each method goes through the `N` parts in order.
+unsafe impl<V: Traced, const N: usize> Traced for [V; N] {
     type Host = [V::Host; N];
 
     fn for_each_kind(visit: &mut impl FnMut(Kind)) {
@@ -183,7 +186,8 @@ macro_rules! __traced_struct {
 
         impl<$($parameters)*> $crate::compute::Stored for StructExpr<$($arguments)*> where $($bounds)* {}
 
-        impl<$($parameters)*> $crate::compute::Traced for StructExpr<$($arguments)*> where $($bounds)* {
+        // SAFETY: each method goes through the same fields in order.
+        unsafe impl<$($parameters)*> $crate::compute::Traced for StructExpr<$($arguments)*> where $($bounds)* {
             type Host = $name<$($arguments)*>;
 
             fn for_each_kind(visit: &mut impl ::core::ops::FnMut($crate::compute::Kind)) {

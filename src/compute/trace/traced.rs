@@ -1,5 +1,7 @@
 //! Expressions and tuples of them, seen as flat lists of scalar fields.
 
+#![allow(unsafe_code)]
+
 use smallvec::SmallVec;
 
 use super::{
@@ -11,7 +13,32 @@ use crate::compute::ir::{Kind, Op};
 
 /// An [`Expr`], the [`ExprOf`](super::ExprOf) a vector or struct, or an array or a tuple of up to
 /// eight `Traced` values.
-pub trait Traced: Copy + IntoTraced<Traced = Self> {
+///
+/// # Safety
+///
+/// Only this crate and [`element_struct!`](crate::element_struct) implement it. Every call of its
+/// hidden methods must go through the same list of fields, since the host sizes buffers by one
+/// method and kernels fill them by another.
+///
+/// ```compile_fail,E0200
+/// # use safecl::compute::{Handle, IntoTraced, Kind, Traced};
+/// #[derive(Clone, Copy)]
+/// struct Own;
+/// # impl IntoTraced for Own {
+/// #     type Traced = Self;
+/// #     fn into_traced(self) -> Self { self }
+/// # }
+///
+/// impl Traced for Own {
+/// #   type Host = Self;
+/// #   fn for_each_kind(_: &mut impl FnMut(Kind)) {}
+/// #   fn for_each_field(self, _: &mut impl FnMut(Kind, Handle)) {}
+/// #   fn from_fields(_: &mut impl FnMut(Kind) -> Handle) -> Self { Self }
+/// #   fn host_from_words(_: &mut impl FnMut(Kind) -> u64) -> Self { Self }
+///     // ...
+/// }
+/// ```
+pub unsafe trait Traced: Copy + IntoTraced<Traced = Self> {
     /// The same value on the host: `(f32, bool)` for `(Expr<f32>, Expr<bool>)`.
     type Host: Copy + IntoTraced<Traced = Self>;
 
@@ -55,7 +82,8 @@ impl<T: Primitive> IntoTraced for Expr<T> {
     }
 }
 
-impl<T: Primitive> Traced for Expr<T> {
+// SAFETY: it is always one field of `T::KIND`.
+unsafe impl<T: Primitive> Traced for Expr<T> {
     type Host = T;
 
     fn for_each_kind(visit: &mut impl FnMut(Kind)) {
@@ -85,7 +113,8 @@ macro_rules! tuples {
             }
         }
 
-        impl<$($part: Traced),*> Traced for ($($part,)*) {
+        // SAFETY: each method goes through the parts in order.
+        unsafe impl<$($part: Traced),*> Traced for ($($part,)*) {
             type Host = ($($part::Host,)*);
 
             fn for_each_kind(visit: &mut impl FnMut(Kind)) {
@@ -138,7 +167,8 @@ impl IntoTraced for Nothing {
     }
 }
 
-impl Traced for Nothing {
+// SAFETY: no method has a field.
+unsafe impl Traced for Nothing {
     type Host = Self;
 
     fn for_each_kind(_: &mut impl FnMut(Kind)) {}

@@ -1,5 +1,7 @@
 //! OpenCL's vectors in closures.
 
+#![allow(unsafe_code)]
+
 use std::{array, ops};
 
 use super::{
@@ -190,7 +192,8 @@ impl<T: VectorLane<N>, const N: usize> IntoTraced for VectorExpr<T, N> {
     }
 }
 
-impl<T: VectorLane<N>, const N: usize> Traced for VectorExpr<T, N> {
+// SAFETY: each method is that of the array of its lanes.
+unsafe impl<T: VectorLane<N>, const N: usize> Traced for VectorExpr<T, N> {
     type Host = T::Vector;
 
     fn for_each_kind(visit: &mut impl FnMut(Kind)) {
