@@ -60,5 +60,6 @@ pub(super) fn capabilities(
         (Capabilities::ERROR_CORRECTION, id.info(sys::CL_DEVICE_ERROR_CORRECTION_SUPPORT)?),
     ];
     let present = features.into_iter().filter_map(|(flag, present)| present.then_some(flag));
-    Ok((Capabilities::from_bits_truncate(execution) & executes) | present.collect())
+    let claimed = (Capabilities::from_bits_truncate(execution) & executes) | present.collect();
+    Ok(claimed - id.unreachable_capabilities())
 }

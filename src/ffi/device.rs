@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_void};
 use super::{
     Api, Handle, InfoValue, PlatformId, Raw, check_not_null, kind, list, load, query, sys,
 };
-use crate::error::Result;
+use crate::{capabilities::Capabilities, error::Result};
 
 /// A live `cl_device_id`.
 pub(crate) struct DeviceId {
@@ -76,6 +76,17 @@ impl DeviceId {
     }
 
     #[inline]
+    /// The capabilities whose functions the loader lacks. One for OpenCL 1.2 can front a newer driver.
+    pub(crate) fn unreachable_capabilities(&self) -> Capabilities {
+        let table = &self.api.table;
+        let missing = [
+            (table.clSVMAlloc.is_none(), Capabilities::SVM | Capabilities::SVM_FINE_GRAIN),
+            (table.clCreatePipe.is_none(), Capabilities::PIPES),
+            (table.clCreateProgramWithIL.is_none(), Capabilities::IL),
+        ];
+        missing.into_iter().filter_map(|(is_missing, flags)| is_missing.then_some(flags)).collect()
+    }
+
     pub(crate) fn raw(&self) -> *mut c_void {
         self.raw.0
     }

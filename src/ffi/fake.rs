@@ -48,7 +48,7 @@ impl Fake {
     }
 
     pub(crate) fn api(&self) -> &'static Api {
-        static API: LazyLock<Api> = LazyLock::new(|| Api::new(TABLE));
+        static API: LazyLock<Api> = LazyLock::new(|| Api::new(table()));
         &API
     }
 
@@ -245,11 +245,15 @@ macro_rules! define_fakes {
         pointer { $($pointer:ident($($pa:ident: $pt:ty),*);)* }
         other { $($other:ident($($oa:ident: $ot:ty),*) -> $result:ty;)* }
     ) => {
-        const TABLE: Table = Table {
-            $($status: Some($status),)*
-            $($pointer: Some($pointer),)*
-            $($other: Some($other),)*
-        };
+        fn table() -> Table {
+            // Scripts answer for the graphics extensions. Any other function needs the real one.
+            let is_scripted = |name: &str| ["KHR", "GL", "WithProperties"].iter().any(|part| name.contains(part));
+            Table {
+                $($status: (real().$status.is_some() || is_scripted(stringify!($status))).then_some($status),)*
+                $($pointer: (real().$pointer.is_some() || is_scripted(stringify!($pointer))).then_some($pointer),)*
+                $($other: real().$other.and(Some($other)),)*
+            }
+        }
 
         $(unsafe extern "system" fn $status($($sa: $st),*) -> i32 {
             let call = Call { name: stringify!($status), args: &[$($sa as usize),*] };

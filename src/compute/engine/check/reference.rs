@@ -66,6 +66,8 @@ fn float(op: Op, kind: Kind, [a, b, c]: [f64; 3]) -> Option<u64> {
         // These two need not round correctly, so only their zeros, infinities and NaNs are known.
         Op::Div => Some(a / b).filter(|quotient| !quotient.is_normal())?,
         Op::Sqrt => Some(a.sqrt()).filter(|root| !root.is_normal())?,
+        // MinGW's `fma` is not exact, and the driver would get the blame.
+        Op::Fma if cfg!(all(windows, target_env = "gnu")) => return None,
         Op::Fma if kind == Kind::F32 => (a as f32).mul_add(b as f32, c as f32).into(),
         Op::Fma => a.mul_add(b, c),
         Op::Neg => -a,
