@@ -1,8 +1,6 @@
 mod rect;
 
-use safecl::{
-    Buffer, Double16, Element, Error, Float3, Float4, UChar3, Window, error::MemoryError,
-};
+use safecl::{Buffer, Double16, Element, Error, Float3, Float4, UChar3, error::MemoryError};
 
 use crate::support::{assert_refused, handed_back, queue};
 
@@ -164,16 +162,17 @@ fn offsets_reach_past_four_gibibytes() {
     buffer.slice_mut(FAR + 4..FAR + 8).unwrap().fill(&queue, 4).unwrap();
     buffer.copy_within(&queue, FAR + 1..FAR + 3, FAR + 8).unwrap();
     assert_eq!(part(&buffer, FAR), [1, 2, 3, 1, 4, 4, 4, 4, 2, 3, 1]);
-    let (mut column, rows) = ([0; 2], Window::new([4, 2]));
+    let (mut column, rows) = ([0; 2], safecl::Window::new([4, 2]));
     let far = buffer.slice(FAR..).unwrap();
-    far.read_rect(&queue, rows.at([1, 0]), &mut column, Window::new([1, 2]), [1, 2]).unwrap();
+    far.read_rect(&queue, rows.at([1, 0]), &mut column, safecl::Window::new([1, 2]), [1, 2])
+        .unwrap();
     assert_eq!(column, [2, 4]);
     // One rectangle whose two rows are more than 2 GiB apart.
-    let halves = Window::new([FAR / 2, 2]).at([1 << 20, 0]);
+    let halves = safecl::Window::new([FAR / 2, 2]).at([1 << 20, 0]);
     buffer
         .slice_mut(11..)
         .unwrap()
-        .write_rect(&queue, halves, &[5, 6], Window::new([1, 2]), [1, 2])
+        .write_rect(&queue, halves, &[5, 6], safecl::Window::new([1, 2]), [1, 2])
         .unwrap();
     assert_eq!([11 + (1 << 20), 11 + (1 << 20) + FAR / 2].map(|at| part(&buffer, at)[0]), [5, 6]);
 
