@@ -50,6 +50,9 @@ driver_table! {
     /// `floor`, `exp` and the like give an undefined value if the compiler knows that they get NaN.
     #[cfg(feature = "algorithms")]
     loses_constant_nan = d.is(Pocl);
+    /// It computes on the x87, and rounds a float to its type only when it stores it.
+    #[cfg(feature = "algorithms")]
+    keeps_excess_precision = d.is(Pocl) && d.device.contains("-i686");
     /// The words of sub-group shuffles that follow each other get mixed up.
     #[cfg(feature = "algorithms")]
     mixes_up_shuffles = d.is(Pocl);

@@ -43,6 +43,21 @@ pub struct ProgramObject(Arc<Object>);
 
 assert_send_sync!(ProgramObject);
 
+impl PartialEq for ProgramObject {
+    /// Whether one is a clone of the other.
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for ProgramObject {}
+
+impl std::hash::Hash for ProgramObject {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        Arc::as_ptr(&self.0).hash(state);
+    }
+}
+
 struct Object {
     handle: Arc<ProgramHandle>,
     /// The compiled sources that it consists of.

@@ -40,7 +40,7 @@ impl Verdict {
             return Ok(verdict.clone());
         }
         let record = DriverRecord::new(context, &format!("arithmetic of {name}"));
-        let verdict = match record.read() {
+        let mut verdict = match record.read() {
             Some(text) => Self::parse(&String::from_utf8_lossy(&text)),
             None => {
                 report!(Debug, "checking the arithmetic of {name}");
@@ -50,6 +50,8 @@ impl Verdict {
                 verdict
             }
         };
+        // The check can miss this, as it depends on which values the compiler keeps in registers.
+        verdict.opaque |= device.bugs().keeps_excess_precision;
         if verdict.opaque {
             report!(Info, "{name} miscompiles some operations, so generated code works around it");
         }

@@ -87,6 +87,7 @@ fn what_a_device_cannot_do_is_refused() {
 
     let (queue, stranger) = (queue(), queue());
     assert_refused(idle(&queue, [1 << 31, 1 << 31, 4]), &["`idle`", "global size"]);
+    #[cfg(target_pointer_width = "64")]
     assert_refused(idle(&queue, [usize::MAX, 1, 1]), &["global size"]);
     assert_refused(crowded(&queue, [1, 1]), &["`crowded`", "8192"]);
     assert!(refusal(large_array::source(&queue)).1.contains("the limit is 8192"));

@@ -169,6 +169,8 @@ fn bad_parameters_are_named() {
     refused(Weights::new(&queue, &[f32::NAN]), "weight 0 is NaN");
     refused(Weights::new(&queue, &[0, 0]), "none of the 2 weights is positive");
     refused(Weights::new(&queue, &[0.0; 0]), "none of the 0 weights");
+    #[cfg(target_pointer_width = "64")]
     refused(random.bits::<u8>(usize::MAX).sum(&queue), "too many");
+    #[cfg(target_pointer_width = "64")]
     refused(random.permutation(usize::MAX), "too many");
 }
