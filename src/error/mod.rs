@@ -130,6 +130,11 @@ pub enum Error {
     #[error("timed out waiting for the device, whose commands go on")]
     TimedOut,
 
+    /// wgpu or Vulkan failed, for the reason in the text.
+    #[cfg(feature = "wgpu")]
+    #[error("sharing with wgpu failed: {0}")]
+    Graphics(Box<str>),
+
     /// This process was forked from one that had loaded OpenCL. A driver's threads do not survive
     /// a fork, so nothing of OpenCL works in the child.
     #[error(

@@ -17,6 +17,8 @@ mod ndarray;
 mod raw;
 mod user_event;
 
+#[cfg(feature = "wgpu")]
+pub use self::graphics::WgpuBuffer;
 #[cfg(feature = "half")]
 pub use self::half::{Half2, Half3, Half4, Half8, Half16};
 #[cfg(feature = "image")]

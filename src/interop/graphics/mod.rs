@@ -5,7 +5,11 @@
 mod external;
 mod gl;
 mod shared;
+#[cfg(feature = "wgpu")]
+mod wgpu;
 
+#[cfg(feature = "wgpu")]
+pub use self::wgpu::WgpuBuffer;
 pub use self::{
     external::{ExternalHandle, Semaphore},
     gl::GlContext,
