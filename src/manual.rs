@@ -38,6 +38,7 @@ pages! {
     drivers: "drivers" ["checking-device-code" "faults-that-remain"],
     from_boost_compute: "from-boost-compute" [],
     from_other_wrappers: "from-other-wrappers" [],
+    graphics: "graphics" [],
     groups: "groups" [],
     guide: "guide" ["choosing-a-device" "errors" "fast-transfers" "logging" "the-memory-pool-and-other-caches"],
     images: "images" [],
