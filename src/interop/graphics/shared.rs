@@ -15,7 +15,7 @@ use crate::{
         image::{Image, ImageKind, Pixel},
     },
     queue::Queue,
-    runtime::{Access, Command, Completion},
+    runtime::{Access, Command, Completion, without_deadline},
 };
 
 /// A [`Buffer`] or an [`Image`].
@@ -112,6 +112,11 @@ impl<M: Shareable> Shared<M> {
 
     /// Releases the memory if it is held, and waits for that unless a semaphore will tell.
     pub(super) fn give_back(&mut self, semaphore: Option<&Semaphore>) -> Result<()> {
+        // The other API may use the memory as soon as this returns.
+        without_deadline(|| self.release(semaphore))
+    }
+
+    fn release(&mut self, semaphore: Option<&Semaphore>) -> Result<()> {
         let Some(queue) = self.holder.clone() else { return Ok(()) };
         semaphore.map_or(Ok(()), |semaphore| semaphore.check_context(&queue))?;
         let context = &queue.state.context;
@@ -156,7 +161,8 @@ impl<M: Shareable + fmt::Debug> fmt::Debug for Shared<M> {
     }
 }
 
-/// [`Shared`] memory while OpenCL has it. Dropping this releases it, and waits for that.
+/// [`Shared`] memory while OpenCL has it. Dropping this releases it, and waits for that, even past a
+/// [deadline](crate::with_timeout).
 #[must_use = "the memory is released when this is dropped"]
 pub struct Acquired<'a, M: Shareable>(&'a mut Shared<M>);
 

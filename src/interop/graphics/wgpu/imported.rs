@@ -46,9 +46,8 @@ impl<T: Element> Transport<T> for Imported<T> {
     }
 
     fn lend(&mut self, queue: &Queue, wgpu: &WgpuSide) -> Result<wgpu::Buffer> {
-        self.shared.give_back(None)?;
         // SAFETY: the memory is initialised, and OpenCL has finished with it.
-        let lent = unsafe { self.exported.lend(wgpu) };
+        let lent = self.shared.give_back(None).and_then(|()| unsafe { self.exported.lend(wgpu) });
         // After a failure it is still OpenCL's turn.
         lent.or_else(|error| self.shared.take(queue).and(Err(error)))
     }
