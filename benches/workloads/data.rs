@@ -1,7 +1,7 @@
 //! Inputs, made on the device. `benches/peers/torch_workloads.py` draws from the same
 //! distributions.
 
-use safecl::{Buffer, Random, Result, range};
+use safecl::{Buffer, Random, Result, compute::Number, range};
 
 use crate::case::Bench;
 
@@ -23,6 +23,11 @@ impl Bench {
     /// Floats that are uniform over [-1, 1).
     pub fn floats(&self, len: usize, seed: u64) -> Result<Buffer<f32>> {
         Random::new(seed).uniform(len, -1.0f32..1.0)?.collect(&self.queue)
+    }
+
+    /// Numbers of any type: [`floats`](Self::floats) times `scale`, cast as by `as`.
+    pub fn numbers<T: Number>(&self, len: usize, seed: u64, scale: f32) -> Result<Buffer<T>> {
+        self.floats(len, seed)?.iter().map(|x| (x * scale).cast::<T>()).collect(&self.queue)
     }
 
     /// Keys below `count`.

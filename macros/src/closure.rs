@@ -106,6 +106,7 @@ pub fn expand(input: Expr) -> Result<TokenStream> {
 
             #(let #markers = #private::plain(&#items);)*
             let #result = #marker;
+            #[allow(clippy::redundant_closure)]
             #original
             #[allow(warnings, unused, clippy::all, clippy::pedantic)]
             let #describe = || { #description };

@@ -37,9 +37,12 @@ fn queue(fake: &Fake) -> Queue {
     super::support::queue(fake)
 }
 
-/// The calls that matter here, each with the arguments that say what is shared.
+/// A call, with the arguments that say what is shared.
+type Entry = (&'static str, Vec<u64>);
+
+/// The calls that matter here.
 #[derive(Clone, Default)]
-struct Log(Arc<Mutex<Vec<(&'static str, Vec<u64>)>>>);
+struct Log(Arc<Mutex<Vec<Entry>>>);
 
 impl Log {
     /// From now on, each call that would share memory gives `memory`.
@@ -73,7 +76,7 @@ impl Log {
         log
     }
 
-    fn take(&self) -> Vec<(&'static str, Vec<u64>)> {
+    fn take(&self) -> Vec<Entry> {
         std::mem::take(&mut self.0.lock().unwrap())
     }
 
@@ -157,7 +160,7 @@ fn textures_and_renderbuffers_are_checked() {
     if !queue.device().capabilities().contains(Capabilities::IMAGES) {
         return skip("the device lacks images");
     }
-    let stand_in = Image2d::<Rgba<u8>>::filled(&queue, [3, 2], [1, 2, 3, 4].into()).unwrap();
+    let stand_in = Image2d::<Rgba<u8>>::filled(&queue, [3, 2], [1, 2, 3, 4]).unwrap();
     queue.finish().unwrap();
     let (log, context) = (Log::start(&fake, stand_in.as_raw()), queue.context());
     // SAFETY: the stand-in is initialised, and is only read.

@@ -185,7 +185,7 @@ impl<V: Lanewise, C: Chain<Item = V>> Iter<C> {
         queue: &Queue,
         with_flag: impl Reduction<V, Output = Option<V::Host>>,
         identity: V::Lane,
-        pick: fn(Expr<V::Lane>, Expr<V::Lane>) -> Expr<V::Lane>,
+        pick: impl Fn(Expr<V::Lane>, Expr<V::Lane>) -> Expr<V::Lane>,
     ) -> Result<Option<V::Host>> {
         if C::FILTERED {
             return self.aggregate(queue, with_flag);

@@ -38,7 +38,7 @@ fn segment_lengths(rng: &mut Rng) -> Vec<Vec<usize>> {
 pub enum Division {
     Rows([usize; 2]),
     Columns([usize; 2]),
-    Offsets(Offsets),
+    Offsets(Box<Offsets>),
 }
 
 /// A division, and the indices of the items in each of its segments.
@@ -95,7 +95,10 @@ pub fn for_each_case(queues: Vec<Queue>, mut check: impl FnMut(&Queue, &mut Rng,
             let offsets =
                 Offsets::new(queue, &Buffer::from_slice(queue, &starts).unwrap()).unwrap();
             let members = starts.windows(2).map(|s| (s[0] as usize..s[1] as usize).collect());
-            cases.push(Case { division: Division::Offsets(offsets), members: members.collect() });
+            cases.push(Case {
+                division: Division::Offsets(offsets.into()),
+                members: members.collect(),
+            });
         }
         for case in &cases {
             println!("{:?}", case.division);
