@@ -84,7 +84,7 @@ impl Plan {
         {
             let needs = format!(
                 "up to {iterations} iterations of loops in a work-item, which this driver cuts short; \
-                 mask a computed limit, as in `n & 1023`"
+                 mask a computed limit, as in `n & 1023`, or in `closure!` use a literal one"
             );
             return Err(device.unsupported("this chain", Requirement::Feature(needs)));
         }

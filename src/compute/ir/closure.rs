@@ -81,7 +81,9 @@ fn cost_and_turns(kernel: &Kernel) -> (usize, u64) {
             Op::End => {
                 let (opener, before) = open.pop().expect("blocks are whole");
                 let (cost, turns) = mem::replace(&mut totals, before);
-                let count = kernel.iterations(opener).unwrap_or(1);
+                let at_most =
+                    if kernel.node(opener).op == Op::Loop { u32::MAX as usize } else { 1 };
+                let count = kernel.iterations(opener).unwrap_or(at_most);
                 let cost = match unrolled.contains(&opener) {
                     true => cost * count,
                     false => cost + kernel.node(opener).cost(),

@@ -28,7 +28,7 @@ pub(crate) use self::{
     graph::Callee,
     kernel::{AtomicOp, Formula, Kernel, Memory, Sharing, Storage, Variance, reciprocal_word},
     node::LoopKind,
-    print::{KernelStyle, WORDS_IN_AN_ARGUMENT, unrolled},
+    print::{KernelStyle, WORDS_IN_AN_ARGUMENT},
     types::Type,
 };
 pub(crate) use self::{

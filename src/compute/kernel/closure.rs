@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use self::sealed::{Argument, List};
 use super::{
     lower::{Lowered, Refusal, lower_closure},
-    signature::{InputType, LOOP_PROBE},
+    signature::InputType,
     syntax::Instance,
     translate::Memo,
     value::{Value, sealed::Value as _},
@@ -205,9 +205,7 @@ impl Closures {
         inputs: L,
     ) -> R::Traced {
         let mut arguments = Arguments::default();
-        arguments.capture(LOOP_PROBE);
         inputs.pass(&mut arguments);
-        Expr::<bool>::parameter("LIMITS_LOOPS").pass(&mut arguments);
 
         // The types need not be `'static`, so they have no `TypeId`. Two instances of a function
         // share an address only if they do the same.

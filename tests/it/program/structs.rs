@@ -227,6 +227,7 @@ fn large_structs_arrays_of_structs_and_unions_inside_are_checked() {
 }
 
 #[test]
+#[cfg(target_pointer_width = "64")]
 fn a_struct_with_a_pointer_is_checked_by_name() {
     if lacks(Capabilities::SVM) {
         return;

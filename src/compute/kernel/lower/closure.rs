@@ -2,7 +2,7 @@
 
 use super::{Flow, Lowered, Lowering, Refusal, place::Place, slot::Slot, value::Value};
 use crate::compute::{
-    ir::{Id, Kind, Memory, Node, Op, Sharing, Storage, unrolled},
+    ir::{Kind, Memory, Op, Sharing, Storage},
     kernel::{
         signature::{Arrangement, InputType, Target},
         syntax::Instance,
@@ -12,7 +12,7 @@ use crate::compute::{
 /// No algorithm has larger groups with a closure's arrays in them.
 const LARGEST_GROUP: usize = 1024;
 
-/// The argument words are the probe's count, those of `inputs`, and whether to probe the loops.
+/// The argument words are those of `inputs`.
 pub(crate) fn lower_closure(
     instance: Instance,
     inputs: &[InputType],
@@ -27,9 +27,7 @@ pub(crate) fn lower_closure(
 impl Lowering {
     fn closure(&mut self, inputs: &[InputType], results: &[Kind]) -> Flow<()> {
         self.is_closure = true;
-        let probe_count = self.word(Kind::U32, None, false);
         let arguments = inputs.iter().map(|input| self.input(input)).collect::<Flow<_>>()?;
-        let limits_loops = self.word(Kind::Bool, None, false);
 
         // After a panic, the results stay zero.
         let zero = |&kind: &Kind| {
@@ -45,11 +43,6 @@ impl Lowering {
             let mut pairs = slots.iter().zip(numbers);
             pairs.try_for_each(|(slot, id)| this.write_slot(slot, &Value::Scalar(id)))
         })?;
-        let unrolled = unrolled(&self.kernel);
-        let is_long = |(id, node): (Id, &Node)| node.op == Op::Loop && !unrolled.contains(&id);
-        if (0..).zip(&self.kernel.nodes).any(is_long) {
-            self.when(limits_loops, |this| this.probe_loops(probe_count))?;
-        }
         for slot in &slots {
             let result = self.read_slot(slot)?.leaves();
             self.statement(Op::Return, &result);

@@ -198,7 +198,7 @@ impl Lowering {
 
     /// llvmpipe lets a work-item make 65,535 iterations in all, and then ends every loop after one.
     /// A last loop of two, whose result no compiler can predict, shows whether that has happened.
-    pub(super) fn probe_loops(&mut self, count: Id) -> Flow<()> {
+    fn probe_loops(&mut self, count: Id) -> Flow<()> {
         let (state, zero) =
             (self.push(Node::new(Op::Variable, Kind::U32, &[count])), self.literal(Kind::U32, 0));
         self.count([zero, count], LoopKind::Internal, |this, _| {
