@@ -249,7 +249,9 @@ fn headers_that_all_include_each_other_cost_one_probe_and_are_put_in_once() {
         all.header(format!("h{n}"), text)
     });
     let source = all.build(&context).unwrap().source().unwrap();
-    assert_eq!((source.matches("enum").count(), *builds.lock().unwrap()), (40, 2));
+    let declarations = source.lines().filter(|line| line.starts_with("enum")).count();
+    let builds = *builds.lock().unwrap();
+    assert_eq!((declarations, builds), (40, 2));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use safecl::{Error, Queue, interop::WgpuBuffer};
+use safecl::{Queue, interop::WgpuBuffer};
 use wgpu::BufferUsages;
 
 use crate::support::{assert_refused, queue, second_queue};
@@ -85,5 +85,5 @@ fn what_wgpu_cannot_do_is_an_error() {
     assert_refused(new(4, BufferUsages::MAP_READ), &["MAP_READ"]);
 
     let mixed = WgpuBuffer::<u8>::zeroed(&queue, (&device, &other_queue), 4, BufferUsages::STORAGE);
-    assert!(matches!(mixed, Err(Error::Graphics(_))), "{mixed:?}");
+    assert_refused(mixed, &["not that of the wgpu device"]);
 }

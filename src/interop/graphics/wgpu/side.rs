@@ -3,6 +3,7 @@
 use std::{
     fmt::Display,
     pin::pin,
+    sync::Arc,
     task::{Context, Poll, Waker},
 };
 
@@ -38,12 +39,14 @@ impl WgpuSide {
             let cause = format_args!("{size} bytes are over wgpu's `max_buffer_size` of {limit}");
             return Err(Error::invalid_input(cause));
         }
+        let own_queue = device.as_core().and_then(|device| device.get_queue());
+        if own_queue.as_ref().map(Arc::as_ptr) != queue.as_core().as_ref().map(Arc::as_ptr) {
+            return Err(Error::invalid_input("the wgpu queue is not that of the wgpu device"));
+        }
         let label = Some("shared with OpenCL");
         let usage = usage | always;
         let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
-        let side = Self { descriptor, queue: queue.clone(), device: device.clone() };
-        // This fails if the queue is another device's.
-        side.submit(|_| {}).map(|()| side)
+        Ok(Self { descriptor, queue: queue.clone(), device: device.clone() })
     }
 
     /// Gives the first error of `work`, which wgpu would otherwise panic on.
