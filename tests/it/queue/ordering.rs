@@ -45,7 +45,10 @@ fn another_queue_does_not_wait_behind_a_later_native_kernel() {
     if lacks(Capabilities::EXEC_NATIVE_KERNEL) {
         return;
     }
-    if is_simulator() || queue().device().max_compute_units() < 2 {
+    // Intel's runtime counts the waiting thread among its units, which it does not always put to work.
+    let device = crate::support::device();
+    let waiters = u32::from(device.platform().name().starts_with("Intel"));
+    if is_simulator() || device.max_compute_units() < 2 + waiters {
         return skip("no command can overtake a native kernel");
     }
     within_a_minute(|| {
