@@ -146,7 +146,7 @@ pub use safecl_macros::kernel;
 /// Lets the closure of an algorithm use ordinary Rust: `<`, `&&`, `if`, `match`, `as` and loops.
 ///
 /// The closure sees plain values in the place of [`Expr`]s, and a slice in the place of a table. It
-/// may capture values, and use all that a [`kernel`] may, `#[safecl::device]` functions included.
+/// may capture values, and use all that a [`kernel`](macro@kernel) may, `#[safecl::device]` functions included.
 ///
 /// ```
 /// # use safecl::{Buffer, Context, Device, Queue};

@@ -57,7 +57,7 @@ driver_table! {
     #[cfg(feature = "algorithms")]
     mixes_up_shuffles = d.is(Pocl);
     /// A load that is not volatile may be repeated after a barrier, when its memory has changed.
-    #[cfg(feature = "kernels")]
+    #[cfg(feature = "algorithms")]
     repeats_loads = d.is(Pocl) && d.release.is_none_or(|v| v.major >= 7);
     /// The vectoriser reads a private array even where no work-item does, at whatever index.
     #[cfg(feature = "kernels")]

@@ -211,6 +211,11 @@ impl<'a> Bindings<'a> {
             let copies = copies.map(|(word, field)| format!(" row.f{field} = words[at + {word}];"));
             macros += &format!("#define UNPACK_{k}(row, words, at){}\n", String::from_iter(copies));
         }
+        let is_rewritten =
+            |stream: &Binding<'_>| stream.layout.words > 1 && self.aliased_output(stream).is_some();
+        if self.streams.iter().any(is_rewritten) {
+            macros += "#define REWRITES_WORDS\n";
+        }
         format!(
             "#define INPUT_PARAMS {parameters}\n#define INPUTS {{0{starts}}}\n\
              #define INPUT_BUFFERS(F){buffers}\n{macros}"

@@ -19,6 +19,9 @@ pub(super) fn build_options(context: &Context, traced: bool) -> Result<String> {
     if bugs.loses_constant_nan {
         options += " -DGUARD_NAN";
     }
+    if bugs.repeats_loads {
+        options += " -DREPEATS_LOADS";
+    }
     #[cfg(feature = "kernels")]
     if bugs.speculates_private_loads {
         options += " -DSPECULATES_PRIVATE_LOADS";

@@ -4,6 +4,7 @@
 //   INPUT_BUFFERS(F), OUTPUT_BUFFERS(F)  `F(T, N, k)` for buffer number k
 //   UNPACK_k(row, words, at)             copies an element from `words[at]` on into its fields
 //   PACK_k(item, words, at)              the reverse, for an output
+//   REWRITES_WORDS                       if elements of several words are changed in place
 //
 // A warp works on a strip of ROWS rows. In each row, each lane has a run of RUN neighbouring items,
 // which is one wide access if the buffers are aligned. The strips of a group's warps make a tile.
@@ -19,6 +20,13 @@ INLINE uint strip_offset(uint i) { return (i / RUN * WARP + lane_id()) * RUN + i
 INLINE uint items_from(ulong first, uint size, ulong len) {
     return first < len ? (uint)min(len - first, (ulong)size) : 0;
 }
+
+// A load that the driver repeats could see a word of the element that has been stored since.
+#if defined(REPEATS_LOADS) && defined(REWRITES_WORDS)
+#define INPUT_WORD global const volatile
+#else
+#define INPUT_WORD global const
+#endif
 
 // The widest access that suits `count` words, which start on a multiple of their size.
 #define BYTES(T, count) ((count) * sizeof(T))
@@ -36,7 +44,7 @@ INLINE uint items_from(ulong first, uint size, ulong len) {
     } else {                                                                           \
         UNROLL for (uint p = 0; p < BYTES(T, count) / 16; p++) MOVE(uint4, by16, p);   \
     }
-#define READ_PIECE(P, member, p) run.member[p] = ((global const P*)address)[p]
+#define READ_PIECE(P, member, p) run.member[p] = ((INPUT_WORD P*)address)[p]
 #define WRITE_PIECE(P, member, p) ((global P*)address)[p] = run.member[p]
 #define MISALIGNMENT(T, N, k) | (size_t)streams.f##k % PIECE_BYTES(T, RUN * N)
 
@@ -52,7 +60,7 @@ INLINE bool inputs_aligned(Inputs streams) { return (0 INPUT_BUFFERS(MISALIGNMEN
 INLINE Row read_row(Inputs inputs, ulong index) {
     Row row = {0};
 #define READ(T, N, k) {                                     \
-        global const T* address = inputs.f##k + index * N;  \
+        INPUT_WORD T* address = inputs.f##k + index * N;    \
         if (BY_WORDS(N)) {                                  \
             UNPACK_##k(row, address, 0)                     \
         } else {                                            \

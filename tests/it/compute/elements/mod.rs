@@ -1,6 +1,7 @@
 //! Structs, vectors and arrays as items.
 
 mod chains;
+#[cfg(feature = "kernels")]
 mod generic;
 mod moving;
 mod support;
