@@ -2,6 +2,8 @@
 
 mod collect;
 mod deadline;
+// These check their results with the arithmetic that safe kernels give the host's vectors.
+#[cfg(feature = "kernels")]
 mod elements;
 mod engine;
 mod groups;

@@ -1,7 +1,6 @@
 //! Structs, vectors and arrays as items.
 
 mod chains;
-#[cfg(feature = "kernels")]
 mod generic;
 mod moving;
 mod support;
