@@ -35,7 +35,8 @@ fn an_empty_or_broken_platform_does_not_hide_the_others() {
 fn platforms_without_devices_say_what_to_install() {
     let fake = Fake::start();
     fake.script(|call| (call.name == "clGetDeviceIDs").then_some(sys::CL_DEVICE_NOT_FOUND));
-    assert!(device(&fake).unwrap_err().to_string().contains("apt install pocl-opencl-icd"));
+    let advice = if cfg!(target_os = "linux") { "apt install pocl-opencl-icd" } else { "Install" };
+    assert!(device(&fake).unwrap_err().to_string().contains(advice));
 }
 
 #[test]

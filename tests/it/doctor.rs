@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use safecl::doctor::{self, Outcome};
 
-use crate::support::{device, in_new_process};
+use crate::support::device;
 
 fn report(time_limit: Duration) -> (bool, String) {
     let mut text = Vec::new();
@@ -33,7 +33,7 @@ fn a_report_describes_the_device_even_without_time_to_check_it() {
 #[test]
 fn a_report_without_a_driver_says_what_to_install() {
     let variables = [("OCL_ICD_VENDORS", "/nonexistent/"), ("OCL_ICD_FILENAMES", "")];
-    in_new_process(&variables, || {
+    crate::support::in_new_process(&variables, || {
         let (is_healthy, text) = report(Duration::MAX);
         assert!(!is_healthy && text.contains("OCL_ICD_VENDORS=/nonexistent/"), "{text}");
         assert!(text.contains("no OpenCL driver") && text.contains("apt install"), "{text}");

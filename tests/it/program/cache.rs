@@ -8,7 +8,7 @@ use std::{
 use safecl::{Buffer, BuildOption, Context, Program, ProgramBuilder, ProgramCache, Queue};
 
 use super::{USES_N, context, output, source, write};
-use crate::support::{assert_refused, device, in_new_process, skip};
+use crate::support::{assert_refused, device, in_new_process};
 
 fn numbered(number: i32, cache: &Path) -> ProgramBuilder {
     source(USES_N).define("N", number).cache(ProgramCache::in_folder(cache))
@@ -109,7 +109,7 @@ fn a_header_that_the_driver_reads_itself_is_never_stale() {
 #[test]
 fn an_entry_over_the_file_size_limit_is_skipped() {
     if device().platform().name() == "Portable Computing Language" {
-        return skip("PoCL writes larger files itself");
+        return crate::support::skip("PoCL writes larger files itself");
     }
     in_new_process(&[("CUDA_CACHE_DISABLE", "1")], || {
         let (context, cache) = (context(), tempfile::tempdir().unwrap());

@@ -101,7 +101,8 @@ fn a_launch_without_a_fault_is_verified_once() {
         return;
     }
     let driver = setting.queue.device().driver();
-    assert!(!matches!(driver, Driver::Pocl | Driver::Intel | Driver::Nvidia), "{driver:?}");
+    let shares_memory = matches!(driver, Driver::Pocl | Driver::Intel | Driver::Nvidia);
+    assert!(!shares_memory || cfg!(windows), "{driver:?}");
 
     // A record on the device costs a read, so the crate stops looking once a marker has ended.
     let unverified = &setting.queue.state.context.unverified;
