@@ -258,7 +258,7 @@ impl Writer<'_, '_> {
         if let Kind::IncludeMacro(tokens) = &directive.kind
             && let Some(report) = report.take()
         {
-            self.put(format!("{report} SAFECL_EXPAND({tokens}) \"\\n\"\n"));
+            self.put(format!("{report} SAFECL_LITERAL({tokens}) \"\\n\"\n"));
         }
         self.guarded(guard, |writer| {
             if let Some(report) = report {

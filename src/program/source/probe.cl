@@ -4,6 +4,8 @@
 #pragma clang diagnostic ignored "-Weverything"
 #define SAFECL_SPELL(tokens) #tokens
 #define SAFECL_EXPAND(tokens) SAFECL_SPELL(tokens)
+// Spelling once escapes only what is within quotes, so `<a\b.h>` would gain a backspace.
+#define SAFECL_LITERAL(tokens) SAFECL_EXPAND(SAFECL_EXPAND(tokens))
 
 __constant char safecl_report[] = ""
 // REPORT

@@ -90,6 +90,12 @@ fn template() -> (&'static str, &'static str) {
     include_str!("probe.cl").split_once("// REPORT").expect("the template has this line")
 }
 
+/// The tokens in a report of `SAFECL_LITERAL`.
+fn unquote(literal: &str) -> String {
+    let inside = literal.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inside.unwrap_or_default().replace(r#"\""#, "\"").replace(r"\\", r"\")
+}
+
 /// Adds the devices' reports to `answers`, and returns whether those are now final.
 fn record(probe: &Expansion, reports: &[String], answers: &mut Answers) -> Result<bool> {
     let (mut reached, mut is_final) = (HashMap::new(), true);
@@ -97,12 +103,12 @@ fn record(probe: &Expansion, reports: &[String], answers: &mut Answers) -> Resul
         let lines = report.lines().map(|line| {
             let (site, operand) = line.split_once(' ')?;
             let site = Site(site.parse().ok()?);
-            Some((site, operand, probe.outcomes.get(&site)?))
+            Some((site, unquote(operand), probe.outcomes.get(&site)?))
         });
         let lines: Vec<_> = lines.collect::<Option<_>>().ok_or_else(|| {
             Error::invalid_input("the driver gave a garbled list of the program's includes")
         })?;
-        let stop = lines.iter().find_map(|&(_, operand, (outcome, assumed))| match outcome {
+        let stop = lines.iter().find_map(|(_, operand, (outcome, assumed))| match outcome {
             _ if operand != assumed => Some(false),
             Outcome::Included => None,
             Outcome::LeftOut => Some(false),
@@ -111,7 +117,7 @@ fn record(probe: &Expansion, reports: &[String], answers: &mut Answers) -> Resul
         });
         is_final &= stop.unwrap_or(!probe.is_cut_short);
         for (site, operand, _) in lines {
-            if let Some(other) = reached.insert(site, operand).filter(|&other| other != operand) {
+            if let Some(other) = reached.insert(site, operand.clone()).filter(|o| *o != operand) {
                 return Err(Error::invalid_input(format_args!(
                     "one `#include` means {other} on one device and {operand} on another; write \
                      an `#include` for each under an `#if`, or give each device its own context"
@@ -119,7 +125,7 @@ fn record(probe: &Expansion, reports: &[String], answers: &mut Answers) -> Resul
             }
         }
     }
-    let answer = |site: &Site| (*site, reached.get(site).map(|&operand| operand.to_owned()));
+    let answer = |site: &Site| (*site, reached.get(site).cloned());
     answers.extend(probe.outcomes.keys().map(answer));
     Ok(is_final)
 }

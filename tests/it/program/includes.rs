@@ -56,6 +56,15 @@ fn a_macro_include_finds_its_header_in_a_folder_with_a_space() {
 }
 
 #[test]
+fn a_macro_include_keeps_the_backslashes_of_a_windows_path() {
+    let (context, name) = (context(), r"users\table\x.h");
+    for operand in [format!("<{name}>"), format!("\"{name}\"")] {
+        let builder = source(&format!("#include HEADER\n{USES_N}")).header(name, "#define N 6");
+        assert_eq!(value(builder.define("HEADER", operand).build(&context)), 6);
+    }
+}
+
+#[test]
 fn a_missing_header_is_named_at_its_include() {
     let context = context();
     for (text, place) in [
