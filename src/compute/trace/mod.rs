@@ -29,6 +29,7 @@ mod vector;
 pub(crate) use self::{
     arguments::Arguments,
     methods::{Fragment, NUMBER_METHODS},
+    vector::with_number_vectors,
 };
 pub(crate) use self::{
     control::only_if,

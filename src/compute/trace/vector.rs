@@ -307,15 +307,24 @@ macro_rules! vectors {
     )+};
 }
 
-vectors! {
-    i8: Char2 Char3 Char4 Char8 Char16;
-    u8: UChar2 UChar3 UChar4 UChar8 UChar16;
-    i16: Short2 Short3 Short4 Short8 Short16;
-    u16: UShort2 UShort3 UShort4 UShort8 UShort16;
-    i32: Int2 Int3 Int4 Int8 Int16;
-    u32: UInt2 UInt3 UInt4 UInt8 UInt16;
-    i64: Long2 Long3 Long4 Long8 Long16;
-    u64: ULong2 ULong3 ULong4 ULong8 ULong16;
-    f32: Float2 Float3 Float4 Float8 Float16;
-    f64: Double2 Double3 Double4 Double8 Double16;
+/// Passes the vectors of each number type to the macro `$each`.
+macro_rules! with_number_vectors {
+    ($each:ident) => {
+        $each! {
+            i8: Char2 Char3 Char4 Char8 Char16;
+            u8: UChar2 UChar3 UChar4 UChar8 UChar16;
+            i16: Short2 Short3 Short4 Short8 Short16;
+            u16: UShort2 UShort3 UShort4 UShort8 UShort16;
+            i32: Int2 Int3 Int4 Int8 Int16;
+            u32: UInt2 UInt3 UInt4 UInt8 UInt16;
+            i64: Long2 Long3 Long4 Long8 Long16;
+            u64: ULong2 ULong3 ULong4 ULong8 ULong16;
+            f32: Float2 Float3 Float4 Float8 Float16;
+            f64: Double2 Double3 Double4 Double8 Double16;
+        }
+    };
 }
+#[cfg(feature = "kernels")]
+pub(crate) use with_number_vectors;
+
+with_number_vectors!(vectors);

@@ -2,7 +2,10 @@
 
 use std::{array::from_fn, ops};
 
-use crate::{compute::kernel::value::BuiltIn, element::vector::*};
+use crate::{
+    compute::{kernel::value::BuiltIn, trace::with_number_vectors},
+    element::vector::*,
+};
 
 macro_rules! operators {
     ($vector:ident $lane:ty: $($trait:ident $method:ident $assign:ident $assign_method:ident),+) => {$(
@@ -80,18 +83,7 @@ macro_rules! numbers {
     )+};
 }
 
-numbers! {
-    i8: Char2 Char3 Char4 Char8 Char16;
-    u8: UChar2 UChar3 UChar4 UChar8 UChar16;
-    i16: Short2 Short3 Short4 Short8 Short16;
-    u16: UShort2 UShort3 UShort4 UShort8 UShort16;
-    i32: Int2 Int3 Int4 Int8 Int16;
-    u32: UInt2 UInt3 UInt4 UInt8 UInt16;
-    i64: Long2 Long3 Long4 Long8 Long16;
-    u64: ULong2 ULong3 ULong4 ULong8 ULong16;
-    f32: Float2 Float3 Float4 Float8 Float16;
-    f64: Double2 Double3 Double4 Double8 Double16;
-}
+with_number_vectors!(numbers);
 
 macro_rules! floats {
     ($($lane:ty: $three:ident $($other:ident)+;)+) => {$(
