@@ -28,6 +28,14 @@ pub enum Requirement {
         /// The version that there is.
         found: Version,
     },
+    /// Sub-groups of another size than the compiler chose for a kernel.
+    #[error("sub-groups of {needed}, but its compiler made sub-groups of {found}")]
+    SubGroupSize {
+        /// The size that the kernel was written for.
+        needed: usize,
+        /// The size that it got.
+        found: usize,
+    },
     /// Anything else, such as an extension or an image format.
     #[error("{0}")]
     Feature(String),

@@ -204,9 +204,9 @@ mod strategies {
     }
 
     #[test]
-    fn a_wavefront_of_64_holds_two_warps_and_no_other_size_will_do() {
+    fn a_wavefront_of_64_holds_two_warps_and_another_size_gets_the_portable_strategy() {
         let Some(fake) = fake_of("Intel") else { return };
-        for (reported, is_accepted) in [(64usize, true), (16, false)] {
+        for (reported, strategy) in [(64usize, Strategy::Gpu), (16, Strategy::Portable)] {
             let queue = amd_queue(&fake, 64);
             assert_eq!(Plan::of(&queue).warps, Warps::SubGroup(32));
             fake.script(move |call| match call.name {
@@ -215,12 +215,9 @@ mod strategies {
                     .asks("clGetDeviceInfo", WAVEFRONT_WIDTH)
                     .then(|| call.answer(&64u32.to_ne_bytes()))?,
             });
-            match crate::range(0..1000u32).collect(&queue) {
-                Ok(x) => assert!(is_accepted && x.to_vec(&queue).unwrap().into_iter().eq(0..1000)),
-                Err(error) => {
-                    assert!(!is_accepted && error.to_string().contains("of 16"), "{error}")
-                }
-            }
+            let x = crate::range(0..1000u32).collect(&queue).unwrap();
+            assert!(x.to_vec(&queue).unwrap().into_iter().eq(0..1000));
+            assert_eq!(queue.strategy(), strategy);
         }
     }
 }

@@ -99,11 +99,8 @@ fn check_sub_groups(program: &Program, device: &Device, required: usize) -> Resu
         let group = limits.required_size.map_or(required, |size| size[0]).min(limits.max_size);
         let size = kernel.sub_group_info(device, group)?.size;
         if size != required && group > 1 && device.wavefront_width() != Some(size) {
-            let needs = format!(
-                "sub-groups of {required}, but its compiler gave `{name}` sub-groups of {size}; \
-                 use `Strategy::Portable`"
-            );
-            return Err(device.unsupported("`Strategy::Gpu`", Requirement::Feature(needs)));
+            let missing = Requirement::SubGroupSize { needed: required, found: size };
+            return Err(device.unsupported("`Strategy::Gpu`", missing));
         }
     }
     Ok(())
@@ -143,6 +140,6 @@ mod tests {
         };
         assert_eq!(build(required).unwrap().len(), 1);
         let message = build(required / 2).err().unwrap().to_string();
-        assert!(message.contains(&format!("`k` sub-groups of {}", required / 2)), "{message}");
+        assert!(message.contains(&format!("made sub-groups of {}", required / 2)), "{message}");
     }
 }

@@ -5,6 +5,7 @@ use crate::{
     compute::ir::Graph,
     device::{Device, Plan, Strategy},
     error::{AlgorithmError, Error, LaunchProblem, Requirement, Result},
+    logging::report,
     queue::Queue,
 };
 
@@ -31,20 +32,31 @@ impl Plan {
         *queue.state.plan.lock().get_or_insert(plan)
     }
 
-    /// Runs `attempt` with the queue's plan, and again with smaller limits for as long as its
-    /// launch is refused. Only a compiled kernel tells how large its groups can be, and how much
-    /// local memory the driver adds.
+    /// Runs `attempt` with the queue's plan, and again with a more modest one for as long as its
+    /// kernel is refused. Only a compiled kernel tells how large its groups and sub-groups are, and
+    /// how much local memory the driver adds.
     pub(crate) fn fit<R>(queue: &Queue, mut attempt: impl FnMut(&Self) -> Result<R>) -> Result<R> {
         let mut plan = Self::of(queue);
         loop {
             let result = attempt(&plan);
-            let Err(Error::Launch(refusal)) = &result else { return result };
-            match refusal.problem {
-                LaunchProblem::GroupSize { limit, .. } if limit < plan.max_group => {
-                    plan.max_group = limit;
-                }
-                LaunchProblem::LocalMemory { .. } if plan.local_bytes > 1024 => {
-                    plan.local_bytes /= 2;
+            match &result {
+                Err(Error::Launch(refusal)) => match refusal.problem {
+                    LaunchProblem::GroupSize { limit, .. } if limit < plan.max_group => {
+                        plan.max_group = limit;
+                    }
+                    LaunchProblem::LocalMemory { .. } if plan.local_bytes > 1024 => {
+                        plan.local_bytes /= 2;
+                    }
+                    _ => return result,
+                },
+                Err(Error::Unsupported(why))
+                    if matches!(why.missing, Requirement::SubGroupSize { .. })
+                        && plan.strategy == Strategy::Gpu =>
+                {
+                    report!(Info, "{why}, so this queue now uses `Strategy::Portable`");
+                    // The queue changes too, or each later call would repeat the failed build.
+                    queue.set_strategy(Strategy::Portable)?;
+                    plan = Self::new(queue.device(), Strategy::Portable, plan.max_group);
                 }
                 _ => return result,
             }
