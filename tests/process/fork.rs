@@ -1,8 +1,8 @@
 //! Forks after a driver has started its threads.
 
-use std::process::exit;
+use std::{process::exit, time::Duration};
 
-use safecl::{Buffer, Context, Device, Error, Image2d, Pinned, Program, Queue, pixel::Rgba};
+use safecl::{Buffer, Context, Device, Error, Flag, Image2d, Pinned, Program, Queue, pixel::Rgba};
 
 use crate::{
     Case, cases,
@@ -31,6 +31,10 @@ fn a_forked_child_gets_errors_and_exits() {
     let pending = x.start_read(&queue, vec![0; 2]).unwrap();
     let pinned = Pinned::<u8>::zeroed(&queue, 1).unwrap();
     let event = queue.marker().unwrap();
+    let flag = Flag::new(queue.context()).unwrap();
+    let mut on_host = Buffer::from_vec(&queue, vec![1, 2]).unwrap();
+    let forgotten = on_host.start_write(&queue, vec![3, 4]).unwrap();
+    let second = Duration::from_secs(1);
 
     for last in (1..=50).map(|round| round == 50) {
         // SAFETY: glibc's allocator, which is all that the child needs, works after a fork.
@@ -45,7 +49,25 @@ fn a_forked_child_gets_errors_and_exits() {
                 // SAFETY: as above.
                 unsafe { kernel.launch(&queue, 1, (&mut x,)) }.err(),
                 pending.wait().err(),
+                event.wait().err(),
+                event.wait_timeout(second).err(),
+                event.is_complete().err(),
+                queue.wait_for(&event).err(),
                 pollster::block_on(event).err(),
+                queue.flush().err(),
+                queue.marker().err(),
+                queue.barrier().err(),
+                queue.finish_timeout(second).err(),
+                safecl::with_timeout(second, || x.to_vec(&queue)).err(),
+                x.write(&queue, &[3, 4]).err(),
+                x.start_write(&queue, vec![3, 4]).err().map(Error::from),
+                x.split_at_mut(1).and_then(|(mut left, _)| left.fill(&queue, 0)).err(),
+                x.map_read(&queue).err(),
+                on_host.into_vec(&queue).err().map(Error::from),
+                Buffer::from_vec(&queue, vec![1]).err().map(Error::from),
+                queue.host_scope(|scope| scope.view(&[1]).map(drop)).err(),
+                Flag::new(queue.context()).err(),
+                safecl::QueuePool::new(&[queue.device().clone()]).err(),
                 queue.finish().err(),
                 Buffer::<u8>::zeroed(&queue, 1).err(),
                 Pinned::<u8>::zeroed(&queue, 1).err(),
@@ -70,7 +92,10 @@ fn a_forked_child_gets_errors_and_exits() {
             context.trim();
             assert_eq!(context.pool_stats(), Default::default());
             assert!(errors.iter().all(|error| matches!(error, Some(Error::Forked))), "{errors:?}");
-            drop((x, kernel, pinned, queue));
+            flag.raise();
+            queue.clone().abandon();
+            context.abandon();
+            drop((x, kernel, pinned, flag, forgotten, queue));
             if last {
                 exit(5);
             }

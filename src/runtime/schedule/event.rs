@@ -11,6 +11,7 @@ use crate::{
     device::Device,
     error::{Error, PoisonCause, Result, Status},
     ffi::{EnqueueArgs, Handle, kind, sys},
+    fork,
     lock::Lock,
 };
 
@@ -65,6 +66,7 @@ impl RawQueue {
     }
 
     pub(crate) fn finish(self: &Arc<Self>) -> Result<()> {
+        fork::check()?;
         let batches = self.batches.close();
         let copies = std::mem::take(&mut *self.write_copies.lock());
         if self.finishes_by_marker {
