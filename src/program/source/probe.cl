@@ -12,8 +12,8 @@ __constant char safecl_report[] = ""
     ;
 
 __kernel void safecl_probe(__global char* safecl_out) {
-    size_t safecl_at = get_global_id(0), safecl_end = sizeof(safecl_report) - 1;
-    // No branch, as rusticl would warn on stderr.
-    safecl_out[safecl_at] =
-        safecl_report[safecl_end - (safecl_at < safecl_end) * (safecl_end - safecl_at)];
+    // rusticl warns of a branch on stderr, and Oclgrind crashes on what its compiler makes of a
+    // minimum.
+    const uint safecl_at = get_global_id(0);
+    safecl_out[safecl_at] = safecl_report[safecl_at % (uint)sizeof(safecl_report)];
 }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::error::{Error, Result};
 
-/// Takes a buffer of bytes, with one work-item for each, and fills it with text and then zeros.
+/// Takes a buffer of bytes, with one work-item for each, and writes a C string to it.
 pub(in crate::program) const PROBE_KERNEL: &str = "safecl_probe";
 const MAX_PROBES: usize = 256;
 /// A cycle whose macro keeps changing gains only a level with each probe. So a program that needs

@@ -64,6 +64,16 @@ fn a_macro_include_keeps_the_backslashes_of_a_windows_path() {
     }
 }
 
+/// Oclgrind's compiler treats a probe differently if its report has 15 bytes.
+#[test]
+fn a_macro_include_may_have_a_name_of_any_length() {
+    let context = context();
+    for name in (3..=8).map(|len| "h".repeat(len)) {
+        let builder = source(&format!("#include HEADER\n{USES_N}")).header(&name, "#define N 6");
+        assert_eq!(value(builder.define("HEADER", format!("<{name}>")).build(&context)), 6);
+    }
+}
+
 #[test]
 fn a_missing_header_is_named_at_its_include() {
     let context = context();
