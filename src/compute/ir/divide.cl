@@ -48,6 +48,10 @@ DEFINE_DIVISION(short, ushort, 16)
 DEFINE_DIVISION(int, uint, 32)
 DEFINE_DIVISION(long, ulong, 64)
 
-// With 16 bits of a reciprocal that is rounded down, a byte needs no shifts.
-DIVIDES uchar divide_uchar(uchar a, uchar b, ushort reciprocal) { return high_ushort(a + 1, reciprocal); }
+// With 16 bits of a reciprocal that is rounded down, a byte needs no shifts of its own. Each half is
+// multiplied by itself, or LLVM would use lanes of 32 bits.
+DIVIDES uchar divide_uchar(uchar a, uchar b, ushort reciprocal) {
+    const ushort next = a + 1, low = next * (uchar)reciprocal;
+    return (ushort)(next * (reciprocal >> 8) + (low >> 8)) >> 8;
+}
 DIVIDES uchar remainder_uchar(uchar a, uchar b, ushort reciprocal) { return a - divide_uchar(a, b, reciprocal) * b; }
