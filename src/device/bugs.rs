@@ -52,7 +52,7 @@ driver_table! {
     loses_constant_nan = d.is(Pocl);
     /// It computes on the x87, and rounds a float to its type only when it stores it.
     #[cfg(feature = "algorithms")]
-    keeps_excess_precision = d.is(Pocl) && d.device.contains("-i686");
+    keeps_excess_precision = d.is_pocl_on_x87();
     /// The words of sub-group shuffles that follow each other get mixed up.
     #[cfg(feature = "algorithms")]
     mixes_up_shuffles = d.is(Pocl);

@@ -42,6 +42,11 @@ impl<'a> Identity<'a> {
         self.driver == driver
     }
 
+    #[cfg(feature = "algorithms")]
+    pub(super) fn is_pocl_on_x87(self) -> bool {
+        self.is(Driver::Pocl) && self.device.contains("-i686")
+    }
+
     pub(super) fn is_intel_cpu_runtime(self) -> bool {
         self.is(Driver::Intel) && !self.platform.contains("Graphics")
     }

@@ -23,9 +23,10 @@ driver_table! {
     /// The way round that, host memory which the card writes, is not known to work on Windows.
     #[cfg(feature = "algorithms")]
     slow_small_reads = d.is(Nvidia) && !cfg!(windows);
-    /// The maths functions are calls, around which the compiler vectorises no loop.
+    /// The maths functions are calls, around which the compiler vectorises no loop. The x87 has no
+    /// vectors, and the crate's own functions need exact rounding, which it lacks.
     #[cfg(feature = "algorithms")]
-    maths_stops_vectoriser = d.is(Pocl);
+    maths_stops_vectoriser = d.is(Pocl) && !d.is_pocl_on_x87();
     /// Asking for a binary costs next to nothing, and loading it beats the driver's own cache.
     caching_pays = matches!(d.driver, Nvidia | Intel);
 }

@@ -18,6 +18,9 @@ use crate::{
 };
 
 const OPAQUE: &str = "opaque";
+/// The driver's routines for these count on each step being rounded to its type.
+const WRONG_ON_X87: [(Op, Kind); 4] =
+    [(Op::Rem, Kind::F32), (Op::Rem, Kind::F64), (Op::Pow, Kind::F64), (Op::Round, Kind::F64)];
 
 /// The verdicts of this process, by device and driver. The lock is held during a check, so that it
 /// runs once however many threads need it.
@@ -50,8 +53,11 @@ impl Verdict {
                 verdict
             }
         };
-        // The check can miss this, as it depends on which values the compiler keeps in registers.
-        verdict.opaque |= device.bugs().keeps_excess_precision;
+        if device.bugs().keeps_excess_precision {
+            // The check can miss this, as it depends on which values stay in registers.
+            verdict.opaque = true;
+            verdict.wrong.extend(WRONG_ON_X87.map(|(op, kind)| describe(op, kind, kind)));
+        }
         if verdict.opaque {
             report!(Info, "{name} miscompiles some operations, so generated code works around it");
         }

@@ -21,6 +21,19 @@ fn operations_that_a_compiler_may_fold_wrongly() {
     assert_gives(queue, "products", products, [f32::NAN, f32::NAN, -0.0]);
 }
 
+/// PoCL gets this one wrong on the x87.
+#[test]
+fn a_remainder_of_floats_is_exact_or_refused() {
+    let (queue, a, b) = (&queue(), -7.915_214f32, -0.789_325_3);
+    let x = Buffer::from_slice(queue, &[a]).unwrap();
+    match x.iter().map(|x| x % b).collect(queue) {
+        Err(error) if cfg!(target_arch = "x86") => {
+            assert!(error.to_string().contains("gets `rem` of f32 wrong"), "{error}");
+        }
+        remainder => assert_gives(queue, "remainder", remainder, [a % b]),
+    }
+}
+
 #[test]
 fn a_driver_is_checked_once_and_only_for_generated_code() {
     // Each new process runs this test from the top, and must come to the same folder.

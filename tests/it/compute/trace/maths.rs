@@ -46,7 +46,8 @@ const HARD: [f64; 11] = [
 ];
 
 fn has_own_routines() -> bool {
-    let is_pocl = device().platform().name() == "Portable Computing Language";
+    let is_pocl =
+        device().platform().name() == "Portable Computing Language" && !cfg!(target_arch = "x86");
     if !is_pocl {
         skip("the driver's routines are used, and `expressions` tries those");
     }
