@@ -65,6 +65,19 @@ INLINE Acc fold_tree(Inputs inputs, global uint* partials, ulong len, uint level
     return total;
 }
 
+#if CPU
+// For a few items, as in a sparse matrix's row, vectors and unrolling cost more than they gain.
+INLINE Acc fold_short(Inputs inputs, ulong first, ulong end ENV_PARAMS) {
+    if (first == end) return identity(0 ENV);
+    Acc total = accumulator_at(inputs, first, false ENV);
+    _Pragma("clang loop unroll(disable) vectorize(disable)")
+    for (ulong index = first + 1; index < end; index++) {
+        total = combine(total, accumulator_at(inputs, index, false ENV) ENV);
+    }
+    return total;
+}
+#endif
+
 // On a CPU, `team` is how many items and segments a work-item takes together.
 KERNEL void fold_segments(OFFSET_PARAMS, uint levels, uint team OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS) {
     const Inputs inputs = INPUTS;
@@ -77,6 +90,7 @@ KERNEL void fold_segments(OFFSET_PARAMS, uint levels, uint team OUTPUT_PARAMS IN
         const uint first = offsets[segment], end = offsets[segment + 1];
         Acc total;
         if (TREE && end - first > limit) total = fold_tree(inputs, partials, offsets[segments], levels, first, end ENV);
+        else if (ALL_SHORT) total = fold_short(inputs, first, end ENV);
         else total = fold_run(inputs, partials, CHAIN, first, end - first ENV);
         write_item(outputs, segment, finish(segment, total ENV));
     }

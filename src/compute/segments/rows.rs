@@ -131,8 +131,11 @@ pub(super) fn fold_segments(job: &Job<'_>, plan: &Plan, offsets: &Offsets) -> Re
     }
     let from_tree = if height > 0 { 2 * block * u64::from(height + 1) } else { 0 };
     let most_each = longest.min(limit).div_ceil(members).max(from_tree);
-    let defines =
-        [("BLOCK_BITS", Define::Number(block_bits.into())), ("TREE", Define::flag(height > 0))];
+    let defines = [
+        ("BLOCK_BITS", Define::Number(block_bits.into())),
+        ("TREE", Define::flag(height > 0)),
+        ("ALL_SHORT", Define::flag(teams.is_cpu() && longest <= 32)),
+    ];
     let module = job.module(plan, &SEGMENTS, teams.shape, most_each, &defines)?;
 
     let nodes = |level: u32| len >> (level * block_bits);
