@@ -229,7 +229,12 @@ fn eight_processes_share_a_cache_while_one_is_killed() {
         return;
     }
 
-    let cache = tempfile::tempdir().unwrap();
+    // PoCL can crash if asked for a binary while another process adds it to PoCL's own cache.
+    let (cache, other) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    for number in [1, 2, 1, 2] {
+        run(&numbered(number, other.path()), &context());
+    }
+
     let mut command = Command::new(std::env::current_exe().unwrap());
     command.args([std::thread::current().name().unwrap(), "--exact"]);
     command.env("TEST_SHARED_CACHE", cache.path()).stdout(Stdio::null());
