@@ -1,9 +1,9 @@
 //! Reductions and scans that start again with each run of equal keys.
 
-use super::launch::{Scanned, compact, scan};
+use super::launch::{Scanned, compact, scan, scan_rows, scans_whole_rows};
 use crate::{
     compute::{
-        engine::Bindings,
+        engine::{Bindings, Plan},
         iter::{
             Chain, Collect, Equatable, IndexedChain, IntoIter, Iter, Side, checked_extent,
             collect_all, collect_some, computed, neighbour,
@@ -52,19 +52,28 @@ fn within_runs<V: Traced, R: IntoTraced<Traced = V>>(
 }
 
 /// Writes the running totals of values that each tell whether they start a run. With a `start`,
-/// the totals are exclusive.
+/// the totals are exclusive. If the runs are the rows of a grid, `rows` is its width and height.
 pub(crate) fn scan_runs<'a, V: Traced, R: IntoTraced<Traced = V>>(
     queue: &Queue,
     items: &'a impl Chain<Item = RunTotal<V>>,
+    rows: Option<[u64; 2]>,
     outputs: Bindings<'a>,
     start: Option<V::Host>,
     f: &impl Fn(V, V) -> R,
 ) -> Result<()> {
-    let finish = |at: Scanned<RunTotal<V>, RunTotal<V>>| {
-        let Some(start) = start.map(captured) else { return at.through.1 };
-        let total = only_if(Some(!at.item.0), || call(f, |f| f(start, at.before.1).into_traced()));
-        at.item.0.select(start, total)
+    let combine = |a, b| call(f, |f| f(a, b).into_traced());
+    let output = |starts: Expr<bool>, before, through| {
+        let Some(start) = start.map(captured) else { return through };
+        starts.select(start, only_if(Some(!starts), || combine(start, before)))
     };
+    let plan = Plan::of(queue);
+    if let Some(shape) = rows.filter(|&shape| scans_whole_rows(&plan, shape)) {
+        let finish = |at: Scanned<RunTotal<V>, V>| output(at.item.0, at.before, at.through);
+        let lift = |(_, value), _| value;
+        return scan_rows((queue, &plan), (items, shape), outputs, lift, combine, finish);
+    }
+    let finish =
+        |at: Scanned<RunTotal<V>, RunTotal<V>>| output(at.item.0, at.before.1, at.through.1);
     scan(queue, items, outputs, |item, _| item, within_runs(f), finish)
 }
 
@@ -75,7 +84,9 @@ fn scan_keyed<K: Traced, V: Collect, R: IntoTraced<Traced = V>>(
     f: &impl Fn(V, V) -> R,
 ) -> Result<V::Buffers> {
     let items = Iter(items).map(|(_, value, starts, _)| (starts, value)).0;
-    collect_all::<V>(queue, items.extent()?, |outputs| scan_runs(queue, &items, outputs, start, f))
+    collect_all::<V>(queue, items.extent()?, |outputs| {
+        scan_runs(queue, &items, None, outputs, start, f)
+    })
 }
 
 impl<C: IndexedChain<Item: Equatable>> Iter<C> {

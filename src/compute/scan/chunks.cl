@@ -4,22 +4,15 @@
 // How many items a compaction gathers before it copies them out.
 #define BATCH 256
 
-KERNEL void scan(PARTIALS_PARAMS, ulong len, ulong share, ulong capacity, uint totals_only
-                 OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS) {
-    ONLY_WORK_ITEM;
-    const Inputs inputs = INPUTS;
-    const Outputs outputs = OUTPUTS;
-    const Partials partials = PARTIALS;
-    const ulong group = get_group_id(0), first = group * share, end = min(first + share, len);
-    if (totals_only) {
-        publish(partials, group, fold_chunk(inputs, first, end ENV));
-        return;
-    }
-
+// Writes the outputs of `first..end`, which is not empty, and returns the total through its end.
+// `before` counts only if the chunk `follows` other items.
+INLINE Acc scan_chunk(Inputs inputs, Outputs outputs, ulong first, ulong end, bool follows, Acc before,
+                      ulong capacity ENV_PARAMS) {
 #if COMPACT
     // Each item is stored, and overwritten by the next unless it is kept: no branch to mispredict.
     Output staged[BATCH + 1];
     uint kept = 0;
+    ulong written = before.f0;
 #define EMIT(index, output, acc) staged[kept] = output, kept += acc.f0
 #else
 #define EMIT(index, output, acc) write_item(outputs, index, output)
@@ -31,12 +24,7 @@ KERNEL void scan(PARTIALS_PARAMS, ulong len, ulong share, ulong capacity, uint t
         before = through;                                                   \
     }
 
-    Acc before = {0};
-    if (group > 0) before = fold_partials(partials, 0, group ENV);
-#if COMPACT
-    ulong written = before.f0;
-#endif
-    STEP(first, false, group > 0 ? combine(before, acc ENV) : acc)
+    STEP(first, false, follows ? combine(before, acc ENV) : acc)
     ulong index = first + 1;
     do {
         const ulong stop = COMPACT ? min(index + BATCH, end) : end;
@@ -60,5 +48,40 @@ KERNEL void scan(PARTIALS_PARAMS, ulong len, ulong share, ulong capacity, uint t
         kept = 0;
 #endif
     } while (index < end);
-    if (COMPACT && end == len) report(partials, before);
+    return before;
 }
+
+#if IN_ROWS
+
+// Each row of `width` items has its own scan. A chunk has whole rows, so it needs no first pass.
+KERNEL void scan(ulong len, ulong share, ulong width OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS) {
+    ONLY_WORK_ITEM;
+    const Inputs inputs = INPUTS;
+    const Outputs outputs = OUTPUTS;
+    const Acc none = {0};
+    const ulong first = get_group_id(0) * share, end = min(first + share, len);
+    for (ulong row = first; row < end; row += width) {
+        scan_chunk(inputs, outputs, row, row + width, false, none, len ENV);
+    }
+}
+
+#else
+
+KERNEL void scan(PARTIALS_PARAMS, ulong len, ulong share, ulong capacity, uint totals_only
+                 OUTPUT_PARAMS INPUT_PARAMS ENV_PARAMS) {
+    ONLY_WORK_ITEM;
+    const Inputs inputs = INPUTS;
+    const Outputs outputs = OUTPUTS;
+    const Partials partials = PARTIALS;
+    const ulong group = get_group_id(0), first = group * share, end = min(first + share, len);
+    if (totals_only) {
+        publish(partials, group, fold_chunk(inputs, first, end ENV));
+        return;
+    }
+    Acc total = {0};
+    if (group > 0) total = fold_partials(partials, 0, group ENV);
+    total = scan_chunk(inputs, outputs, first, end, group > 0, total, capacity ENV);
+    if (COMPACT && end == len) report(partials, total);
+}
+
+#endif

@@ -34,7 +34,7 @@ pub(crate) struct Scanned<I, A> {
     /// The item's position before any filter.
     pub index: Expr<u64>,
     pub item: I,
-    /// The total of the earlier items. At index 0, all its fields are zero.
+    /// The total of the earlier items. If there are none, all its fields are zero.
     pub before: A,
     /// The total of the earlier items and this one.
     pub through: A,
@@ -52,6 +52,25 @@ pub(super) fn scan<'a, C: Chain<Item: Traced>, A: Traced, O: Traced>(
 ) -> Result<()> {
     let job = Job::trace(queue, chain, outputs, lift, combine, finish)?;
     job.run(queue, None).map(drop)
+}
+
+/// Whether [`scan_rows`] keeps all cores busy with rows of `width`, and their float totals accurate.
+pub(super) fn scans_whole_rows(plan: &Plan, [width, height]: [u64; 2]) -> bool {
+    plan.strategy == Strategy::Cpu
+        && (1..=1 << 16).contains(&width)
+        && height >= plan.compute_units as u64
+}
+
+/// A [`scan`] of each row, in one pass. [`scans_whole_rows`] must allow it.
+pub(super) fn scan_rows<'a, C: Chain<Item: Traced>, A: Traced, O: Traced>(
+    (queue, plan): (&Queue, &Plan),
+    (chain, shape): (&'a C, [u64; 2]),
+    outputs: Bindings<'a>,
+    lift: impl FnOnce(C::Item, Expr<bool>) -> A,
+    combine: impl FnOnce(A, A) -> A,
+    finish: impl FnOnce(Scanned<C::Item, A>) -> O,
+) -> Result<()> {
+    Job::trace(queue, chain, outputs, lift, combine, finish)?.launch_rows(queue, plan, shape)
 }
 
 /// A [`scan`] in which `lift` also chooses the items that get an output. Writes as many of them as
@@ -99,6 +118,13 @@ fn compact_counting<'a, N: Integer, C: Chain<Item: Traced>, A: Traced, O: Traced
         Some(scratch) => Ok(scratch.total::<Expr<N>>()?.to_word()),
         None => Ok(0),
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Whole,
+    Compact,
+    Rows,
 }
 
 /// A traced scan, without type parameters.
@@ -206,17 +232,8 @@ impl<'a> Job<'a> {
             _ => shape.items(),
         })?;
 
-        let tile_bytes = shape.tile() * bindings.row_bytes() as u64;
-        let [run, rows] = shape.defines();
-        let defines = [
-            run,
-            rows,
-            ("COMPACT", Define::flag(capacity.is_some())),
-            ("TILES_AHEAD", Define::Number(plan.prefetch_bytes / tile_bytes.max(1))),
-            ("REGROUP", Define::flag(needs_regrouping(&self.accumulator))),
-            ("HEAVY", Define::flag(unroll_limit(graph) == 1)),
-        ];
-        let module = Module::traced(queue, plan, template, shape.group, &defines, graph, bindings)?;
+        let form = if capacity.is_some() { Form::Compact } else { Form::Whole };
+        let module = self.module(queue, plan, template, shape, form)?;
         // The levels of the look-back tree above the tiles have a fifteenth as many nodes, or
         // fewer.
         let scratch = Scratch::take(queue, plan, groups + groups / 15, &self.accumulator)?;
@@ -249,5 +266,41 @@ impl<'a> Job<'a> {
         }
         pass(groups, 0)?;
         Ok(scratch)
+    }
+
+    fn launch_rows(&self, queue: &Queue, plan: &Plan, [width, height]: [u64; 2]) -> Result<()> {
+        let len = self.len;
+        assert!(scans_whole_rows(plan, [width, height]) && width * height == len);
+        self.bindings.assert_fits(len, len, &self.output);
+        let shape = self.shape(plan, false);
+        let share = cpu_share(&self.graph, len).next_multiple_of(width);
+        let groups = len.div_ceil(share);
+        plan.check_groups(groups, shape, len)?;
+        let module = self.module(queue, plan, &CHUNKS, shape, Form::Rows)?;
+        // SAFETY: the rows end at `len`, and each work-item writes the outputs of its own.
+        unsafe { module.launch("scan", groups, &[len.arg(), share.arg(), width.arg()]) }
+    }
+
+    fn module<'m>(
+        &'m self,
+        queue: &'m Queue,
+        plan: &Plan,
+        template: &Template,
+        shape: Shape,
+        form: Form,
+    ) -> Result<Module<'m>> {
+        let Self { graph, bindings, .. } = self;
+        let tile_bytes = shape.tile() * bindings.row_bytes() as u64;
+        let [run, rows] = shape.defines();
+        let defines = [
+            run,
+            rows,
+            ("COMPACT", Define::flag(form == Form::Compact)),
+            ("IN_ROWS", Define::flag(form == Form::Rows)),
+            ("TILES_AHEAD", Define::Number(plan.prefetch_bytes / tile_bytes.max(1))),
+            ("REGROUP", Define::flag(needs_regrouping(&self.accumulator))),
+            ("HEAVY", Define::flag(unroll_limit(graph) == 1)),
+        ];
+        Module::traced(queue, plan, template, shape.group, &defines, graph, bindings)
     }
 }

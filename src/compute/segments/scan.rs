@@ -37,7 +37,8 @@ impl<C: IndexedChain<Item: Collect>> Segments<'_, C> {
                     computed(len, (&self.chain, layout), |(chain, layout), index, bindings| {
                         (layout.is_start(index, bindings), chain.trace(index, bindings).0)
                     });
-                return scan_runs(queue, &items.0, bindings, start, &f);
+                let rows = if let Layout::Rows(shape) = layout { Some(shape) } else { None };
+                return scan_runs(queue, &items.0, rows, bindings, start, &f);
             }
         };
 

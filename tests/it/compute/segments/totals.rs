@@ -1,7 +1,7 @@
 use fastrand::Rng;
-use safecl::{Buffer, compute::Offsets};
+use safecl::{Buffer, Queue, compute::Offsets};
 
-use super::support::{for_each_case, shapes};
+use super::support::{Case, for_each_case, shapes};
 use crate::{
     compute::support::{
         Placed, Sample, assert_gives, assert_same, best, compose, compose_on_host, every_shape,
@@ -54,15 +54,17 @@ fn reductions_and_scans_keep_the_order_of_operands() {
 
 #[test]
 fn scans_start_again_with_each_segment() {
-    for_each_case(best(), |queue, rng, case| {
-        let x: Vec<_> = (0..case.len()).map(|_| i16::summand(rng)).collect();
+    fn check<T: Sample>(queue: &Queue, rng: &mut Rng, case: &Case) {
+        let x: Vec<_> = (0..case.len()).map(|_| T::summand(rng)).collect();
         let (xs, mut found) = (Placed::new(queue, rng, &x), Placed::new(queue, rng, &x));
         case.divide(xs.view().iter())
             .scan_into(queue, &mut found.view_mut(), |a, b| a + b)
             .unwrap();
-        let scans = case.split(&x).into_iter().map(|segment| running(segment, i16::wrapping_add));
+        let scans = case.split(&x).into_iter().map(|segment| running(segment, T::plus));
         found.assert_holds(queue, "scan", &case.join(scans));
-    });
+    }
+    for_each_case(best(), check::<i16>);
+    for_each_case(best(), check::<f32>);
 }
 
 #[test]
