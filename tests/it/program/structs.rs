@@ -1,13 +1,11 @@
-use safecl::{
-    Buffer, Capabilities, Element, Error, Float3, Float4, Program, Version, element_struct,
-};
+use safecl::{Buffer, Element, Error, Float3, Float4, Program, Version, element_struct};
 
 use super::{
     source,
     types::{Empty, Opaque},
     write,
 };
-use crate::support::{assert_refused, lacks, queue, skip};
+use crate::support::{assert_refused, queue, skip};
 
 element_struct! {
     #[derive(Debug, PartialEq)]
@@ -229,7 +227,7 @@ fn large_structs_arrays_of_structs_and_unions_inside_are_checked() {
 #[test]
 #[cfg(target_pointer_width = "64")]
 fn a_struct_with_a_pointer_is_checked_by_name() {
-    if lacks(Capabilities::SVM) {
+    if crate::support::lacks(safecl::Capabilities::SVM) {
         return;
     }
     let node = "typedef struct N { global struct N* next; float weight; uint count; } Node;";

@@ -19,8 +19,14 @@ use crate::{
 
 const OPAQUE: &str = "opaque";
 /// The driver's routines for these count on each step being rounded to its type.
-const WRONG_ON_X87: [(Op, Kind); 4] =
-    [(Op::Rem, Kind::F32), (Op::Rem, Kind::F64), (Op::Pow, Kind::F64), (Op::Round, Kind::F64)];
+const WRONG_ON_X87: [(Op, Kind); 6] = [
+    (Op::Rem, Kind::F32),
+    (Op::Rem, Kind::F64),
+    (Op::Expm1, Kind::F32),
+    (Op::Expm1, Kind::F64),
+    (Op::Pow, Kind::F64),
+    (Op::Round, Kind::F64),
+];
 
 /// The verdicts of this process, by device and driver. The lock is held during a check, so that it
 /// runs once however many threads need it.

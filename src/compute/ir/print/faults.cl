@@ -6,6 +6,13 @@
 #define HAS_FAULT fault_record[1]
 #endif
 
+// The hint keeps a report from taking the registers of the loop around it.
+#if CPU && defined(__clang__)
+#define FAILS(check) __builtin_expect(!(check), 0)
+#else
+#define FAILS(check) !(check)
+#endif
+
 // On NVIDIA the host may see an algorithm's result while its kernel still runs. It must see a fault
 // first.
 #ifdef WARP_PTX

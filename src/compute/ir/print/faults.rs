@@ -71,7 +71,7 @@ impl<'a> Faults<'a> {
         let (holds, details) = (body.operand(condition), node.arg(1));
         let text = match details.map(|pack| self.kernel.node(pack).args) {
             _ if self.reports_at_once => format!(
-                "if (!{holds}) {{ {}if (!HAS_FAULT) REPORT_FAULT({} + {site}, {}) }}",
+                "if (FAILS({holds})) {{ {}if (!HAS_FAULT) REPORT_FAULT({} + {site}, {}) }}",
                 if self.looks { "fault = 1; " } else { "" },
                 self.first_site,
                 details.map_or("0, 0", |pack| body.text(pack)),

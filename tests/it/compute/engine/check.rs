@@ -34,6 +34,21 @@ fn a_remainder_of_floats_is_exact_or_refused() {
     }
 }
 
+/// And this one.
+#[test]
+fn exp_m1_of_a_small_number_is_accurate_or_refused() {
+    let (queue, a) = (&queue(), 0.000_605_762f32);
+    match Buffer::from_slice(queue, &[a]).unwrap().iter().map(|x| x.exp_m1()).collect(queue) {
+        Err(error) if cfg!(target_arch = "x86") => {
+            assert!(error.to_string().contains("gets `expm1` of f32 wrong"), "{error}");
+        }
+        found => {
+            let ratio = found.unwrap().to_vec(queue).unwrap()[0] / a.exp_m1();
+            assert!((ratio - 1.0).abs() <= 32.0 * f32::EPSILON, "{ratio}");
+        }
+    }
+}
+
 #[test]
 fn a_driver_is_checked_once_and_only_for_generated_code() {
     // Each new process runs this test from the top, and must come to the same folder.

@@ -199,11 +199,17 @@ macro_rules! floats {
             }
 
             #[test]
-            fn roots_powers_and_logarithms() {
-                use std::ops::{Div, Rem};
+            fn remainders_and_powers() {
+                use std::ops::Rem;
+                approximate! { $type, |a, b| rem(b) rem_euclid(b) powf(b) exp_m1() }
+            }
+
+            #[test]
+            fn roots_and_logarithms() {
+                use std::ops::Div;
                 approximate! { $type, |a, b|
-                    div(b) rem(b) rem_euclid(b) recip() sqrt() cbrt() hypot(b) powf(b) powi(-3)
-                    exp() exp2() exp_m1() ln() log2() log10() ln_1p() log(3.0)
+                    div(b) recip() sqrt() cbrt() hypot(b) powi(-3)
+                    exp() exp2() ln() log2() log10() ln_1p() log(3.0)
                 }
             }
 
