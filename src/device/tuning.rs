@@ -12,6 +12,8 @@ driver_table! {
     unaligned_sub_buffers = d.is(Nvidia);
     /// A CPU's kernels can follow any host pointer, though the device does not say so.
     hides_system_svm = d.is(Pocl) && d.release.is_some_and(|v| v.major < 4);
+    /// A CPU's buffer over a page of the host's memory is that very page, even while kernels run.
+    uses_host_memory_in_place = d.is(Pocl) || d.is_intel_cpu_runtime();
     /// Fills run at 60% of the memory's rate, and at 6% with a pattern of more than 4 bytes.
     slow_fills = d.is(Nvidia);
     /// A fill is fastest with a pattern of one byte.

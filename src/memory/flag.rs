@@ -13,7 +13,7 @@ use crate::{
     context::Context,
     error::Result,
     ffi::{Handle, kind, sys},
-    runtime::PinnedBlock,
+    runtime::SharedWords,
 };
 
 /// A flag that the host raises to tell kernels to stop, even while they run. Clones are cheap, and
@@ -51,21 +51,23 @@ struct Shared {
 
 enum Storage {
     /// Host memory that kernels load from.
-    OnHost(PinnedBlock),
+    OnHost(SharedWords),
     /// A launch gets one of two constant words.
     AtLaunch { is_raised: AtomicBool, lowered: Handle<kind::Memory>, raised: Handle<kind::Memory> },
 }
 
 impl Flag {
     /// A flag that is not raised.
+    #[allow(unsafe_code)]
     pub fn new(context: &Context) -> Result<Self> {
         let state = &context.0;
         state.check()?;
         let word = |value: u32| {
             state.handle.create_buffer_with(sys::CL_MEM_READ_WRITE, &value.to_ne_bytes())
         };
-        let storage = match PinnedBlock::written_by_kernels(state, size_of::<u64>())? {
-            Some(block) => Storage::OnHost(block),
+        // SAFETY: the drop keeps the words for the commands so far.
+        let storage = match unsafe { SharedWords::new(state)? } {
+            Some(shared) => Storage::OnHost(shared),
             None => {
                 Storage::AtLaunch { is_raised: false.into(), lowered: word(0)?, raised: word(1)? }
             }
@@ -86,7 +88,7 @@ impl Flag {
     /// Whether it is raised. Safe kernels call this too.
     pub fn is_raised(&self) -> bool {
         match self.storage() {
-            Storage::OnHost(block) => block.words()[0].load(SeqCst) != 0,
+            Storage::OnHost(shared) => shared.words()[0].load(SeqCst) != 0,
             Storage::AtLaunch { is_raised, .. } => is_raised.load(SeqCst),
         }
     }
@@ -105,8 +107,8 @@ impl Flag {
     fn set(&self, raised: bool) {
         match self.storage() {
             // Both halves, as kernels read the first four bytes.
-            Storage::OnHost(block) => {
-                block.words()[0].store(u64::from(raised) * (1 << 32 | 1), SeqCst)
+            Storage::OnHost(shared) => {
+                shared.words()[0].store(u64::from(raised) * (1 << 32 | 1), SeqCst)
             }
             Storage::AtLaunch { is_raised, .. } => is_raised.store(raised, SeqCst),
         }
@@ -119,7 +121,7 @@ impl Flag {
     /// The buffer for a launch that is made now.
     pub(crate) fn memory(&self) -> &Handle<kind::Memory> {
         match self.storage() {
-            Storage::OnHost(block) => block.memory(),
+            Storage::OnHost(shared) => shared.memory(),
             Storage::AtLaunch { raised, .. } if self.is_raised() => raised,
             Storage::AtLaunch { lowered, .. } => lowered,
         }
@@ -127,13 +129,16 @@ impl Flag {
 }
 
 impl Drop for Shared {
-    /// Unmapping the word would wait for the kernels that read it.
+    /// Kernels may still be reading the word.
     fn drop(&mut self) {
-        if let Some(Storage::OnHost(block)) = self.storage.take() {
-            let context = self.context.0.clone();
-            crate::ffi::clean_up(move || {
-                context.clean_up_later(&context.queues.all(), || drop(block))
-            });
+        let context = self.context.0.clone();
+        match self.storage.take() {
+            // Unmapping it blocks, so it is left to a helper thread.
+            Some(Storage::OnHost(SharedWords::Mapped(mapped))) => crate::ffi::clean_up(move || {
+                context.clean_up_later(&context.queues.all(), || drop(mapped))
+            }),
+            Some(Storage::OnHost(own)) => context.release_after_commands(Arc::new(own)),
+            _ => {}
         }
     }
 }

@@ -8,6 +8,7 @@ mod pool;
 mod reservation;
 #[cfg(feature = "algorithms")]
 mod scratch;
+mod shared_words;
 mod sub_buffers;
 
 pub use self::pool::PoolStats;
@@ -19,5 +20,6 @@ pub(crate) use self::{
     pinned::PinnedBlock,
     pool::Pool,
     reservation::{Reservation, means_out_of_memory},
+    shared_words::SharedWords,
     sub_buffers::{SubBuffer, SubBufferCaches, SubBuffers},
 };

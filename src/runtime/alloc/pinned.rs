@@ -52,13 +52,11 @@ impl PinnedBlock {
         let is_nvidia = |device: &Device| {
             cfg!(target_os = "linux") && device.has_extension("cl_nv_create_buffer")
         };
-        let memory = if context.devices.iter().all(Device::is_host) {
-            Some(context.handle.create_buffer(FLAGS, bytes)?)
-        } else if context.devices.iter().all(is_nvidia) {
-            context.handle.create_nvidia_host_buffer(context.devices[0].platform().id, bytes)
-        } else {
-            None
-        };
+        if !context.devices.iter().all(is_nvidia) {
+            return Ok(None);
+        }
+        let memory =
+            context.handle.create_nvidia_host_buffer(context.devices[0].platform().id, bytes);
         let Some(memory) = memory else { return Ok(None) };
         let block = Self::map(context, memory, bytes)?;
         // The device does the zeroing, which shows whether the mapping is a copy.

@@ -24,23 +24,25 @@ use crate::{
     error::{Error, KernelFault, PoisonCause, Result},
     ffi::{EnqueueArgs, Handle, kind, sys},
     lock::Lock,
-    runtime::{ContextState, PinnedBlock, QueueState, RawQueue, TrackedEvent},
+    runtime::{ContextState, QueueState, RawQueue, SharedWords, TrackedEvent},
 };
 
 const BYTES: usize = size_of::<[u64; 4]>();
 
 pub(crate) enum FaultRecord {
     /// Kernels write memory that the host can load from.
-    OnHost(PinnedBlock),
+    OnHost(SharedWords),
     /// It is read on a queue of its own, so that the read waits for no other command.
     OnDevice { memory: Handle<kind::Memory>, reader: Arc<RawQueue> },
 }
 
 impl FaultRecord {
+    #[allow(unsafe_code)]
     fn new(queue: &QueueState) -> Result<Self> {
         let context = &queue.context;
-        if let Some(block) = PinnedBlock::written_by_kernels(context, BYTES)? {
-            return Ok(Self::OnHost(block));
+        // SAFETY: only this queue's commands use the record, and it keeps it until they have ended.
+        if let Some(shared) = unsafe { SharedWords::new(context)? } {
+            return Ok(Self::OnHost(shared));
         }
         let memory = context.handle.create_buffer_with(sys::CL_MEM_READ_WRITE, &[0; BYTES])?;
         Ok(Self::OnDevice { memory, reader: RawQueue::create(&context.handle, &queue.device, 0)? })
@@ -49,7 +51,7 @@ impl FaultRecord {
     fn check(&self) -> Result<()> {
         let [_, site, index, len] = match self {
             // In this order, a site comes with its index and length.
-            Self::OnHost(block) => std::array::from_fn(|word| block.words()[word].load(Acquire)),
+            Self::OnHost(shared) => std::array::from_fn(|word| shared.words()[word].load(Acquire)),
             Self::OnDevice { memory, reader } => {
                 let mut words = [0u64; 4];
                 let read = EnqueueArgs::new(&reader.handle, true).with_event(&[], |args| {
@@ -82,7 +84,7 @@ impl CheckedLaunch<'_> {
     )]
     pub(crate) fn memory(&self) -> &Handle<kind::Memory> {
         match &**self.record {
-            FaultRecord::OnHost(block) => block.memory(),
+            FaultRecord::OnHost(shared) => shared.memory(),
             FaultRecord::OnDevice { memory, .. } => memory,
         }
     }
@@ -167,7 +169,7 @@ impl UnverifiedLaunches {
         let verified = index.map(|index| state.entries.swap_remove(index));
         self.any.store(!state.entries.is_empty(), Relaxed);
         drop(state);
-        // Freeing a record waits for the driver.
+        // Freeing a record can wait for the driver.
         drop(verified);
     }
 
