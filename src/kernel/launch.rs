@@ -22,6 +22,9 @@ impl Kernel {
     /// It refuses `&mut` for a `const` pointer together with `&` of the same type for another,
     /// since the two have changed places. A refused launch leaves everything as it was.
     ///
+    /// OpenCL C trusts its input, so this first waits for any safe kernel of the context that may
+    /// still report a fault.
+    ///
     /// # Safety
     ///
     /// The crate cannot vouch for OpenCL C, which on a CPU device runs inside this process. For

@@ -115,7 +115,8 @@ impl Queue {
     }
 
     /// Drops this handle, and keeps the drop of the last one from waiting. The commands still run,
-    /// and other queues still wait for those whose memory they use.
+    /// and other queues still wait for those whose memory they use. A launch of OpenCL C also waits
+    /// for the safe kernels among them.
     pub fn abandon(self) {
         self.state.abandoned.store(true, Relaxed);
     }

@@ -95,6 +95,8 @@ unsafe fn allocate<T: Element>(
 fn update_host(queue: &Queue, span: Span<'_>) -> Result<()> {
     let resource = &span.allocation.resource;
     resource.join();
+    // Nothing after the mapping gives up in time.
+    resource.wait_in_time(true)?;
     Mapped::<u8>::new(queue, span, MapAccess::Read)?.unmap()?;
     resource.wait_until_idle(true);
     resource.context.check_failures()

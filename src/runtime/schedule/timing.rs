@@ -36,6 +36,8 @@ impl Timing {
             counts = counts.map(|ticks| (u128::from(ticks) * 125 / 3) as u64);
         }
         let [queued, submitted, started, ended] = counts;
+        // Intel's runtime leaves it out for a marker.
+        let queued = if queued == 0 { submitted } else { queued };
         Ok(Self { queued, submitted, started, ended })
     }
 

@@ -237,3 +237,52 @@ fn a_launch_sees_a_flag_as_it_is_on_any_device() {
     assert_eq!(run(&stop).unwrap(), 2);
     assert_refused(run(&Flag::new(crate::support::queue().context()).unwrap()), &["context"]);
 }
+
+#[test]
+fn flags_and_safe_launches_wait_for_no_kernel_on_another_queue() {
+    #[cfg(feature = "kernels")]
+    #[safecl::kernel]
+    fn look_up(_: safecl::compute::Item, out: safecl::compute::Out<u32>, table: &[u32]) {
+        out.set(table[out.get() as usize]);
+    }
+    let queue = queue();
+    if queue.device().kind() != safecl::DeviceKind::Cpu {
+        return skip("only a CPU's threads can all be taken");
+    }
+    let (other, stop) = (second_queue(&queue), Flag::new(queue.context()).unwrap());
+    if !stop.reaches_running_kernels() {
+        return skip("a running kernel sees no flag");
+    }
+    #[cfg(feature = "kernels")]
+    let [mut out, table] = [(); 2].map(|()| Buffer::<u32>::zeroed(&queue, 1).unwrap());
+    #[cfg(feature = "kernels")]
+    look_up(&queue, 1, &mut out, &table).unwrap();
+    let source = "kernel void wait(volatile global const uint* stop) { while (!*stop); }";
+    let range = safecl::NdRange::new(256).local(1);
+    // SAFETY: it ends when the flag is raised.
+    let event =
+        unsafe { kernel(&queue, source, "wait").launch_with_event(&queue, range, (&stop,)) };
+    queue.flush().unwrap();
+    let spinning =
+        Spinning { stop, out: Buffer::zeroed(&other, 0).unwrap(), event: event.unwrap() };
+
+    within_a_minute(move || {
+        drop(Flag::new(other.context()).unwrap());
+        #[cfg(feature = "kernels")]
+        look_up(&other, 1, &mut out, &table).unwrap();
+        other.abandon();
+    });
+    assert!(!spinning.event.is_complete().unwrap());
+}
+
+#[test]
+fn a_vector_stays_in_its_buffer_after_a_timeout() {
+    let queue = queue();
+    let mut buffer = Buffer::from_vec(&queue, vec![1u32; 4]).unwrap();
+    let Some(gate) = gate(&queue) else { return };
+    buffer.fill(&queue, 2).unwrap();
+    let late = with_timeout(SHORT, || buffer.into_vec(&queue).unwrap_err());
+    assert!(matches!(late.cause, Error::TimedOut));
+    gate.complete().unwrap();
+    assert_eq!(late.value.into_vec(&queue).unwrap(), [2; 4]);
+}
