@@ -51,6 +51,26 @@ struct Failure {
     error: Error,
 }
 
+/// A queue in use, and what the set-up made for it.
+///
+/// An error or a panic can leave a long command behind. Neither the end of this run nor the start of
+/// the next may wait for that.
+struct InUse<'a, S> {
+    member: &'a Member,
+    queue: &'a Queue,
+    state: Option<S>,
+    may_be_busy: bool,
+}
+
+impl<S> Drop for InUse<'_, S> {
+    fn drop(&mut self) {
+        if self.may_be_busy && self.queue.finish_timeout(TICK).is_err() {
+            with_timeout(Duration::ZERO, || self.state = None);
+            self.member.close(self.queue.clone());
+        }
+    }
+}
+
 impl<I, SetUp, Work, S, R, E> Worker<'_, I, SetUp, Work, R, E>
 where
     I: Iterator,
@@ -78,12 +98,15 @@ where
         let refused = |error| self.error(None, E::from(error));
         let mut queue = self.member.open().map_err(refused)?;
         loop {
-            let mut state = (self.run.set_up)(&queue).map_err(|error| self.error(None, error))?;
+            let mut in_use =
+                InUse { member: self.member, queue: &queue, state: None, may_be_busy: true };
+            let state = (self.run.set_up)(&queue).map_err(|error| self.error(None, error))?;
+            let state = in_use.state.insert(state);
             let served = (queue.finish().map_err(|error| Failure { job: None, error }))
-                .and_then(|()| self.take_jobs(&queue, &mut state, &mut rest));
+                .and_then(|()| self.take_jobs(&queue, state, &mut rest));
+            in_use.may_be_busy = !matches!(served, Ok(true));
+            drop(in_use);
             let Err(Failure { job, error }) = served else { return Ok(()) };
-            // What it holds must not wait for a device that is stuck.
-            with_timeout(Duration::ZERO, || drop(state));
 
             self.member.close(queue);
             let may_recover = self.member.is_replaceable || matches!(error, Error::TimedOut);
@@ -106,33 +129,41 @@ where
         }
     }
 
-    fn take_jobs(&self, queue: &Queue, state: &mut S, rest: &mut Duration) -> Result<(), Failure> {
+    /// Works until the run is over, and tells whether the queue was seen to finish.
+    fn take_jobs(
+        &self,
+        queue: &Queue,
+        state: &mut S,
+        rest: &mut Duration,
+    ) -> Result<bool, Failure> {
+        let mut is_idle = true;
         while !is_late() {
-            let Some((number, job)) = self.run.source.next() else { return Ok(()) };
-            with_timeout(self.run.job_timeout, || self.do_job(queue, state, number, job))
+            let Some((number, job)) = self.run.source.next() else { return Ok(is_idle) };
+            is_idle = with_timeout(self.run.job_timeout, || self.do_job(queue, state, number, job))
                 .map_err(|error| Failure { job: Some(number), error })?;
             *rest = Duration::ZERO;
         }
         if self.run.source.progress.is_over() {
-            return Ok(());
+            return Ok(is_idle);
         }
         Err(Failure { job: None, error: Error::TimedOut })
     }
 
-    /// Sends the job's result, and fails if the device has.
-    fn do_job(&self, queue: &Queue, state: &mut S, number: u64, job: I::Item) -> Result<()> {
+    /// Sends the job's result, and fails if the device has. Returns `false` if the run is over
+    /// before the job's commands are.
+    fn do_job(&self, queue: &Queue, state: &mut S, number: u64, job: I::Item) -> Result<bool> {
         match (self.run.work)(queue, state, job) {
             Ok(value) => {
                 // A command that fails late is then blamed on its own job.
                 let finished = queue.finish();
                 self.send(number, finished.clone().map(|()| value).map_err(E::from));
-                finished
+                finished.map(|()| true)
             }
             Err(error) => {
                 let is_failure = |own: &&Error| matches!(own, Error::Call { .. } | Error::TimedOut);
                 let failure = as_own_error(&error).filter(is_failure).cloned();
                 self.send(number, Err(error));
-                failure.map_or_else(|| self.wait_while_needed(queue).map(drop), Err)
+                failure.map_or_else(|| self.wait_while_needed(queue), Err)
             }
         }
     }
@@ -146,9 +177,7 @@ where
                 waited => return waited.map(|()| true),
             }
             if self.run.source.progress.is_over() {
-                if self.member.is_replaceable {
-                    queue.clone().abandon();
-                }
+                self.member.close(queue.clone());
                 return Ok(false);
             }
         }

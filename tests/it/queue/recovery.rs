@@ -1,6 +1,7 @@
 //! A pool of queues as a service.
 
 use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         Barrier, Mutex,
         atomic::{AtomicUsize, Ordering::SeqCst},
@@ -159,4 +160,32 @@ fn a_stuck_device_holds_up_neither_the_next_job_nor_the_end_of_the_run() {
     assert_eq!(outcome.results.len(), 3);
     assert!(outcome.results.iter().all(|result| timed_out(&result.as_ref().unwrap_err().error)));
     gates.into_inner().unwrap().into_iter().for_each(|gate| gate.complete().unwrap());
+}
+
+#[test]
+fn a_command_that_one_run_leaves_behind_does_not_hold_up_the_next() {
+    if gate(&queue()).map(|gate| gate.complete().unwrap()).is_none() {
+        return;
+    }
+    within_a_minute(|| {
+        let (pool, gates) = (pool(1), Mutex::new(Vec::new()));
+        let fail = |queue: &Queue| {
+            gates.lock().unwrap().extend(gate(queue));
+            Buffer::<u8>::zeroed(queue, 1)?.slice(2..).map(drop)
+        };
+        let assert_works = || {
+            let outcome = pool.map([7], |_| Ok(()), |_, (), job| Ok(job));
+            assert_eq!(outcome.into_results().unwrap(), [7]);
+        };
+
+        assert!(pool.map([()], |_| Ok(()), |queue, (), ()| fail(queue)).into_results().is_err());
+        assert_works();
+        assert!(pool.map([()], fail, |_, (), ()| Ok(())).into_results().is_err());
+        assert_works();
+        let panics =
+            |queue: &Queue, (): &mut (), ()| fail(queue).inspect_err(|error| panic!("{error}"));
+        assert!(catch_unwind(AssertUnwindSafe(|| pool.map([()], |_| Ok(()), panics))).is_err());
+        assert_works();
+        gates.into_inner().unwrap().into_iter().for_each(|gate| gate.complete().unwrap());
+    });
 }
