@@ -13,8 +13,9 @@ use syn::LitStr;
 /// No program can hold a larger file.
 const MAX_BYTES: u64 = 64 << 20;
 
-/// A slice with an entry for each file, in the order of their paths: its path in the folder, a
-/// number that it shares with links to it, and its bytes.
+/// Two slices. One has an entry for each file, in the order of their paths: its path in the folder, a
+/// number that it shares with links to it, and its bytes. The other has one for each link to a
+/// folder: its path, and that of its target if that is in the folder too.
 pub fn files(folder: &LitStr) -> syn::Result<TokenStream> {
     let root = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
     let root = root.join(folder.value());
@@ -22,8 +23,8 @@ pub fn files(folder: &LitStr) -> syn::Result<TokenStream> {
     let problem = match listing.add_folder(&root, "") {
         Ok(()) if listing.entries.is_empty() => format!("`{}` has no source", root.display()),
         Ok(()) => {
-            let entries = listing.entries;
-            return Ok(quote!(&[#(#entries),*]));
+            let Listing { entries, links, .. } = listing;
+            return Ok(quote!((&[#(#entries),*], &[#(#links),*])));
         }
         Err(problem) => problem,
     };
@@ -33,6 +34,7 @@ pub fn files(folder: &LitStr) -> syn::Result<TokenStream> {
 #[derive(Default)]
 struct Listing {
     entries: Vec<TokenStream>,
+    links: Vec<TokenStream>,
     /// By canonical path.
     numbers: HashMap<PathBuf, usize>,
     /// The canonical paths of the folders that are being listed.
@@ -42,6 +44,13 @@ struct Listing {
 impl Listing {
     fn add_folder(&mut self, folder: &Path, prefix: &str) -> Result<(), String> {
         let canonical = fs::canonicalize(folder).map_err(unreadable(folder))?;
+        if let Some(root) = self.open_folders.first().filter(|_| folder.is_symlink()) {
+            let target = match canonical.strip_prefix(root).ok().and_then(Path::to_str) {
+                Some(target) => quote!(::core::option::Option::Some(#target)),
+                None => quote!(::core::option::Option::None),
+            };
+            self.links.push(quote!((#prefix, #target)));
+        }
         // A link may lead back up, and Cargo's `target` folder changes with every build.
         if self.open_folders.contains(&canonical)
             || (!prefix.is_empty() && folder.join("CACHEDIR.TAG").exists())

@@ -2,13 +2,15 @@
 
 use std::{
     fmt,
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
-use super::tidy;
+use super::{follow, tidy};
 
 /// A file's path in its folder, a number that it shares with links to it, and its bytes.
 type Entry = (&'static str, usize, &'static [u8]);
+/// The path of a link to a folder, and that of its target if that is embedded under its own name.
+type Link = (&'static str, Option<&'static str>);
 
 /// A folder of OpenCL C that `safecl::embed!` has put in the executable.
 ///
@@ -33,6 +35,7 @@ pub struct EmbeddedFolder {
     pub(super) path: &'static str,
     /// In the order of their paths.
     files: &'static [Entry],
+    links: &'static [Link],
 }
 
 /// Puts a folder of OpenCL C in the executable, as an [`EmbeddedFolder`].
@@ -61,8 +64,11 @@ macro_rules! embed {
 
 impl EmbeddedFolder {
     #[doc(hidden)]
-    pub const fn new(path: &'static str, files: &'static [Entry]) -> Self {
-        Self { path, files }
+    pub const fn new(
+        path: &'static str,
+        (files, links): (&'static [Entry], &'static [Link]),
+    ) -> Self {
+        Self { path, files, links }
     }
 
     /// The files' paths in the folder, in order, with `/` between their parts.
@@ -73,7 +79,7 @@ impl EmbeddedFolder {
     /// The number and the bytes of the file at `path` in the folder.
     pub(super) fn find(&self, path: &Path) -> Option<(usize, &'static [u8])> {
         // A path may leave the folder and come back.
-        let path = self.locate(path);
+        let path = self.resolve(path)?;
         let path = path.strip_prefix(tidy(self.path.as_ref())).ok()?;
         let at = self.files.binary_search_by(|(name, ..)| Path::new(name).cmp(path)).ok()?;
         Some((self.files[at].1, self.files[at].2))
@@ -81,7 +87,23 @@ impl EmbeddedFolder {
 
     /// Where `path` in the folder is in the crate, which is where an editor finds it.
     pub(super) fn locate(&self, path: &Path) -> PathBuf {
-        tidy(&Path::new(self.path).join(path))
+        self.resolve(path).unwrap_or_else(|| Path::new(self.path).join(path))
+    }
+
+    /// As on disk, `..` after a link is the parent of its target. That is unknown if the target is
+    /// elsewhere.
+    fn resolve(&self, path: &Path) -> Option<PathBuf> {
+        let (root, mut resolved) = (tidy(self.path.as_ref()), PathBuf::new());
+        for component in Path::new(self.path).join(path).components() {
+            if component == Component::ParentDir
+                && let Some((_, target)) =
+                    self.links.iter().find(|(link, _)| root.join(link) == resolved)
+            {
+                resolved = root.join((*target)?);
+            }
+            follow(&mut resolved, component);
+        }
+        Some(resolved)
     }
 }
 

@@ -106,12 +106,14 @@ fn string_literal(text: &str) -> String {
 /// Resolves `.` and `..` in the name of a file that is not on disk.
 fn tidy(name: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
-    for component in name.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir if tidied.file_name().is_some() => drop(tidied.pop()),
-            other => tidied.push(other),
-        }
-    }
+    name.components().for_each(|component| follow(&mut tidied, component));
     tidied
+}
+
+fn follow(path: &mut PathBuf, component: Component<'_>) {
+    match component {
+        Component::CurDir => {}
+        Component::ParentDir if path.file_name().is_some() => drop(path.pop()),
+        other => path.push(other),
+    }
 }
