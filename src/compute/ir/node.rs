@@ -83,9 +83,12 @@ pub(crate) enum Op {
     /// condition fails. The work-item goes on either way.
     Check,
     /// Whether a `Check` of this work-item has failed, or it has learnt of another fault on its queue.
+    /// An operand is the number of iterations that follow before the next of these, if that is not 1.
     Faulted,
     /// Leaves the `Loop` that is its operand if a `Check` has failed.
     LeaveOnFault,
+    /// Stands for that in a `Loop` which a fault can make long only by way of its bounds.
+    SkipOnFault,
     /// A value, if any; the [`Variance`](super::Variance) that neither it nor the control flow here
     /// may have; and the site to blame.
     RequireUniform,

@@ -66,7 +66,7 @@ impl Narrower<'_> {
         let [a, b, c] = node.args;
         match node.op {
             // An index has its exact value in any type, and a jump names a loop, not its counter.
-            Op::Element | Op::Break | Op::Continue | Op::LeaveOnFault => {
+            Op::Element | Op::Break | Op::Continue | Op::LeaveOnFault | Op::SkipOnFault => {
                 return node.map_operands(|id| self.rewriter.moved(id));
             }
             Op::Less | Op::InBounds | Op::LessOrEqual | Op::Equal if self.is_wide(a) => {

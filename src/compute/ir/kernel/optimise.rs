@@ -10,7 +10,9 @@ use super::{
 };
 use crate::compute::ir::{Id, Kind, LoopKind, Node, Op};
 
-/// A loop with at most this many iterations need not be cut short after a fault.
+/// A loop with at most this many iterations can run whatever has happened.
+const TINY_LOOP: i128 = 1 << 8;
+/// One with at most this many need not be cut short once it has begun.
 const SHORT_LOOP: i128 = 1 << 16;
 /// Nor need one that runs to its end anyway, if an array could be that long.
 const FINITE_LOOP: i128 = 1 << 31;
@@ -262,13 +264,17 @@ impl Optimiser<'_> {
             }
             (outer.bounds(&(counted.last - counted.first)).max, passed != always)
         });
-        if counted.bounded_by_array
-            || iterations < SHORT_LOOP
-            || (iterations < FINITE_LOOP && self.runs_to_its_end(id))
-        {
-            let marker = Node::statement(Op::LeaveOnFault, &[counter]);
-            let Builder { blocks, nodes, .. } = &mut self.builder;
-            blocks[depth].statements.retain(|&statement| nodes[statement as usize] != marker);
+        let may_finish =
+            iterations < SHORT_LOOP || (iterations < FINITE_LOOP && self.runs_to_its_end(id));
+        let marker = Node::statement(Op::LeaveOnFault, &[counter]);
+        let Builder { blocks, nodes, .. } = &mut self.builder;
+        let statements = &mut blocks[depth].statements;
+        match statements.iter().position(|&statement| nodes[statement as usize] == marker) {
+            Some(at) if counted.bounded_by_array || iterations < TINY_LOOP => {
+                _ = statements.remove(at)
+            }
+            Some(at) if may_finish => nodes[statements[at] as usize].op = Op::SkipOnFault,
+            _ => {}
         }
         self.close(Op::End);
         if is_guarded {

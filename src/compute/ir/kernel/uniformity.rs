@@ -98,7 +98,7 @@ impl Analysis<'_> {
                     }
                 }
                 // For the pass that replaces it.
-                Op::LeaveOnFault => own = control,
+                Op::LeaveOnFault | Op::SkipOnFault => own = control,
                 Op::RequireUniform => {
                     last_site = third;
                     if (operands | control).intersects(Variance::from_bits_retain(second)) {

@@ -90,7 +90,13 @@ impl<'a> Faults<'a> {
     /// Now and then this reads the record too. As the read is volatile, no compiler can delete the
     /// loop and yet count on its exit.
     pub fn look(&self, body: &mut Body<'_>, id: Id) {
-        body.line("if (++iterations == 0 && HAS_FAULT) fault = 1;");
+        match self.kernel.node(id).arg(0).map(|count| body.operand(count)) {
+            Some(count) => {
+                body.line(&format!("if ({count} >= 0xFFFFU - iterations && HAS_FAULT) fault = 1;"));
+                body.line(&format!("iterations += {count};"));
+            }
+            None => body.line("if (++iterations == 0 && HAS_FAULT) fault = 1;"),
+        }
         body.define(id, "fault != 0".to_owned());
     }
 

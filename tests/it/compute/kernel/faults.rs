@@ -290,3 +290,64 @@ fn a_fault_ends_the_loops_that_its_zeros_reach() {
         });
     });
 }
+
+/// With a count of 0, each of these loops is as long as its type allows.
+#[safecl::device]
+fn churn(count: u32, case: u32) -> u32 {
+    let (last, mut noise) = (count.wrapping_sub(1), case + 2);
+    let short = last as u16;
+    match case {
+        0 => {
+            for i in 0..last >> 1 {
+                noise = noise.wrapping_mul(noise) ^ i;
+            }
+        }
+        1 => {
+            for i in 0..last {
+                noise = noise.wrapping_mul(noise) ^ i;
+            }
+        }
+        _ => {
+            for _ in 0..short {
+                for _ in 0..short {
+                    for i in 0..short {
+                        noise = noise.wrapping_mul(noise) ^ u32::from(i);
+                    }
+                }
+            }
+        }
+    }
+    noise
+}
+
+#[safecl::kernel]
+fn churn_now(item: Item, out: Out<u32>, values: &[u32], case: u32) {
+    out.set(churn(values[item.index()], case)); // bound
+}
+
+#[safecl::kernel]
+fn churn_later(_: Item, out: Out<u32>, case: u32) {
+    out.set(churn(out.get(), case));
+}
+
+#[test]
+fn a_loop_does_not_start_with_a_bound_from_a_bad_read() {
+    let queue = queue();
+    for case in 0..3 {
+        let mut out = buffer(&queue, [0]);
+        churn_now(&queue, 1, &mut out, &buffer(&queue, [3]), case).unwrap();
+        assert_eq!(out.to_vec(&queue).unwrap(), [churn(3, case)]);
+    }
+    within_a_minute(|| {
+        for case in 0..3 {
+            faults("bound", |queue| {
+                churn_now(queue, 200, &mut buffer(queue, [0; 200]), &buffer(queue, [1]), case)
+            });
+            faults("earlier", |queue| {
+                let mut out = buffer(queue, [0; 200]);
+                copy_first(queue, 200, &mut out, &buffer(queue, [1]))?;
+                churn_later(queue, 200, &mut out, case)
+            });
+        }
+    });
+}
