@@ -80,6 +80,15 @@ impl Kind {
         ((self.is_signed() || self.is_float()) as u64) << (self.bits() - 1)
     }
 
+    #[cfg(feature = "kernels")]
+    pub(crate) const fn is_nan(self, bits: u64) -> bool {
+        match self {
+            Self::F32 => f32::from_bits(bits as u32).is_nan(),
+            Self::F64 => f64::from_bits(bits).is_nan(),
+            _ => false,
+        }
+    }
+
     pub(crate) const fn is_integer(self) -> bool {
         !self.is_float() && !matches!(self, Self::Bool)
     }

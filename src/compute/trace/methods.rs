@@ -104,6 +104,8 @@ methods! {
         leading_zeros(), trailing_zeros(), rotate_left(n: u32), rotate_right(n: u32),
         wrapping_div(y: T) = |x| x / y,
         wrapping_rem(y: T) = |x| x % y,
+        wrapping_div_euclid(y: T) = |x| x.div_euclid(y),
+        wrapping_rem_euclid(y: T) = |x| x.rem_euclid(y),
         wrapping_neg() = |x| Expr::zero() - x,
         wrapping_abs() = |x| x.abs_diff(Expr::zero()).cast::<T>(),
         wrapping_pow(n: u32) = |x| x.pow(n),

@@ -4,6 +4,7 @@ use std::{mem, ptr, rc::Rc};
 
 use super::{
     Flow, Frame, Lowering,
+    place::Place,
     value::{Object, Value},
 };
 use crate::compute::kernel::syntax::{Expr, Instance, Pattern};
@@ -11,7 +12,22 @@ use crate::compute::kernel::syntax::{Expr, Instance, Pattern};
 impl Frame {
     pub fn new(instance: Instance, caller: Option<Rc<Self>>) -> Rc<Self> {
         let variables = vec![None; instance.syntax.variables].into();
-        Rc::new(Self { instance, caller, variables })
+        Rc::new(Self { instance: instance.into(), caller, variables })
+    }
+
+    /// A frame that starts with the same variables. Those that have no value yet are left out, as one
+    /// may be about to get the closure that holds the copy.
+    pub fn copy(&self) -> Rc<Self> {
+        let has_value =
+            |place: &Place| !matches!(place, Place::Slot(slot) if slot.stored().is_none());
+        let variables = Vec::from_iter(
+            self.variables.borrow().iter().map(|place| place.clone().filter(has_value)),
+        );
+        Rc::new(Self {
+            instance: self.instance.clone(),
+            caller: self.caller.clone(),
+            variables: variables.into(),
+        })
     }
 }
 
@@ -31,17 +47,15 @@ impl Lowering {
         }
         let frame = Frame::new(instance, Some(self.frame.clone()));
         let line = mem::replace(&mut self.line, syntax.line);
-        let result = self.enter(frame.clone(), syntax.parameters, &syntax.body, arguments);
+        let result = self.enter(frame, syntax.parameters, &syntax.body, arguments);
         self.line = line;
-        // Its closures hold the frame, and it holds them.
-        frame.variables.take();
         result
     }
 
     pub(super) fn call_closure(&mut self, closure: &Value, arguments: Vec<Value>) -> Flow<Value> {
         match self.owned(closure)?.as_object() {
             Some(Object::Closure { parameters, body, frame }) => {
-                self.enter(frame.clone(), parameters, body, arguments)
+                self.enter(frame.copy(), parameters, body, arguments)
             }
             _ => self.unsupported("a call"),
         }

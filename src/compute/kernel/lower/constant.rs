@@ -55,7 +55,9 @@ impl Lowering {
         let id = match self.constants.tables.get(&Rc::as_ptr(parts)) {
             Some(&(_, id)) => id,
             None => {
-                let words = value.leaves().into_iter().map(|id| self.known(id)).collect();
+                // OpenCL C has no constant expression for the bits of a NaN.
+                let word = |id| self.known(id).filter(|&bits| !self.kind(id).is_nan(bits));
+                let words = value.leaves().into_iter().map(word).collect();
                 let Some(words) = words else { return Ok(None) };
                 let id = self.table(element, parts.len(), words)?;
                 self.constants.tables.insert(Rc::as_ptr(parts), (parts.clone(), id));

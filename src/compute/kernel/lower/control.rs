@@ -204,7 +204,7 @@ impl Lowering {
         let parts = conjuncts(condition);
         if parts[1..].iter().any(|part| matches!(part, Expr::Matches(..))) {
             return self.block(None, |this, label| {
-                this.if_all(&parts, then, label)?;
+                this.if_all(&parts, false, then, label)?;
                 this.value(otherwise)
             });
         }
@@ -213,17 +213,22 @@ impl Lowering {
     }
 
     /// If all the conditions hold, leaves the label with `body`. Each sees what those before it bound.
+    /// Rust repeats a guard for each alternative of a pattern that matches, and a kernel does not.
     fn if_all(
         &mut self,
         conditions: &[&'static Expr],
+        may_repeat: bool,
         body: &'static Expr,
         label: usize,
     ) -> Flow<()> {
         let [first, rest @ ..] = conditions else {
             return self.value(body).and_then(|value| self.leave(label, &value));
         };
-        let first = self.condition(first)?;
-        self.when(first, |this| this.if_all(rest, body, label))
+        let (first, effects) = self.with_effects(|this| this.condition(first))?;
+        if may_repeat && effects.any() {
+            return self.refuse("a guard after `|` cannot change anything; write an arm for each");
+        }
+        self.when(first, |this| this.if_all(rest, may_repeat, body, label))
     }
 
     fn match_arms(&mut self, value: &'static Expr, arms: &'static [Arm]) -> Flow<Value> {
@@ -234,7 +239,9 @@ impl Lowering {
                 let matches = this.matches(pattern, place.clone(), None)?;
                 let guards = guard.map(conjuncts).unwrap_or_default();
                 if this.known(matches) != Some(0) {
-                    this.when(matches, |this| this.if_all(&guards, body, label))?;
+                    this.when(matches, |this| {
+                        this.if_all(&guards, pattern.has_alternatives(), body, label)
+                    })?;
                 }
             }
             // rustc has checked that the arms cover every value. If they do before the last one,

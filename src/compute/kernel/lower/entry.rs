@@ -81,8 +81,6 @@ impl Lowering {
         // The first site is for the barriers that the passes add.
         self.site(super::emit::DIVERGENT, false);
         let outcome = body(&mut self).and_then(|()| self.check_mistakes());
-        // Its closures hold the frame, and it holds them.
-        self.frame.variables.take();
         match outcome {
             Err(Stop::Refused(refusal)) => Err(*refusal),
             _ => Ok(Lowered { kernel: self.kernel, sites: self.sites, has_loops }),

@@ -70,7 +70,16 @@ impl Lowering {
                 .and_then(|value| self.assign(place, &value))
                 .map(|()| Value::unit()),
             Expr::Update(op, place, value) => {
-                let (value, place) = (self.value(value)?, self.place(place)?);
+                let (value, right) = self.with_effects(|this| this.value(value))?;
+                let (place, left) = self.with_effects(|this| this.place(place))?;
+                // Only between two plain numbers does Rust evaluate the right side first.
+                let is_plain = matches!(value, Value::Scalar(_)) && self.form(&place).is_none();
+                if !is_plain && left.interfere_with(&right) {
+                    return self.refuse(
+                        "one side of this assignment changes what the other uses; compute the \
+                         index in a `let` first",
+                    );
+                }
                 let old = self.read(&place)?;
                 let new = self.binary(op, &old, &value)?;
                 self.write(&place, &new).map(|()| Value::unit())
@@ -140,7 +149,7 @@ impl Lowering {
                 Object::Range { start: bound(start)?, end: bound(end)?, inclusive }.into()
             }
             Expr::Closure(parameters, body) => {
-                Object::Closure { parameters, body, frame: self.frame.clone() }.into()
+                Object::Closure { parameters, body, frame: self.frame.copy() }.into()
             }
             _ => {
                 return self.refuse(format!(
@@ -193,14 +202,19 @@ impl Lowering {
         }
     }
 
-    /// A vector dereferences to its lanes, and an object is the same as a reference to it.
+    /// A vector dereferences to its lanes. An object is the same as a reference to it, and so is the
+    /// number that `max` makes of two references.
     pub(super) fn dereference(&mut self, place: Place) -> Flow<Place> {
         if let Some((referent, _)) = self.referent(&place)? {
             return Ok(referent);
         }
         let place = self.resolve(place)?;
         match (&place, self.form(&place)) {
-            (Place::Temporary(Value::Object(_)), _) | (_, Some((Form::Vector, _))) => Ok(place),
+            (Place::Temporary(Value::Object(_) | Value::Scalar(_)), _) => Ok(place),
+            (Place::Temporary(Value::Parts(Form::Vector, lanes)), _) => {
+                Ok(Place::Temporary(Value::Parts(Form::Array, lanes.clone())))
+            }
+            (_, Some((Form::Vector, _))) => Ok(Place::AsArray(place.into())),
             _ => self.unsupported("`*`"),
         }
     }

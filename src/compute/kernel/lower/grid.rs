@@ -89,7 +89,11 @@ impl Lowering {
     }
 
     fn position(&mut self, grid: &Grid, position: &Value) -> Flow<Vec<Id>> {
-        self.numbers(position, Kind::U64, grid.axes.len())
+        match self.owned(position)? {
+            // Only a user's own `Index` takes one, and that is host code.
+            Value::Parts(Form::Struct(..) | Form::Vector, _) => self.unsupported("this index"),
+            position => self.numbers(&position, Kind::U64, grid.axes.len()),
+        }
     }
 
     /// Each axis is checked by itself: one check of the whole could let a position into a gap.
@@ -111,14 +115,14 @@ impl Lowering {
         self.all(tests)
     }
 
-    /// A bad range is a fault, and gives an empty slice.
+    /// Whether the range fits, and its slice, which is otherwise empty.
     pub(super) fn subslice(
         &mut self,
         grid: &Grid,
         start: Option<Id>,
         end: Option<Id>,
         inclusive: bool,
-    ) -> Flow<Place> {
+    ) -> Flow<(Id, Grid)> {
         let [(len, pitch)] = grid.axes[..] else { return self.unsupported("a range") };
         if [start, end].into_iter().flatten().any(|id| self.kind(id) != Kind::U64) {
             return self.unsupported("this range");
@@ -133,7 +137,6 @@ impl Lowering {
         }
         let is_ordered = self.compare(Op::LessOrEqual, start, end);
         let fits = self.all([is_ordered, end_fits]);
-        self.check(fits, "range out of bounds");
         let (count, limit) = (self.apply(Op::Sub, end, start), self.apply_to(Op::Add, len, 1));
         let [start, count] = [start, count].map(|value| {
             let value = self.choose(fits, value, zero);
@@ -141,7 +144,7 @@ impl Lowering {
         });
         let skipped = self.apply(Op::Mul, start, pitch);
         let offset = self.apply(Op::Add, grid.offset, skipped);
-        Ok(Place::Temporary(Grid { offset, axes: vec![(count, pitch)], ..grid.clone() }.into()))
+        Ok((fits, Grid { offset, axes: vec![(count, pitch)], ..grid.clone() }))
     }
 
     pub(super) fn grid_method(
@@ -160,6 +163,13 @@ impl Lowering {
             ("iter" | "into_iter", [], [_]) => Object::Iter(Iter::elements(grid, false)).into(),
             ("iter_mut", [], [_]) if grid.array.writable => {
                 Object::Iter(Iter::elements(grid, true)).into()
+            }
+            ("iter_mut", [], [_]) => return self.refuse_write(),
+            ("get", [range], _)
+                if let Some(&Object::Range { start, end, inclusive }) = range.as_object() =>
+            {
+                let (fits, part) = self.subslice(grid, start, end, inclusive)?;
+                Value::option(fits, part.into())
             }
             ("get", [position], _) => {
                 let position = self.position(grid, position)?;

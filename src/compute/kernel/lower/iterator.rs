@@ -176,7 +176,16 @@ impl Lowering {
             Iter::Map(inner, map) => {
                 self.item(inner, position).and_then(|item| self.call_closure(map, vec![item]))?
             }
-            Iter::Zip(a, b) => Value::tuple(vec![self.item(a, position)?, self.item(b, position)?]),
+            Iter::Zip(a, b) => {
+                // Rust may take one more item from the first than the second has.
+                let (first, effects) = self.with_effects(|this| this.item(a, position))?;
+                if effects.any() {
+                    return self.refuse(
+                        "`zip` cannot follow a `map` that changes something; put `zip` first",
+                    );
+                }
+                Value::tuple(vec![first, self.item(b, position)?])
+            }
         })
     }
 
@@ -264,7 +273,7 @@ impl Lowering {
     pub(super) fn is_in_variables(&self, place: &Place) -> bool {
         match self.form(place) {
             Some((Form::Vector, _)) => true,
-            Some((Form::Array, _)) => matches!(place, Place::Slot(_)),
+            Some((Form::Array, _)) => matches!(place, Place::Slot(_) | Place::AsArray(_)),
             _ => false,
         }
     }

@@ -10,6 +10,7 @@ mod closure;
 mod collective;
 mod constant;
 mod control;
+mod effects;
 mod emit;
 mod entry;
 mod expression;
@@ -69,9 +70,9 @@ enum Stop {
 
 type Flow<T> = Result<T, Stop>;
 
-/// One call of a function. Its closures share it.
+/// One call of a function or a closure.
 struct Frame {
-    instance: Instance,
+    instance: Rc<Instance>,
     caller: Option<Rc<Frame>>,
     variables: RefCell<Vec<Option<Place>>>,
 }

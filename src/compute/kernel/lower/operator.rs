@@ -21,7 +21,10 @@ impl Lowering {
             }
             Lt | Le | Gt | Ge => {
                 let (low, high) = if matches!(op, Lt | Le) { (left, right) } else { (right, left) };
-                let low = self.number(&low)?;
+                let Value::Scalar(low) = low else {
+                    return self
+                        .refuse("a kernel can order only numbers; compare the parts in turn");
+                };
                 let high = self.scalar(&high, self.kind(low))?;
                 self.compare(
                     if matches!(op, Lt | Gt) { Op::Less } else { Op::LessOrEqual },

@@ -14,6 +14,23 @@ use crate::compute::{
     },
 };
 
+/// The arrays within a value of more bytes count toward the limit on a work-item's memory.
+const LARGE_VALUE: usize = 256;
+
+impl Pattern {
+    pub(super) fn has_alternatives(&self) -> bool {
+        match *self {
+            Self::Or(_) => true,
+            Self::Bind { pattern, .. } | Self::Deref(pattern) | Self::Some(pattern) => {
+                pattern.has_alternatives()
+            }
+            Self::Parts(parts) => parts.iter().any(Self::has_alternatives),
+            Self::Struct(fields) => fields.iter().any(|field| field.1.has_alternatives()),
+            _ => false,
+        }
+    }
+}
+
 impl Lowering {
     pub(super) fn bind(&mut self, pattern: &Pattern, value: Value) -> Flow<()> {
         self.matches(pattern, Place::Temporary(value), None).map(drop)
@@ -119,9 +136,11 @@ impl Lowering {
     fn keep(&mut self, name: &'static str, value: Value, mutable: bool) -> Flow<Place> {
         let is_long =
             matches!(&value, Value::Parts(Form::Array, parts) if parts.len() > SHORT_ARRAY);
-        let needs_memory = is_long
-            && self.type_of(&value).is_ok_and(|ty| {
-                ty.size() > MAX_PARTS || value.leaves().iter().any(|&id| self.known(id).is_none())
+        let varies = || value.leaves().iter().any(|&id| self.known(id).is_none());
+        let needs_memory = matches!(value, Value::Parts(..))
+            && self.type_of(&value).is_ok_and(|ty| match is_long {
+                true => ty.size() > MAX_PARTS || varies(),
+                false => ty.size() > LARGE_VALUE && varies(),
             });
         if mutable || needs_memory {
             return Ok(Place::Slot(self.new_slot(Some(name), &value)?));

@@ -18,6 +18,8 @@ pub(super) enum Place {
         whole: Box<Place>,
         index: Id,
     },
+    /// A vector's lanes.
+    AsArray(Box<Place>),
 }
 
 #[derive(Clone, PartialEq)]
@@ -39,6 +41,7 @@ impl Lowering {
                 let whole = self.read(whole)?;
                 self.pick(&whole, *index)
             }
+            Place::AsArray(vector) => Ok(Value::scalars(Form::Array, self.read(vector)?.leaves())),
         }
     }
 
@@ -57,8 +60,16 @@ impl Lowering {
                 let new = Value::Parts(form, lanes.collect::<Flow<_>>()?);
                 self.write(whole, &new)
             }
-            _ => self.refuse("this cannot be assigned to in a kernel"),
+            Place::AsArray(vector) => self.write(vector, value),
+            _ => self.refuse_write(),
         }
+    }
+
+    pub(super) fn refuse_write<T>(&self) -> Flow<T> {
+        self.refuse(format!(
+            "this cannot be assigned to in a kernel; a range of a vector, or of an array of up to \
+             {SHORT_ARRAY} numbers, can only be read, so index the whole instead"
+        ))
     }
 
     /// One of a few parts, by comparing the index with each position.
@@ -204,6 +215,7 @@ impl Lowering {
                 Some((form, slots.len()))
             }
             Place::Memory(address) => Some((Form::of(&address.ty)?, self.part_count(&address.ty))),
+            Place::AsArray(vector) => Some((Form::Array, self.form(vector)?.1)),
             _ => None,
         }
     }
@@ -218,6 +230,7 @@ impl Lowering {
             Place::Memory(address) if !matches!(address.ty, Type::Vector(..)) => {
                 Place::Memory(self.inner_address(address, position))
             }
+            Place::AsArray(vector) => self.part(vector, position),
             _ => Place::Lane { whole: place.clone().into(), index: self.size(position) },
         }
     }
@@ -243,7 +256,8 @@ impl Lowering {
             if let Some(position) = self.known(index).filter(|&position| position < len as u64) {
                 return Ok(self.part(&place, position as usize));
             }
-            if form == Form::Vector || (len <= SHORT_ARRAY && !matches!(place, Place::Memory(_))) {
+            let is_vector = form == Form::Vector || matches!(place, Place::AsArray(_));
+            if is_vector || (len <= SHORT_ARRAY && !matches!(place, Place::Memory(_))) {
                 let len = self.size(len);
                 self.check_index(index, len);
                 let lane = Place::Lane { whole: place.clone().into(), index };
@@ -257,7 +271,9 @@ impl Lowering {
         let grid = self.as_grid(place)?;
         match index.as_object() {
             Some(&Object::Range { start, end, inclusive }) => {
-                self.subslice(&grid, start, end, inclusive)
+                let (fits, part) = self.subslice(&grid, start, end, inclusive)?;
+                self.check(fits, "range out of bounds");
+                Ok(Place::Temporary(part.into()))
             }
             _ => self.checked_element(&grid, index),
         }

@@ -5,6 +5,7 @@ mod closures;
 mod collectives;
 mod compile;
 mod compilers;
+mod corners;
 mod faults;
 mod forged;
 mod images;

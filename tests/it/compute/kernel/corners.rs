@@ -1,0 +1,127 @@
+//! Unusual Rust either means what it does on the host, or is refused with the reason.
+
+use std::ops::Index;
+
+use safecl::{
+    Buffer, Float4, Int4,
+    compute::{Group, Item, Out},
+};
+
+use super::{language::assert_agrees, support::refusal};
+use crate::support::queue;
+
+const WITH_NAN: [f32; 5] = [1.0, f32::from_bits(0x7FC0_0123), -0.0, f32::INFINITY, 2.5];
+
+#[safecl::device]
+fn corners(n: u32) -> [u32; 7] {
+    let (i, signed) = (n as usize, n as i32);
+    // The closure runs again before its first call has returned.
+    let apply = |inner: &dyn Fn(u32) -> u32, x: u32| Some(x).map_or(0, inner) * 100 + x;
+    let nested = apply(&|y| apply(&|z| z + 1, y + 2), n);
+    let mut a = Int4::new([signed % 3, 9, 1, 4]);
+    let before = *a;
+    let lanes = &mut *a;
+    lanes[i % 4] += 5;
+    let values = [n, 1, 2, 3, 4, 5];
+    let part = match values.get(i % 8..5) {
+        Some(part) => part.iter().sum(),
+        None => 99,
+    };
+    [
+        nested,
+        (before[0] * 10 + before[i % 4]) as u32,
+        (a.x() * 100 + a.w()) as u32,
+        WITH_NAN[i % 5].to_bits(),
+        part,
+        *values.get(i % 6).unwrap().max(&3),
+        (signed - 9).wrapping_div_euclid(4).wrapping_rem_euclid(5) as u32,
+    ]
+}
+
+#[test]
+fn corners_agree_with_the_host() {
+    assert_agrees!(corners, [u32; 7], [queue()]);
+}
+
+#[safecl::device]
+fn next(count: &mut usize) -> usize {
+    *count += 1;
+    *count
+}
+
+safecl::element_struct! {
+    struct Backwards {
+        steps: u64,
+    }
+}
+
+impl Index<Backwards> for [u32] {
+    type Output = u32;
+
+    fn index(&self, index: Backwards) -> &u32 {
+        &self[self.len() - 1 - index.steps as usize]
+    }
+}
+
+safecl::element_struct! {
+    struct Large {
+        halves: [[u32; 1024]; 2],
+    }
+}
+
+/// Asserts that a kernel with this body is refused for this reason.
+macro_rules! assert_refuses {
+    ($reason:literal, ($($parameter:tt)*) $body:block) => {{
+        #[safecl::kernel]
+        fn refused(_: Item, $($parameter)*) $body
+        let (_, reason) = refusal(refused::source(&queue()));
+        assert!(reason.contains($reason), "{reason}");
+    }};
+}
+
+#[test]
+fn what_a_kernel_would_do_otherwise_is_refused() {
+    assert_refuses!("one side of this assignment", (vectors: &mut [Float4]) {
+        let mut count = 0;
+        vectors[next(&mut count)] += Float4::splat(next(&mut count) as f32);
+    });
+    assert_refuses!("put `zip` first", (out: Out<u32>) {
+        let mut count = 0;
+        for _ in (0..9).map(|_| next(&mut count)).zip(0..3) {}
+        out.set(count as u32);
+    });
+    assert_refuses!("a guard after `|`", (out: Out<u32>) {
+        let mut count = 0;
+        match (out.get(), 1) {
+            (1, _) | (_, 1) if next(&mut count) == 2 => out.set(1),
+            _ => {}
+        }
+    });
+    assert_refuses!("this index", (out: Out<u32>, values: &[u32]) {
+        out.set(values[Backwards { steps: 1 }]);
+    });
+    assert_refuses!("index the whole", (out: Out<u32>) {
+        let mut short = [1, 2, 3];
+        short[1..][0] = out.get();
+        out.set(short[1]);
+    });
+    // Arrays are compared in order, and vectors lane by lane.
+    assert_refuses!("`min` is host code", (out: Out<i32>, a: Int4, b: Int4) {
+        out.set((*a).min(*b)[0]);
+    });
+    assert_refuses!("only numbers", (out: Out<u32>) {
+        out.set(u32::from((out.get(), 1) < (2, 3)));
+    });
+}
+
+#[test]
+fn arrays_within_a_struct_count_toward_the_limit() {
+    #[safecl::kernel(group = 256)]
+    fn kept(group: Group, out: Out<u32>, values: &[Large]) {
+        let large = values[group.index()];
+        let total = group.sum(1u32);
+        out.set(large.halves[1][7] + total);
+    }
+    let (_, reason) = refusal(kept::source(&queue()));
+    assert!(reason.contains("the limit is 4096"), "{reason}");
+}
