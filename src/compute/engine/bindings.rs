@@ -192,7 +192,13 @@ impl<'a> Bindings<'a> {
     /// The macros through which `device/streams.cl` knows the streams and outputs.
     pub(crate) fn source(&self) -> String {
         let neighbours = u8::from(self.reads_neighbours);
-        format!("{}{}#define NEIGHBOURS {neighbours}\n", self.input_macros(), self.output_macros())
+        let words = self.streams_and_outputs().map(|binding| binding.layout.words).max();
+        format!(
+            "{}{}#define NEIGHBOURS {neighbours}\n#define MOST_WORDS {}\n",
+            self.input_macros(),
+            self.output_macros(),
+            words.unwrap_or(0)
+        )
     }
 
     fn input_macros(&self) -> String {

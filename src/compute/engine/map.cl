@@ -7,7 +7,7 @@ KERNEL void map(ulong first_tile, ulong len OUTPUT_PARAMS INPUT_PARAMS ENV_PARAM
 #if CPU && GROUP == 1
     ONLY_WORK_ITEM;
     const ulong end = min(tile + TILE, len);
-    INDEPENDENT for (ulong index = tile + NEIGHBOURS; index < end - NEIGHBOURS; index++) WRITE_AT(index, true);
+    ITEM_LOOP for (ulong index = tile + NEIGHBOURS; index < end - NEIGHBOURS; index++) WRITE_AT(index, true);
     if (NEIGHBOURS) {
         WRITE_AT(tile, false);
         if (end - 1 > tile) WRITE_AT(end - 1, false);

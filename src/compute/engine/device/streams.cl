@@ -4,6 +4,7 @@
 //   INPUT_BUFFERS(F), OUTPUT_BUFFERS(F)  `F(T, N, k)` for buffer number k
 //   UNPACK_k(row, words, at)             copies an element from `words[at]` on into its fields
 //   PACK_k(item, words, at)              the reverse, for an output
+//   MOST_WORDS                           the largest N
 //   REWRITES_WORDS                       if elements of several words are changed in place
 //
 // A warp works on a strip of ROWS rows. In each row, each lane has a run of RUN neighbouring items,
@@ -48,8 +49,15 @@ INLINE uint items_from(ulong first, uint size, ulong len) {
 #define WRITE_PIECE(P, member, p) ((global P*)address)[p] = run.member[p]
 #define MISALIGNMENT(T, N, k) | (size_t)streams.f##k % PIECE_BYTES(T, RUN * N)
 
-// A CPU's compiler vectorises across items, which wide accesses within one would prevent.
-#define BY_WORDS(N) (CPU || N == 1)
+// A CPU's compiler vectorises across items, which wide accesses within one would prevent. For long
+// elements it would use gathers and scatters, which are several times slower than such accesses.
+#define LONG_ELEMENT 8
+#define BY_WORDS(N) (N == 1 || (CPU && N < LONG_ELEMENT))
+#if MOST_WORDS < LONG_ELEMENT
+#define ITEM_LOOP INDEPENDENT
+#else
+#define ITEM_LOOP _Pragma("clang loop vectorize(disable)")
+#endif
 
 #define INPUT_MEMBER(T, N, k) global const T* f##k;
 // A kernel that keeps to one row of a matrix sets `y` to its number.
