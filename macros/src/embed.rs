@@ -44,13 +44,6 @@ struct Listing {
 impl Listing {
     fn add_folder(&mut self, folder: &Path, prefix: &str) -> Result<(), String> {
         let canonical = fs::canonicalize(folder).map_err(unreadable(folder))?;
-        if let Some(root) = self.open_folders.first().filter(|_| folder.is_symlink()) {
-            let target = match canonical.strip_prefix(root).ok().and_then(Path::to_str) {
-                Some(target) => quote!(::core::option::Option::Some(#target)),
-                None => quote!(::core::option::Option::None),
-            };
-            self.links.push(quote!((#prefix, #target)));
-        }
         // A link may lead back up, and Cargo's `target` folder changes with every build.
         if self.open_folders.contains(&canonical)
             || (!prefix.is_empty() && folder.join("CACHEDIR.TAG").exists())
@@ -64,8 +57,15 @@ impl Listing {
             .map_err(unreadable(folder))?;
         names.sort();
         self.open_folders.push(canonical);
-        for name in names.iter().filter_map(|name| name.to_str()).filter(|name| !is_stray(name)) {
-            let (path, name) = (folder.join(name), format!("{prefix}{name}"));
+        for name in names.iter().filter_map(|name| name.to_str()) {
+            let (path, is_stray, name) =
+                (folder.join(name), is_stray(name), format!("{prefix}{name}"));
+            if path.is_dir() && path.is_symlink() {
+                self.add_link(&path, &name).map_err(unreadable(&path))?;
+            }
+            if is_stray {
+                continue;
+            }
             if path.is_dir() {
                 self.add_folder(&path, &format!("{name}/"))?;
             } else if path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_BYTES) {
@@ -73,6 +73,17 @@ impl Listing {
             }
         }
         self.open_folders.pop();
+        Ok(())
+    }
+
+    fn add_link(&mut self, path: &Path, name: &str) -> io::Result<()> {
+        let target = fs::canonicalize(path)?;
+        self.links.push(
+            match target.strip_prefix(&self.open_folders[0]).ok().and_then(Path::to_str) {
+                Some(target) => quote!((#name, ::core::option::Option::Some(#target))),
+                None => quote!((#name, ::core::option::Option::None)),
+            },
+        );
         Ok(())
     }
 
