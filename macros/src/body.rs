@@ -219,10 +219,15 @@ impl Body {
 
     /// Has rustc infer the type of `expr`, and returns its position among the types.
     pub fn infer_type(&mut self, expr: &mut Expr) -> usize {
+        self.infer_type_with(quote!(typed), expr)
+    }
+
+    /// The same, for the type that `function` ties to that of `expr`.
+    pub fn infer_type_with(&mut self, function: TokenStream, expr: &mut Expr) -> usize {
         let index = self.types.len();
         let name = format_ident!("__type{index}", span = expr.span());
         self.declarations.extend(quote!(let #name = ::core::marker::PhantomData;));
-        replace_with_call(expr, quote!(__safecl::typed), quote!(#name, #expr));
+        replace_with_call(expr, quote!(__safecl::#function), quote!(#name, #expr));
         self.types.push(name);
         index
     }

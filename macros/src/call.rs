@@ -12,9 +12,6 @@ use crate::{
     refuse,
 };
 
-/// The methods whose result has a type that their arguments do not tell.
-const TYPED_BY_RESULT: [&str; 3] = ["cast", "into", "sum"];
-
 /// Whether a path's segment names a type, going by the naming convention.
 fn is_type(name: &Ident) -> bool {
     let name = name.to_string();
@@ -97,7 +94,14 @@ impl Body {
             self.name_to_closure(&name, last);
         }
         let (receiver, arguments) = (self.expr(&mut call.receiver)?, self.all(&mut call.args)?);
-        let ty = match TYPED_BY_RESULT.contains(&&*name).then(|| self.infer_type(expr)) {
+        let ty = match &*name {
+            // Their arguments do not tell the type of their result.
+            "cast" | "into" | "sum" => Some(self.infer_type(expr)),
+            // Arrays have these too, with another meaning than vectors. So do references.
+            "min" | "max" => Some(self.infer_type_with(quote!(typed_referent), expr)),
+            _ => None,
+        };
+        let ty = match ty {
             Some(ty) => quote!(::core::option::Option::Some(#ty)),
             None => quote!(::core::option::Option::None),
         };

@@ -230,6 +230,23 @@ pub fn typed<T>(_: PhantomData<T>, value: T) -> T {
     value
 }
 
+/// A value behind some references. `Depth` counts them, which keeps the two impls apart.
+pub trait Referent<Depth> {
+    type Value;
+}
+
+impl<T: Value> Referent<()> for T {
+    type Value = T;
+}
+
+impl<T: Referent<Depth>, Depth> Referent<(Depth,)> for &T {
+    type Value = T::Value;
+}
+
+pub fn typed_referent<T: Referent<Depth>, Depth>(_: PhantomData<T::Value>, value: T) -> T {
+    value
+}
+
 pub fn operand<T: super::value::BuiltIn>(value: T) -> T {
     value
 }

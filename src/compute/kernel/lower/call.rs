@@ -7,12 +7,13 @@ use super::{
     place::Place,
     value::{Object, Value},
 };
-use crate::compute::kernel::syntax::{Expr, Instance, Pattern};
+use crate::compute::kernel::syntax::{Expr, Function, Instance, Pattern};
 
 impl Frame {
-    pub fn new(instance: Instance, caller: Option<Rc<Self>>) -> Rc<Self> {
+    pub fn new(instance: Instance, callers: &[&'static Function]) -> Rc<Self> {
+        let calls = [callers, &[instance.syntax]].concat().into();
         let variables = vec![None; instance.syntax.variables].into();
-        Rc::new(Self { instance: instance.into(), caller, variables })
+        Rc::new(Self { instance: instance.into(), calls, variables })
     }
 
     /// A frame that starts with the same variables. Those that have no value yet are left out, as one
@@ -25,7 +26,7 @@ impl Frame {
         );
         Rc::new(Self {
             instance: self.instance.clone(),
-            caller: self.caller.clone(),
+            calls: self.calls.clone(),
             variables: variables.into(),
         })
     }
@@ -38,14 +39,13 @@ impl Lowering {
         };
         let instance = describe();
         let syntax = instance.syntax;
-        let mut callers = std::iter::successors(Some(&self.frame), |frame| frame.caller.as_ref());
-        if callers.any(|frame| ptr::eq(frame.instance.syntax, syntax)) {
+        if self.frame.calls.iter().any(|&caller| ptr::eq(caller, syntax)) {
             return self.refuse(format!(
                 "`{}` calls itself, which a device cannot do; use a loop",
                 syntax.name
             ));
         }
-        let frame = Frame::new(instance, Some(self.frame.clone()));
+        let frame = Frame::new(instance, &self.frame.calls);
         let line = mem::replace(&mut self.line, syntax.line);
         let result = self.enter(frame, syntax.parameters, &syntax.body, arguments);
         self.line = line;

@@ -72,9 +72,8 @@ impl Lowering {
             Expr::Update(op, place, value) => {
                 let (value, right) = self.with_effects(|this| this.value(value))?;
                 let (place, left) = self.with_effects(|this| this.place(place))?;
-                // Only between two plain numbers does Rust evaluate the right side first.
-                let is_plain = matches!(value, Value::Scalar(_)) && self.form(&place).is_none();
-                if !is_plain && left.interfere_with(&right) {
+                // Which side Rust evaluates first depends on the types as they were written.
+                if left.interfere_with(&right) {
                     return self.refuse(
                         "one side of this assignment changes what the other uses; compute the \
                          index in a `let` first",
@@ -211,10 +210,7 @@ impl Lowering {
         let place = self.resolve(place)?;
         match (&place, self.form(&place)) {
             (Place::Temporary(Value::Object(_) | Value::Scalar(_)), _) => Ok(place),
-            (Place::Temporary(Value::Parts(Form::Vector, lanes)), _) => {
-                Ok(Place::Temporary(Value::Parts(Form::Array, lanes.clone())))
-            }
-            (_, Some((Form::Vector, _))) => Ok(Place::AsArray(place.into())),
+            (_, Some((Form::Vector, _))) => Ok(place),
             _ => self.unsupported("`*`"),
         }
     }

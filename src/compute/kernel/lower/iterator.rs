@@ -273,7 +273,7 @@ impl Lowering {
     pub(super) fn is_in_variables(&self, place: &Place) -> bool {
         match self.form(place) {
             Some((Form::Vector, _)) => true,
-            Some((Form::Array, _)) => matches!(place, Place::Slot(_) | Place::AsArray(_)),
+            Some((Form::Array, _)) => matches!(place, Place::Slot(_)),
             _ => false,
         }
     }

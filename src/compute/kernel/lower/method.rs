@@ -82,6 +82,8 @@ impl Lowering {
                 let mapped = parts.iter().map(|part| self.call_closure(map, vec![part.clone()]));
                 Ok(Value::Parts(Form::Array, mapped.collect::<Flow<_>>()?))
             }
+            // A vector may stand for the array that it dereferences to, whose `min` is another.
+            (Value::Parts(Form::Vector, _), _, _, Some(Type::Array(..))) => self.host_method(name),
             (Value::Parts(Form::Vector, lanes), ..) => {
                 self.vector_method(&receiver, lanes, name, &arguments)
             }

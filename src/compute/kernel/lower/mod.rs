@@ -27,13 +27,17 @@ mod place;
 mod slot;
 mod value;
 
-use std::{cell::RefCell, collections::HashMap, rc::Rc};
+use std::{
+    cell::RefCell,
+    collections::{HashMap, HashSet},
+    rc::Rc,
+};
 
 pub(super) use self::{closure::lower_closure, entry::lower, method::is_built_in_name};
 use self::{constant::Constants, entry::WorkItem, place::Place, slot::Slot};
 use super::{
     signature::{Arrangement, Target},
-    syntax::Instance,
+    syntax::{Function, Instance},
 };
 use crate::compute::ir::{Id, Kernel, Node};
 
@@ -73,7 +77,8 @@ type Flow<T> = Result<T, Stop>;
 /// One call of a function or a closure.
 struct Frame {
     instance: Rc<Instance>,
-    caller: Option<Rc<Frame>>,
+    /// Its function, after those that led to it.
+    calls: Rc<[&'static Function]>,
     variables: RefCell<Vec<Option<Place>>>,
 }
 
@@ -110,6 +115,8 @@ struct Lowering {
     nesting: usize,
     steps: usize,
     private_bytes: usize,
+    /// The numbers outside arrays that are among those bytes.
+    counted: HashSet<Id>,
     constants: Constants,
     item: WorkItem,
     /// The block that a panic leaves.

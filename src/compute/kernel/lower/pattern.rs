@@ -14,9 +14,6 @@ use crate::compute::{
     },
 };
 
-/// The arrays within a value of more bytes count toward the limit on a work-item's memory.
-const LARGE_VALUE: usize = 256;
-
 impl Pattern {
     pub(super) fn has_alternatives(&self) -> bool {
         match *self {
@@ -136,15 +133,14 @@ impl Lowering {
     fn keep(&mut self, name: &'static str, value: Value, mutable: bool) -> Flow<Place> {
         let is_long =
             matches!(&value, Value::Parts(Form::Array, parts) if parts.len() > SHORT_ARRAY);
-        let varies = || value.leaves().iter().any(|&id| self.known(id).is_none());
-        let needs_memory = matches!(value, Value::Parts(..))
-            && self.type_of(&value).is_ok_and(|ty| match is_long {
-                true => ty.size() > MAX_PARTS || varies(),
-                false => ty.size() > LARGE_VALUE && varies(),
+        let needs_memory = is_long
+            && self.type_of(&value).is_ok_and(|ty| {
+                ty.size() > MAX_PARTS || value.leaves().iter().any(|&id| self.known(id).is_none())
             });
         if mutable || needs_memory {
             return Ok(Place::Slot(self.new_slot(Some(name), &value)?));
         }
+        self.count_if_large(&value)?;
         if let Value::Scalar(id) = value
             && self.known(id).is_none()
         {

@@ -18,8 +18,6 @@ pub(super) enum Place {
         whole: Box<Place>,
         index: Id,
     },
-    /// A vector's lanes.
-    AsArray(Box<Place>),
 }
 
 #[derive(Clone, PartialEq)]
@@ -41,7 +39,6 @@ impl Lowering {
                 let whole = self.read(whole)?;
                 self.pick(&whole, *index)
             }
-            Place::AsArray(vector) => Ok(Value::scalars(Form::Array, self.read(vector)?.leaves())),
         }
     }
 
@@ -60,7 +57,6 @@ impl Lowering {
                 let new = Value::Parts(form, lanes.collect::<Flow<_>>()?);
                 self.write(whole, &new)
             }
-            Place::AsArray(vector) => self.write(vector, value),
             _ => self.refuse_write(),
         }
     }
@@ -215,7 +211,6 @@ impl Lowering {
                 Some((form, slots.len()))
             }
             Place::Memory(address) => Some((Form::of(&address.ty)?, self.part_count(&address.ty))),
-            Place::AsArray(vector) => Some((Form::Array, self.form(vector)?.1)),
             _ => None,
         }
     }
@@ -230,7 +225,6 @@ impl Lowering {
             Place::Memory(address) if !matches!(address.ty, Type::Vector(..)) => {
                 Place::Memory(self.inner_address(address, position))
             }
-            Place::AsArray(vector) => self.part(vector, position),
             _ => Place::Lane { whole: place.clone().into(), index: self.size(position) },
         }
     }
@@ -256,8 +250,7 @@ impl Lowering {
             if let Some(position) = self.known(index).filter(|&position| position < len as u64) {
                 return Ok(self.part(&place, position as usize));
             }
-            let is_vector = form == Form::Vector || matches!(place, Place::AsArray(_));
-            if is_vector || (len <= SHORT_ARRAY && !matches!(place, Place::Memory(_))) {
+            if form == Form::Vector || (len <= SHORT_ARRAY && !matches!(place, Place::Memory(_))) {
                 let len = self.size(len);
                 self.check_index(index, len);
                 let lane = Place::Lane { whole: place.clone().into(), index };

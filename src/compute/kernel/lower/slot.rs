@@ -1,6 +1,6 @@
 //! Storage for what can change: `let mut` variables, and the results of branches and loops.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{cell::RefCell, collections::HashSet, rc::Rc};
 
 use super::{
     Flow, Lowering,
@@ -13,6 +13,8 @@ use crate::compute::ir::{Id, Memory, Node, Op, Sharing, Storage, Type};
 /// thread's stack, and crash when it overflows.
 const MAX_PRIVATE_BYTES: usize = 8 << 10;
 const MAX_GROUP_PRIVATE_BYTES: usize = 1 << 20;
+/// A struct or a tuple of more bytes counts as an array.
+const LARGE_VALUE: usize = 256;
 /// An array of up to this many numbers is kept in variables, as a vector is.
 pub(super) const SHORT_ARRAY: usize = 4;
 
@@ -115,16 +117,10 @@ impl Lowering {
         })
     }
 
-    pub(super) fn private_array(
-        &mut self,
-        name: Option<&'static str>,
-        ty: Type,
-        zeroed: bool,
-    ) -> Flow<Address> {
-        let Type::Array(element, len) = &ty else { return self.unsupported("indexing") };
+    fn count_private(&mut self, bytes: usize) -> Flow<()> {
         let group = self.arrangement.group.map_or(1, |size| size.iter().product());
         let limit = MAX_PRIVATE_BYTES.min(MAX_GROUP_PRIVATE_BYTES / group);
-        self.private_bytes = self.private_bytes.saturating_add(ty.size());
+        self.private_bytes = self.private_bytes.saturating_add(bytes);
         if self.private_bytes > limit {
             return self.refuse(format!(
                 "the arrays of a work-item need {} bytes, counting each call of a helper, and the \
@@ -133,6 +129,36 @@ impl Lowering {
                 self.room_for_arrays()
             ));
         }
+        Ok(())
+    }
+
+    /// Across a barrier, a value takes as much of a group's stack as an array does. Constants and the
+    /// kernel's arguments take none.
+    pub(super) fn count_if_large(&mut self, value: &Value) -> Flow<()> {
+        if self.is_closure || self.arrangement.group.is_none() {
+            return Ok(());
+        }
+        let mut own = value.leaves();
+        own.retain(|&id| {
+            id > self.kernel_block && self.known(id).is_none() && !self.counted.contains(&id)
+        });
+        let own = HashSet::<Id>::from_iter(own);
+        let bytes = own.iter().map(|&id| self.kind(id).bytes()).sum();
+        if bytes <= LARGE_VALUE {
+            return Ok(());
+        }
+        self.counted.extend(own);
+        self.count_private(bytes)
+    }
+
+    pub(super) fn private_array(
+        &mut self,
+        name: Option<&'static str>,
+        ty: Type,
+        zeroed: bool,
+    ) -> Flow<Address> {
+        let Type::Array(element, len) = &ty else { return self.unsupported("indexing") };
+        self.count_private(ty.size())?;
         let id = self.add_memory(Memory {
             name: name.unwrap_or("array"),
             element: Type::clone(element),

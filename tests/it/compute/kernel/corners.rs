@@ -33,7 +33,7 @@ fn corners(n: u32) -> [u32; 7] {
         (a.x() * 100 + a.w()) as u32,
         WITH_NAN[i % 5].to_bits(),
         part,
-        *values.get(i % 6).unwrap().max(&3),
+        *values.get(i % 6).unwrap().max(&3) + 4.min(n) + (2 * values.len()).min(i) as u32,
         (signed - 9).wrapping_div_euclid(4).wrapping_rem_euclid(5) as u32,
     ]
 }
@@ -66,6 +66,11 @@ impl Index<Backwards> for [u32] {
 safecl::element_struct! {
     struct Large {
         halves: [[u32; 1024]; 2],
+    }
+
+    struct Filter {
+        radius: u32,
+        weights: [f32; 100],
     }
 }
 
@@ -107,6 +112,7 @@ fn what_a_kernel_would_do_otherwise_is_refused() {
     });
     // Arrays are compared in order, and vectors lane by lane.
     assert_refuses!("`min` is host code", (out: Out<i32>, a: Int4, b: Int4) {
+        let (a, b): (&[i32; 4], &[i32; 4]) = (&a, &b);
         out.set((*a).min(*b)[0]);
     });
     assert_refuses!("only numbers", (out: Out<u32>) {
@@ -122,6 +128,13 @@ fn arrays_within_a_struct_count_toward_the_limit() {
         let total = group.sum(1u32);
         out.set(large.halves[1][7] + total);
     }
+    #[safecl::kernel(group = [32, 32])]
+    fn given(group: Group<2>, out: Out<f32>, filter: Filter) {
+        let (same, again, mut tile) = (filter, filter, group.tile());
+        let weights = tile.fill([2 * again.radius as usize], |_| same.weights[3]);
+        out.set(weights[0]);
+    }
+    given::source(&queue()).unwrap();
     let (_, reason) = refusal(kept::source(&queue()));
     assert!(reason.contains("the limit is 4096"), "{reason}");
 }
