@@ -62,6 +62,9 @@ driver_table! {
     /// The vectoriser reads a private array even where no work-item does, at whatever index.
     #[cfg(feature = "kernels")]
     speculates_private_loads = d.is_intel_cpu_runtime();
+    /// With AVX-512, the vectoriser loses updates in a loop whose index wraps, as in `a[i & 7] += x`.
+    #[cfg(feature = "algorithms")]
+    vectorises_dependent_updates = d.is_intel_cpu_runtime();
     /// The optimiser writes to freed memory in a kernel with some dozens of barriers.
     #[cfg(feature = "kernels")]
     crashes_on_many_barriers = d.is_intel_cpu_runtime();

@@ -22,6 +22,9 @@ pub(super) fn build_options(context: &Context, traced: bool) -> Result<String> {
     if bugs.repeats_loads {
         options += " -DREPEATS_LOADS";
     }
+    if bugs.vectorises_dependent_updates {
+        options += " -DVECTORISES_DEPENDENT_UPDATES";
+    }
     #[cfg(feature = "kernels")]
     if bugs.speculates_private_loads {
         options += " -DSPECULATES_PRIVATE_LOADS";

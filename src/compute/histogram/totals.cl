@@ -45,7 +45,7 @@ KERNEL void fill_tables(TABLES_PARAMS, ulong len, ulong share OUTPUT_PARAMS INPU
     const Inputs inputs = INPUTS;
     const ulong table = get_group_id(0), first = table * share, end = min(first + share, len);
     for (ulong bin = 0; bin < bins; bin++) set_global(TOTAL_AT(table, bin), identity(0 ENV));
-    for (ulong index = first; index < end; index++) {
+    IN_ORDER for (ulong index = first; index < end; index++) {
         const Item item = load(index, read_row(inputs, index), false ENV);
         if (item.f1 && item.f0 < bins) {
             global uint* place = TOTAL_AT(table, item.f0);

@@ -63,6 +63,13 @@ DEFINE_POWER(double)
 #define AROUND_ROUTINES
 #endif
 
+// For a loop in which one iteration may update what another has written.
+#ifdef VECTORISES_DEPENDENT_UPDATES
+#define IN_ORDER _Pragma("clang loop vectorize(disable)")
+#else
+#define IN_ORDER
+#endif
+
 // Keeps `fmod` out of the sight of a vectoriser that crashes on it.
 #ifdef HIDE_FMOD
 #define DEFINE_FMOD(T) \

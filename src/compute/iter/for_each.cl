@@ -4,7 +4,7 @@
 // Runs BODY with each `index` in `first..end` and its `item`, shared out among the group.
 #if GROUP == 1
 #define FOR_EACH_ITEM(first, end, BODY)                                    \
-    for (ulong index = first; index < end; index++) {                      \
+    IN_ORDER for (ulong index = first; index < end; index++) {             \
         const Item item = load(index, read_row(inputs, index), false ENV); \
         BODY                                                               \
     }

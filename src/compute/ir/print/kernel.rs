@@ -126,6 +126,8 @@ impl<'a> Printer<'a> {
             self.body.line("#pragma unroll");
         } else if layout::loops_around_routines(self.kernel, id, &self.unrolled) {
             self.body.line("AROUND_ROUTINES");
+        } else if layout::updates_memory(self.kernel, id) {
+            self.body.line("IN_ORDER");
         }
         let node = self.kernel.node(id);
         let (body, c_type, [a, b, c]) = (&mut self.body, node.kind.c_name(), node.args);

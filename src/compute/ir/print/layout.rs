@@ -117,6 +117,28 @@ pub(super) fn loops_around_routines(kernel: &Kernel, id: Id, unrolled: &HashSet<
         && inside().all(|(id, node)| node.is_straight(true) || unrolled.contains(&id))
 }
 
+/// Whether the node at `id` opens a loop that reads a memory which it also writes. Work-items share
+/// only the room for their private arrays.
+pub(super) fn updates_memory(kernel: &Kernel, id: Id) -> bool {
+    let opener = kernel.node(id);
+    if opener.op != Op::Loop {
+        return false;
+    }
+    let mut depth = 0;
+    let inside = Vec::from_iter(kernel.nodes[id as usize..].iter().take_while(|node| {
+        depth += i32::from(node.op.opens_block()) - i32::from(node.op == Op::End);
+        depth > 0
+    }));
+    let memories = |op| {
+        let accesses = inside.iter().filter(|node| node.op == op);
+        HashSet::<usize>::from_iter(accesses.map(|node| kernel.memory_of(node.args[0])))
+    };
+    memories(Op::Load).intersection(&memories(Op::Store)).any(|&number| {
+        !opener.is_loop(LoopKind::WorkItems)
+            || matches!(kernel.memories[number].storage, Storage::Private { .. })
+    })
+}
+
 /// Whether a private array has an index that unrolling does not make a constant.
 pub(super) fn computes_private_indices(kernel: &Kernel, unrolled: &HashSet<Id>) -> bool {
     let mut is_constant: Vec<bool> = Vec::new();

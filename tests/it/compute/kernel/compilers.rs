@@ -81,3 +81,35 @@ fn a_large_constant_is_rounded_to_itself() {
     let sum = buffer(&queue, [0.0]).iter().map(large).sum(&queue).unwrap();
     assert_eq!(sum, 1e30);
 }
+
+#[safecl::device]
+fn tally(totals: &mut [u32], count: u32) {
+    for i in 0..count {
+        totals[i as usize & 7] += i % 7;
+    }
+}
+
+#[safecl::kernel]
+fn tallies(_: Item, private: Out<[u32; 8]>, chunk: &mut [u32], count: u32) {
+    let mut totals = [0; 8];
+    tally(&mut totals, count);
+    private.set(totals);
+    tally(&mut chunk[..8], count);
+}
+
+/// With AVX-512, Intel's vectoriser takes such iterations to be independent.
+#[test]
+fn updates_at_an_index_that_wraps() {
+    let (queue, mut expected) = (queue(), [0; 8]);
+    tally(&mut expected, 3000);
+    let (mut private, mut chunk) = (buffer(&queue, [[0; 8]]), buffer(&queue, [0; 8]));
+    tallies(&queue, 1, &mut private, &mut chunk, 3000).unwrap();
+    assert_eq!(private.to_vec(&queue).unwrap(), [expected]);
+    assert_eq!(chunk.to_vec(&queue).unwrap(), expected);
+
+    let items = || safecl::range(0..3000u32);
+    let sums = items().map(|i| (i & 7, i % 7)).group_by_index(8).sum(&queue).unwrap();
+    assert_eq!(sums.to_vec(&queue).unwrap(), expected);
+    let counts = items().map(|i| i & 7).histogram(&queue, 8).unwrap();
+    assert_eq!(counts.to_vec(&queue).unwrap(), [375; 8]);
+}
