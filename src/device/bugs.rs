@@ -25,6 +25,8 @@ driver_table! {
     uses_released_sub_devices = d.is(Pocl);
     /// `clFinish` and blocking calls do not wait for commands that were flushed before.
     finish_skips_flushed = d.is(Rusticl);
+    /// `clFlush` runs the commands, and returns only when they have ended.
+    flush_waits = d.is(Oclgrind);
     /// On a CPU, a thread that runs an out-of-order queue can end up waiting for itself.
     out_of_order_hangs = d.is(Intel);
     /// The driver's destructors crash or hang if the process exits with work in flight.

@@ -44,8 +44,8 @@ impl UserEvent {
     ///
     /// The event must be ended or dropped, and until then the thread that will do so must not wait
     /// for a command that it holds back. Blocking transfers wait, and so does dropping a queue or
-    /// shared memory, unless there is a [timeout](crate::with_timeout). Oclgrind also waits in a flush, and so in a non-blocking
-    /// transfer or any use from a second queue.
+    /// shared memory, unless there is a [timeout](crate::with_timeout). Oclgrind also waits in a
+    /// flush, and so in a non-blocking transfer or any use from a second queue.
     ///
     /// Commands that were held back run even if the event fails, so they must be sound then.
     #[doc(alias = "clCreateUserEvent")]

@@ -20,6 +20,7 @@ pub(crate) struct RawQueue {
     pub(crate) handle: Handle<kind::Queue>,
     pub(crate) in_order: bool,
     pub(crate) finishes_by_marker: bool,
+    pub(super) flush_waits: bool,
     pub(super) batches: Batches,
     pub(crate) write_copies: Lock<WriteCopies>,
     /// How many events have been made.
@@ -44,11 +45,16 @@ impl Drop for WriteCopies {
 
 impl RawQueue {
     pub(crate) fn new(handle: Handle<kind::Queue>, device: &Device, in_order: bool) -> Arc<Self> {
-        let finishes_by_marker =
-            device.bugs().finish_skips_flushed || device.bugs().runs_commands_inline;
-        let write_copies = Lock::default();
-        let (batches, events) = (Batches::default(), AtomicU64::new(0));
-        Arc::new(Self { handle, in_order, finishes_by_marker, batches, write_copies, events })
+        let bugs = device.bugs();
+        Arc::new(Self {
+            handle,
+            in_order,
+            finishes_by_marker: bugs.finish_skips_flushed || bugs.runs_commands_inline,
+            flush_waits: bugs.flush_waits,
+            batches: Batches::default(),
+            write_copies: Lock::default(),
+            events: AtomicU64::new(0),
+        })
     }
 
     /// `device` must be one of the context's, or the driver refuses.

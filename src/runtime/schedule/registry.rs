@@ -121,8 +121,11 @@ impl QueueRegistry {
         // All the commands of an out-of-order queue are watched, so it needs no marker. On PoCL,
         // thousands of markers there take minutes.
         let marker = queue.in_order.then(|| queue.marker()).transpose()?;
-        // Some drivers run nothing until flushed, and the object would be kept for ever.
-        queue.flush()?;
+        // Some drivers run nothing until flushed, and the object would be kept for ever. But this
+        // is called in drops, which must not wait.
+        if !queue.flush_waits {
+            queue.flush()?;
+        }
         self.update(queue, |member| {
             let last = marker.or_else(|| Some(member.watched.back()?.event.clone()));
             last.map_or(Ok(()), |event| member.push(Watched { event, held: Some(object) }))
