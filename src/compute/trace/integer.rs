@@ -33,11 +33,16 @@ impl<T: Integer> Expr<T> {
         self.saturate(difference, other.gt(Self::zero()))
     }
 
-    /// `result`, unless it wrapped around on its way up or down from `self`.
-    fn saturate(self, result: Self, downward: Expr<bool>) -> Self {
+    /// Whether `result` wrapped around on its way up or down from `self`.
+    pub(super) fn wraps(self, result: Self, downward: Expr<bool>) -> Expr<bool> {
+        result.lt(self) ^ downward
+    }
+
+    /// `result`, or the bound at which it wrapped around.
+    pub(super) fn saturate(self, result: Self, downward: Expr<bool>) -> Self {
         let (max, min) = (T::MIN_IDENTITY, T::MAX_IDENTITY);
         let bound = downward.select(Self::literal(min), Self::literal(max));
-        (result.lt(self) ^ downward).select(bound, result)
+        self.wraps(result, downward).select(bound, result)
     }
 
     /// The distance between two values.

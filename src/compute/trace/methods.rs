@@ -55,10 +55,10 @@ impl Fragment {
             Kind::I16 => &[number::<i16>, integer::<i16>, signed::<i16>],
             Kind::I32 => &[number::<i32>, integer::<i32>, signed::<i32>],
             Kind::I64 => &[number::<i64>, integer::<i64>, signed::<i64>],
-            Kind::U8 => &[number::<u8>, integer::<u8>, unsigned::<u8>],
-            Kind::U16 => &[number::<u16>, integer::<u16>, unsigned::<u16>],
-            Kind::U32 => &[number::<u32>, integer::<u32>, unsigned::<u32>],
-            Kind::U64 => &[number::<u64>, integer::<u64>, unsigned::<u64>],
+            Kind::U8 => &[number::<u8>, integer::<u8>, unsigned::<u8, i8>],
+            Kind::U16 => &[number::<u16>, integer::<u16>, unsigned::<u16, i16>],
+            Kind::U32 => &[number::<u32>, integer::<u32>, unsigned::<u32, i32>],
+            Kind::U64 => &[number::<u64>, integer::<u64>, unsigned::<u64, i64>],
             Kind::F32 => &[number::<f32>, float::<f32>, signed::<f32>],
             Kind::F64 => &[number::<f64>, float::<f64>, signed::<f64>],
         };
@@ -68,10 +68,11 @@ impl Fragment {
 
 type Table = fn(&str, &mut Inputs) -> Option<Outputs>;
 
-/// Each entry is a method of `Expr` and the types of its other inputs, or else its own body.
+/// Each entry is a method of `Expr` and the types of its other inputs, or else its own body. `T` is
+/// the receiver's type, and a table may name a second integer type.
 macro_rules! methods {
-    ($($table:ident<$bound:ident> { $($name:ident($($input:ident: $ty:ty),*) $(= |$x:ident| $body:expr)?,)* })*) => {
-        $(fn $table<T: $bound>(name: &str, inputs: &mut Inputs) -> Option<Outputs> {
+    ($($table:ident<$bound:ident $(, $other:ident)?> { $($name:ident($($input:ident: $ty:ty),*) $(= |$x:ident| $body:expr)?,)* })*) => {
+        $(fn $table<T: $bound $(, $other: Integer)?>(name: &str, inputs: &mut Inputs) -> Option<Outputs> {
             Some(match name {
                 $(stringify!($name) => {
                     let receiver = inputs.next::<T>()?;
@@ -111,12 +112,20 @@ methods! {
         wrapping_pow(n: u32) = |x| x.pow(n),
         wrapping_shl(n: u32) = |x| x << n,
         wrapping_shr(n: u32) = |x| x >> n,
+        wrapping_add_unsigned(y: T::Unsigned) = |x| x + y.cast::<T>(),
+        wrapping_sub_unsigned(y: T::Unsigned) = |x| x - y.cast::<T>(),
+        checked_add(y: T) = |x| checked(x, x + y, y.lt(Expr::zero())),
+        checked_sub(y: T) = |x| checked(x, x - y, y.gt(Expr::zero())),
         unsigned_abs() = |x| x.abs_diff(Expr::zero()),
         ilog2() = |x| Expr::literal(T::KIND.bits() - 1) - x.leading_zeros(),
         swap_bytes() = |x| swap_groups(x, 8),
         reverse_bits() = |x| swap_groups(x, 1),
     }
-    unsigned<Integer> {
+    unsigned<Integer, S> {
+        wrapping_add_signed(y: S) = |x| x + y.cast::<T>(),
+        wrapping_sub_signed(y: S) = |x| x - y.cast::<T>(),
+        saturating_add_signed(y: S) = |x| x.saturate(x + y.cast::<T>(), y.lt(Expr::zero())),
+        checked_add_signed(y: S) = |x| checked(x, x + y.cast::<T>(), y.lt(Expr::zero())),
         div_ceil(y: T) = |x| x / y + (x % y).ne(Expr::zero()).cast::<T>(),
         is_multiple_of(y: T) = |x| (x % y).eq(Expr::zero()),
         is_power_of_two() = |x| x.count_ones().eq(Expr::literal(1)),
@@ -130,6 +139,15 @@ methods! {
         to_bits(),
         rsqrt() = |x| x.unary::<T>(Op::Rsqrt),
     }
+}
+
+/// The parts of an option: whether `result` did not wrap around on its way from `start`, and itself.
+fn checked<T: Integer>(
+    start: Expr<T>,
+    result: Expr<T>,
+    downward: Expr<bool>,
+) -> (Expr<bool>, Expr<T>) {
+    (!start.wraps(result, downward), result)
 }
 
 /// Reverses the order of the groups of `width` bits, by swapping ever larger neighbours.

@@ -205,6 +205,9 @@ impl Lowering {
         let Some(fragment) = Fragment::method(name, &kinds) else { return self.host_method(name) };
         Ok(match self.splice(&fragment, &inputs)[..] {
             [only] => Value::Scalar(only),
+            [is_some, value] if name.starts_with("checked_") => {
+                Value::option(is_some, Value::Scalar(value))
+            }
             ref several => Value::tuple(several.iter().copied().map(Value::Scalar).collect()),
         })
     }

@@ -42,6 +42,60 @@ fn exact_methods_agree_with_the_host() {
 
 #[safecl::device]
 #[rustfmt::skip]
+fn overflows(seed: u32) -> [i64; 16] {
+    let (byte, step) = ([0u8, 1, 128, 255][seed as usize % 4], [-128i8, -2, -1, 0, 1, 127][seed as usize / 4]);
+    let (index, offset) = (usize::from(byte), isize::from(step));
+    let (signed, long) = (byte as i8, u64::from(byte) << 56);
+    [
+        byte.wrapping_add_signed(step).into(), byte.wrapping_sub_signed(step).into(),
+        step.wrapping_add_unsigned(byte).into(), step.wrapping_sub_unsigned(byte).into(),
+        byte.saturating_add_signed(step).into(), index.saturating_add_signed(offset) as i64,
+        byte.checked_add_signed(step).map_or(999, |x| x.into()),
+        long.checked_add_signed(i64::from(step) << 56).map_or(999, |x| x as i64),
+        byte.checked_add(step as u8).map_or(999, |x| x.into()),
+        byte.checked_sub(step as u8).map_or(999, |x| x.into()),
+        signed.checked_add(step).map_or(999, |x| x.into()),
+        i8::checked_sub(signed, step).map_or(999, |x| x.into()),
+        if let Some(left) = index.checked_sub(2) { left as i64 } else { -1 },
+        index.checked_add_signed(offset).unwrap_or(999) as i64,
+        PRIMES.get(index.wrapping_add_signed(offset)).copied().unwrap_or(0),
+        (byte.checked_sub(2) == byte.checked_sub(3)).into(),
+    ]
+}
+
+const PRIMES: [i64; 3] = [2, 3, 5];
+
+#[test]
+fn steps_past_the_ends_of_a_type_agree_with_the_host() {
+    assert_agrees!(overflows, [i64; 16], [queue()]);
+}
+
+#[test]
+fn steps_from_an_index_find_only_the_neighbours_that_exist() {
+    #[safecl::device]
+    fn neighbours(values: &[u32], index: usize, step: isize) -> u32 {
+        let left = index.checked_sub(1).map_or(0, |left| values[left]);
+        let far = values.get(index.wrapping_add_signed(step)).copied().unwrap_or(0);
+        left + 1000 * far
+    }
+
+    #[safecl::kernel]
+    fn run(item: Item, values: &[u32], step: isize, out: Out<u32>) {
+        out.set(neighbours(values, item.index(), step));
+    }
+
+    let (queue, values) = (queue(), Vec::from_iter(1..=301));
+    let input = Buffer::from_slice(&queue, &values).unwrap();
+    let mut out = Buffer::zeroed(&queue, values.len()).unwrap();
+    for step in [isize::MIN, -300, -3, 0, 3, isize::MAX] {
+        run(&queue, values.len(), &input, step, &mut out).unwrap();
+        let expected = Vec::from_iter((0..values.len()).map(|i| neighbours(&values, i, step)));
+        assert_eq!(out.to_vec(&queue).unwrap(), expected, "for {step}");
+    }
+}
+
+#[safecl::device]
+#[rustfmt::skip]
 fn floats(x: f32) -> [f32; 56] {
     let (positive, unit) = (x.abs() + 1.0, x / 8.0);
     let (a, b) = (Float3::new([x, 1.0, 2.0]), Float3::new([3.0, unit, -1.0]));
