@@ -16,6 +16,7 @@ enum State {
 pub(super) struct Effects {
     used: HashSet<State>,
     changed: HashSet<State>,
+    pub assigns_reference: bool,
 }
 
 impl Effects {
@@ -38,7 +39,7 @@ impl Lowering {
         let (result, mut effects) = (lower(self)?, Effects::default());
         // After a mistake, an address may be anything.
         self.check_mistakes()?;
-        for node in &self.kernel.nodes[nodes..] {
+        for (position, node) in (nodes..).zip(&self.kernel.nodes[nodes..]) {
             let first = node.args[0];
             let state = match node.op {
                 Op::Snapshot | Op::Assign if (first as usize) < nodes => State::Variable(first),
@@ -52,6 +53,7 @@ impl Lowering {
             };
             if !node.op.only_reads() {
                 effects.changed.insert(state);
+                effects.assigns_reference |= self.reference_writes.contains(&position);
             }
             effects.used.insert(state);
         }

@@ -68,6 +68,7 @@ impl Lowering {
             steps: 0,
             private_bytes: 0,
             counted: Default::default(),
+            reference_writes: Default::default(),
             constants: Default::default(),
             item: WorkItem::default(),
             kernel_block: Node::UNUSED,

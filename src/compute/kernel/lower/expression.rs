@@ -194,7 +194,13 @@ impl Lowering {
             Expr::Deref(inner) => self.place(inner).and_then(|place| self.dereference(place)),
             Expr::Field(base, name) => self.place(base).and_then(|place| self.field(place, name)),
             Expr::Index(base, index) => {
-                let (base, index) = (self.place(base)?, self.value(index)?);
+                let base = self.place(base)?;
+                let (index, effects) = self.with_effects(|this| this.value(index))?;
+                // Whether Rust follows a reference before or after the index depends on its type.
+                if effects.assigns_reference {
+                    return self
+                        .refuse("this index assigns to a reference; compute it in a `let` first");
+                }
                 self.index(base, &index)
             }
             _ => self.value(expr).map(Place::Temporary),

@@ -71,7 +71,45 @@ impl Lowering {
         Ok(Iter::Elements { place, borrows })
     }
 
-    /// The number of items. It stops at 2⁶⁴ - 1, which no kernel lives to see.
+    /// Whether there are 2⁶⁴ items, one more than the length can say. `None` if there cannot be.
+    fn exceeds_len(&mut self, iter: &Iter) -> Option<Id> {
+        let (inner, keeps_all) = match iter {
+            &Iter::Range { start, end: Some(end), inclusive: true }
+                if self.kind(start).bits() == 64 =>
+            {
+                let [low, high] =
+                    [start, self.larger(start, end)].map(|bound| self.cast(bound, Kind::U64));
+                let (distance, most) =
+                    (self.apply(Op::Sub, high, low), self.literal(Kind::U64, u64::MAX));
+                return Some(self.compare(Op::LessOrEqual, most, distance));
+            }
+            Iter::Range { .. } | Iter::Elements { .. } | Iter::Take(..) => return None,
+            Iter::Rev(inner)
+            | Iter::Enumerate(inner)
+            | Iter::Copied(inner)
+            | Iter::Map(inner, _) => return self.exceeds_len(inner),
+            Iter::StepBy(inner, step) => {
+                (self.exceeds_len(inner)?, self.compare_to(Op::LessOrEqual, *step, 1))
+            }
+            Iter::Skip(inner, count) => {
+                (self.exceeds_len(inner)?, self.compare_to(Op::LessOrEqual, *count, 0))
+            }
+            Iter::Zip(a, b) => (self.exceeds_len(a)?, self.exceeds_len(b)?),
+        };
+        Some(self.all([inner, keeps_all]))
+    }
+
+    /// Adds to `count` the item of `iter` that its length leaves out, if any. It stops at 2⁶⁴ - 1.
+    fn add_excess(&mut self, count: Id, iter: &Iter) -> Id {
+        let Some(exceeds) = self.exceeds_len(iter) else { return count };
+        let most = self.literal(Kind::U64, u64::MAX - 1);
+        let capped = self.smaller(count, most);
+        let more = self.apply_to(Op::Add, capped, 1);
+        self.choose(exceeds, more, count)
+    }
+
+    /// The number of items. It stops at 2⁶⁴ - 1, which no loop lives to see. `rev`, `skip` and
+    /// `step_by` can reach the end at once, so they count the item that this leaves out.
     fn iterator_len(&mut self, iter: &Iter) -> Flow<Id> {
         Ok(match iter {
             &Iter::Range { start, end, inclusive } => {
@@ -110,12 +148,17 @@ impl Lowering {
                 let last = self.apply_to(Op::Sub, len, 1);
                 let steps = self.apply(Op::Div, last, *step);
                 let count_of_many = self.apply_to(Op::Add, steps, 1);
-                self.choose(fits, count, count_of_many)
+                let count = self.choose(fits, count, count_of_many);
+                let Some(exceeds) = self.exceeds_len(inner) else { return Ok(count) };
+                let steps = self.apply(Op::Div, len, *step);
+                let count_of_all = self.add_excess(steps, inner);
+                self.choose(exceeds, count_of_all, count)
             }
             Iter::Skip(inner, count) => {
                 let len = self.iterator_len(inner)?;
                 let skipped = self.smaller(*count, len);
-                self.apply(Op::Sub, len, skipped)
+                let rest = self.apply(Op::Sub, len, skipped);
+                self.add_excess(rest, inner)
             }
             Iter::Take(inner, count) => {
                 self.iterator_len(inner).map(|len| self.smaller(len, *count))?
@@ -158,6 +201,7 @@ impl Lowering {
                 let len = self.iterator_len(inner)?;
                 let from_end = self.apply_to(Op::Add, position, 1);
                 let position = self.apply(Op::Sub, len, from_end);
+                let position = self.add_excess(position, inner);
                 self.item(inner, position)?
             }
             Iter::StepBy(inner, step) => {

@@ -117,6 +117,8 @@ struct Lowering {
     private_bytes: usize,
     /// The numbers outside arrays that are among those bytes.
     counted: HashSet<Id>,
+    /// The positions of the nodes that assign to a shared reference.
+    reference_writes: HashSet<usize>,
     constants: Constants,
     item: WorkItem,
     /// The block that a panic leaves.

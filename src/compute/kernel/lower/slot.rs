@@ -87,7 +87,10 @@ impl Lowering {
             (Stored::Array(address), _) => self.store(&address, value),
             (Stored::Shared(copy), Value::Reference { place, .. }) => {
                 let referent = self.read(place)?;
-                self.fill_slot(&copy, &referent, is_here)
+                let first = self.kernel.nodes.len();
+                self.fill_slot(&copy, &referent, is_here)?;
+                self.reference_writes.extend(first..self.kernel.nodes.len());
+                Ok(())
             }
             (Stored::Fixed(fixed), _) if fixed.is(value) => Ok(()),
             _ => self.refuse_choice(),

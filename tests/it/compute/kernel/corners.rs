@@ -43,6 +43,30 @@ fn corners_agree_with_the_host() {
     assert_agrees!(corners, [u32; 7], [queue()]);
 }
 
+/// Some of these ranges have 2⁶⁴ items. On a narrower host, `usize::MAX` would not reach their ends.
+#[cfg(target_pointer_width = "64")]
+#[safecl::device]
+fn far_ends(n: u32) -> [u64; 7] {
+    let (low, high) = (u64::from(n % 2), u64::MAX - u64::from(n / 2 % 2));
+    let (signed_low, signed_high) = ((low as i64) ^ i64::MIN, (high as i64) ^ i64::MIN);
+    let (few, mix) = (n as usize / 4, |total: u64, item: u64| total.wrapping_mul(31) ^ item);
+    [
+        (low..=high).rev().take(2).fold(1, mix),
+        (signed_low..=signed_high).rev().take(2).fold(1, |total, item| mix(total, item as u64)),
+        (low..=high).skip(few).skip(usize::MAX - 3).take(9).fold(1, mix),
+        (low..=high).rev().skip(few).take(2).fold(1, mix),
+        (low..=high).step_by(few + 1).take(2).fold(1, mix),
+        (low..=high).step_by(usize::MAX / (few + 1)).take(9).fold(1, mix),
+        (low..=high).skip(usize::MAX - few).take(9).fold(1, mix),
+    ]
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn the_far_ends_of_the_widest_ranges_agree_with_the_host() {
+    assert_agrees!(far_ends, [u64; 7], [queue()]);
+}
+
 #[safecl::device]
 fn next(count: &mut usize) -> usize {
     *count += 1;
@@ -89,6 +113,14 @@ fn what_a_kernel_would_do_otherwise_is_refused() {
     assert_refuses!("one side of this assignment", (vectors: &mut [Float4]) {
         let mut count = 0;
         vectors[next(&mut count)] += Float4::splat(next(&mut count) as f32);
+    });
+    assert_refuses!("assigns to a reference", (out: Out<u32>, a: [u32; 2], b: [u32; 2]) {
+        let mut chosen = &a;
+        out.set(chosen[1] + (*chosen)[{ chosen = &b; 0 }]);
+    });
+    assert_refuses!("assigns to a reference", (out: Out<u32>, a: [[u32; 9]; 2], b: [[u32; 9]; 2]) {
+        let mut chosen = &a;
+        out.set(chosen[1][{ chosen = &b; 0 }]);
     });
     assert_refuses!("put `zip` first", (out: Out<u32>) {
         let mut count = 0;
